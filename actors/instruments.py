@@ -7,8 +7,9 @@ from actors.planner.host import PlannerHost, SearchOrder
 from actors.sandboxes import Sync
 from actors.verifier.host import Printout, VerifierHost
 from events.actions import Action
+from events.backtests import Backtest, Check
 from events.episode import Episode
-from events.values import Backtest, Check, Search
+from events.searches import Search
 
 
 class _Line:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from configs.errors import Fault
+from arc_common.errors import Fault
 
 
 @dataclass(frozen=True)

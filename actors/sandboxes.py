@@ -9,15 +9,15 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from actors.messages import Lacks
-from configs.errors import Fault
+from arc_common.errors import Fault
 from configs.schema import SandboxSettings
 from events.frames import SIDE, decode_frames, encode_frames
 from events.types import FrameObserved, Step
 from events.values import CodeError
 from worldmodel import contract
-from worldmodel.faults import MODEL_FILE
+from worldmodel.faults import WORLD_MODEL_FILE
 from worldmodel.sandbox import wire
-from worldmodel.sandbox.client import Nursery, Sandbox, SandboxLost
+from worldmodel.sandbox.client import ForkServer, Sandbox, SandboxLost
 from worldmodel.sandbox.confinement import obstacle
 from worldmodel.sandbox.wire import Message
 
@@ -51,7 +51,7 @@ class SandboxPool:
     def __init__(self, settings: SandboxSettings, size: int) -> None:
         self._settings, self._size = settings, size
         self._slots: OrderedDict[str, _Slot] = OrderedDict()
-        self._nursery: Nursery | None = None
+        self._fork_server: ForkServer | None = None
 
     async def ask(self, sync: Sync, request: Message, seconds: float = 0) -> Message | Lacks:
         """`seconds` is what the request itself may take. A reply with `failure` has no result."""
@@ -95,9 +95,11 @@ class SandboxPool:
         settings = self._settings
         if not settings.unconfined and (reason := obstacle()):
             raise Fault(f"this machine cannot confine code, as {reason}; see --unconfined")
-        if not self._nursery or not self._nursery.alive:
-            self._nursery = Nursery()
-        return await Sandbox.start(self._nursery, not settings.unconfined, settings.memory_mb << 20)
+        if not self._fork_server or not self._fork_server.alive:
+            self._fork_server = ForkServer()
+        return await Sandbox.start(
+            self._fork_server, not settings.unconfined, settings.memory_mb << 20
+        )
 
     async def _make_room(self) -> None:
         while len(self._slots) > self._size:
@@ -113,8 +115,8 @@ class SandboxPool:
     async def close(self) -> None:
         for stream in list(self._slots):
             await self.release(stream)
-        if self._nursery:
-            await asyncio.to_thread(self._nursery.close)
+        if self._fork_server:
+            await asyncio.to_thread(self._fork_server.close)
 
 
 async def _empty(slot: _Slot) -> None:
@@ -124,17 +126,20 @@ async def _empty(slot: _Slot) -> None:
 
 
 def _failure(loss: SandboxLost) -> Message:
-    file, line = loss.place or (MODEL_FILE, None)
-    return {"message": f"{loss}" + ("" if file == MODEL_FILE else f" (in {file})"), "line": line}
+    file, line = loss.place or (WORLD_MODEL_FILE, None)
+    return {
+        "message": f"{loss}" + ("" if file == WORLD_MODEL_FILE else f" (in {file})"),
+        "line": line,
+    }
 
 
 def _pack(steps: tuple[Step, ...]) -> tuple[list[Any], bytes]:
     return wire.pack_steps(map(_for_sandbox, steps))
 
 
-def _for_sandbox(step: Step) -> contract.Step:
+def _for_sandbox(step: Step) -> contract.DecodedStep:
     frames = decode_frames(step.frames) if isinstance(step, FrameObserved) else None
-    return contract.Step(
+    return contract.DecodedStep(
         action=contract.Action(*step.action),
         grid=None if frames is None else frames[-1].copy(),
         level=step.level,

@@ -14,7 +14,6 @@ from pydantic import SecretStr
 
 from actors.deliberator.casting import Cast, policy_for
 from actors.deliberator.door import Door
-from actors.environment.catalogue import GameSource
 from actors.environment.remote import RemotePlay
 from actors.environment.service import Service
 from actors.episode import loop
@@ -24,6 +23,7 @@ from actors.episode.seat import Play, Seat, Stage, Watcher
 from actors.hosting.crew import Crew, Team
 from actors.recorder.group_commit import GroupCommit
 from actors.recorder.journal import Journal
+from arc_games.catalogue import GameSource
 from configs.schema import Config
 from events.readables import write_readables
 from events.run import Run

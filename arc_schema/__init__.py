@@ -4,40 +4,46 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from actors.protocols import Deliberator, Environment, Game, GiveUp, Observation, Refusal
-    from actors.replay import Replay
+    from arc_agent.players.deliberators import Deliberator, GiveUp
+    from arc_common.errors import BadInput, Fault
+    from arc_games.protocols import Environment, Game, Observation, Refusal
     from arc_schema.exporting import export
     from arc_schema.importing import import_files
     from arc_schema.playing import fork, games, replay, resume, run
+    from arc_schema.replaying import Replay
     from arc_schema.scores import score
-    from arc_schema.studying import backtest, plan
     from arc_schema.viewer.static import write_static
-    from configs.errors import BadInput, Fault
+    from arc_schema.world_models import backtest, plan
     from configs.loading import load_config
     from configs.schema import Config
     from events.actions import Action
+    from events.backtests import Backtest
     from events.episode import Episode
     from events.run import Run, read_run
-    from events.values import Backtest, Call, GameInfo, Search
+    from events.searches import Search
+    from events.values import Call, GameInfo
     from scoring.report import Report
 
 # Names load on first use, so that `arc-schema tool` starts in milliseconds.
 _HOMES = {
-    "actors.protocols": ("Deliberator", "Environment", "Game", "GiveUp", "Observation", "Refusal"),
-    "actors.replay": ("Replay",),
+    "arc_agent.players.deliberators": ("Deliberator", "GiveUp"),
+    "arc_games.protocols": ("Environment", "Game", "Observation", "Refusal"),
+    "arc_schema.replaying": ("Replay",),
     "arc_schema.exporting": ("export",),
     "arc_schema.importing": ("import_files",),
     "arc_schema.playing": ("fork", "games", "replay", "resume", "run"),
     "arc_schema.scores": ("score",),
-    "arc_schema.studying": ("backtest", "plan"),
+    "arc_schema.world_models": ("backtest", "plan"),
     "arc_schema.viewer.static": ("write_static",),
-    "configs.errors": ("BadInput", "Fault"),
+    "arc_common.errors": ("BadInput", "Fault"),
     "configs.loading": ("load_config",),
     "configs.schema": ("Config",),
     "events.actions": ("Action",),
     "events.episode": ("Episode",),
     "events.run": ("Run", "read_run"),
-    "events.values": ("Backtest", "Call", "GameInfo", "Search"),
+    "events.backtests": ("Backtest",),
+    "events.searches": ("Search",),
+    "events.values": ("Call", "GameInfo"),
     "scoring.report": ("Report",),
 }
 

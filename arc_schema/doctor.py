@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from actors import preflight
 from actors.deliberator.casting import Cast
-from actors.hosting.on_ray import on_ray
-from actors.studies import study
-from configs.errors import BadInput, Fault
+from actors.on_ray import on_ray
+from arc_common.errors import BadInput, Fault
+from arc_schema.driver import preflight
+from arc_schema.local_sandboxes import local_sandboxes
 from configs.loading import variable
 from configs.schema import KEY_VARIABLES, Config
 from events.actions import RESET
@@ -80,7 +80,7 @@ def _sandbox(config: Config) -> str:
 
     async def probe(file: str) -> str:
         settings = config.sandbox.model_copy(update={"unconfined": False})
-        async with study("", [opening], settings) as instruments:
+        async with local_sandboxes("", [opening], settings) as instruments:
             result = await instruments.run_python(_PROBE.format(file=file))
         if result.error:
             raise Fault(f"it does not work: {result.error.message}")

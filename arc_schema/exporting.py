@@ -10,11 +10,11 @@ from typing import Any, Literal
 import orjson
 import structlog
 
+from arc_common.errors import BadInput, Fault
+from arc_schema.formats.event_lines import event_line
 from arc_schema.outputs import staged
-from configs.errors import BadInput, Fault
 from events import types as e
 from events.actions import RESET_ID
-from events.event_lines import event_line
 from events.frames import decode_frames
 from events.log import Log
 from events.run import Run, read_run

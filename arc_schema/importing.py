@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import batched
 from pathlib import Path
 
+from arc_common.errors import BadInput
+from arc_schema.formats.event_lines import read_event_lines
+from arc_schema.formats.sources import paths_of, read_plays, shape_of
 from arc_schema.outputs import refuse_existing, staged
-from arc_schema.sources import paths_of, read_plays, shape_of
-from configs.errors import BadInput
 from events import types as e
-from events.event_lines import read_event_lines
 from events.log import LOG_NAME, LogWriter
 from scoring.baselines import Baselines, read_baselines, with_baselines
 

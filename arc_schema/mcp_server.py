@@ -10,10 +10,10 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from actors.deliberator.briefing import system_prompt
 from actors.tools.definitions import specifications
-from arc_schema import doorbell
-from configs.errors import BadInput
+from arc_agent.prompts.briefing import system_prompt
+from arc_common.errors import BadInput
+from arc_schema import tool_client
 from events.values import Policy
 
 _LARGEST_ANSWER = 16 * 2**20
@@ -23,9 +23,9 @@ _WHERE_TO_BEGIN = "Begin with inspect: it shows the present frame, and any earli
 async def serve(run: Path, game: str) -> None:
     """It may start before the run does: each call finds the run anew."""
     try:
-        page = await _call(run, doorbell.request(game, None))
-    except doorbell.NoAnswer as error:
-        if Path(doorbell.address(run)).exists():
+        page = await _call(run, tool_client.request(game, None))
+    except tool_client.NoAnswer as error:
+        if Path(tool_client.address(run)).exists():
             raise BadInput(str(error)) from None
         page = {}
     prompt = page.get("system") or system_prompt(Policy())
@@ -38,8 +38,8 @@ async def serve(run: Path, game: str) -> None:
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            answer = await _call(run, doorbell.request(game, params.name, params.arguments))
-        except doorbell.NoAnswer as error:
+            answer = await _call(run, tool_client.request(game, params.name, params.arguments))
+        except tool_client.NoAnswer as error:
             answer = {"text": str(error), "is_error": True}
         content: list[types.ContentBlock] = [types.TextContent(text=answer["text"])]
         if answer.get("image"):
@@ -69,17 +69,17 @@ async def serve(run: Path, game: str) -> None:
         await server.run(reading, writing, server.create_initialization_options())
 
 
-async def _call(run: Path, request: bytes) -> doorbell.Answer:
+async def _call(run: Path, request: bytes) -> tool_client.Answer:
     try:
         reader, writer = await asyncio.open_unix_connection(
-            doorbell.address(run), limit=_LARGEST_ANSWER
+            tool_client.address(run), limit=_LARGEST_ANSWER
         )
     except OSError:
-        raise doorbell.not_live(run) from None
+        raise tool_client.not_live(run) from None
     with closing(writer):
         try:
             writer.write(request)
             line = await reader.readline()
         except OSError:
             line = b""
-    return doorbell.answer(line, run)
+    return tool_client.answer(line, run)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from configs.errors import BadInput
+from arc_common.errors import BadInput
 
 
 @contextmanager

@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from actors import launch, preflight
-from actors import replay as replaying
 from actors.episode.seat import Watcher
+from arc_schema import replaying
+from arc_schema.driver import launch, preflight
 from configs.loading import amend, load_config, read_settings
 from configs.schema import Config, Mode
 from events.values import GameInfo

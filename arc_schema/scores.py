@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from arc_schema.sources import paths_of, read_plays, shape_of
-from configs.errors import BadInput
-from events.event_lines import read_event_lines
+from arc_common.errors import BadInput
+from arc_schema.formats.event_lines import read_event_lines
+from arc_schema.formats.sources import paths_of, read_plays, shape_of
 from events.run import fold_run
 from scoring.baselines import read_baselines
 from scoring.reading import read_for_scoring

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from actors import launch
-from actors.hosting.in_process import in_process
+from actors.in_process import in_process
+from arc_schema.driver import launch
 from configs.loading import amend
 from configs.schema import Config
 from events.actions import CLICK_ID, RESET, RESET_ID, Action

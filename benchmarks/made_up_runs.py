@@ -9,9 +9,10 @@ import numpy as np
 
 from events import types as e
 from events.actions import RESET, Action
+from events.backtests import Check
 from events.frames import encode_frames
 from events.log import LogWriter
-from events.values import Check, GameInfo, Policy
+from events.values import GameInfo, Policy
 
 LEVELS, QUEUE = 8, 5
 

@@ -10,13 +10,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from actors.environment.catalogue import BUNDLED
-from benchmarks.faults import VICTIMS, frames_logged, processes
+from arc_games.catalogue import BUNDLED
 from benchmarks.memory import peak_memory
 from events.run import read_run
 from events.values import Call
-from tests.support.commands import in_background, until
-from tests.support.worlds import exact_model
+from testkit.commands import in_background, until
+from testkit.kills import VICTIMS, frames_logged, processes
+from testkit.worlds import exact_model
 
 
 class StandIn:

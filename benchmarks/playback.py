@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import arc_schema
-from tests.support.commands import in_background
+from testkit.commands import in_background
 
 
 def ours(games, runs, folder):

@@ -15,12 +15,12 @@ from pathlib import Path
 from statistics import median
 
 from actors.planner.host import SearchOrder
-from actors.studies import study
+from arc_schema.formats.recordings import read_recording
+from arc_schema.local_sandboxes import local_sandboxes
 from benchmarks.memory import peak_memory
 from configs.schema import SandboxSettings
-from events.recordings import read_recording
-from tests.games.solutions import SOLUTIONS
-from tests.support.worlds import exact_model, history, played
+from testkit.solutions import SOLUTIONS
+from testkit.worlds import exact_model, history, played
 
 SETTINGS, ROUNDS = SandboxSettings(), 3
 LATTICE = """
@@ -51,7 +51,7 @@ async def bundled():
     for game_id, levels in SOLUTIONS.items():
         before_last = [action for level in levels[:-1] for action in level]
         source = exact_model(game_id.partition("-")[0])
-        async with study(source, played(game_id, before_last), SETTINGS) as instruments:
+        async with local_sandboxes(source, played(game_id, before_last), SETTINGS) as instruments:
             runs = [await timed(instruments.search(exact(1))) for _ in range(ROUNDS)]
         seconds, found = median(run[0] for run in runs), runs[0][1]
         print(f"{game_id}, last level: {found.edges:,} edges in {seconds:.3f} s")
@@ -62,7 +62,7 @@ async def long_backtests():
     lap = played("maze", ["4", "3"] * 10 + ["0"])
     for steps in (3_000, 30_000):
         timeline = [lap[0], *(lap[1:] * steps)[:steps]]
-        async with study(exact_model("maze"), timeline, SETTINGS) as instruments:
+        async with local_sandboxes(exact_model("maze"), timeline, SETTINGS) as instruments:
             seconds[steps] = median(await edits(instruments, exact_model("maze")))
     print(
         f"backtest of 30,000 steps against 3,000: {seconds[30_000] / seconds[3_000]:.1f}× {seconds}"
@@ -81,7 +81,7 @@ async def edits(instruments, source, between=lambda: None):
 
 
 async def five_million_states():
-    async with study(LATTICE, history(), SETTINGS) as instruments:
+    async with local_sandboxes(LATTICE, history(), SETTINGS) as instruments:
         with peak_memory() as peak:
             report = await instruments.search(exact(1))
     print(f"{report.states:,} states, {report.outcome}: {peak.added / 2**20:.0f} MB")
@@ -90,13 +90,13 @@ async def five_million_states():
 async def case_figures(case):
     source = (case / "world_model.py").read_text()
     timeline = read_recording(case / "history.recording.jsonl.gz")[0].timeline
-    async with study(source, timeline, SETTINGS) as instruments:
+    async with local_sandboxes(source, timeline, SETTINGS) as instruments:
         theirs = []
         ours = await edits(instruments, source, lambda: theirs.append(reference(case)))
     ratio = median(ours) / median(theirs)
     print(f"{case.name} backtest: {median(ours):.3f} s, {ratio:.2f}× the reference's time")
     for expected in json.loads((case / "expected.json").read_text())["searches"]:
-        async with study(source, timeline[: expected["at"] + 1], SETTINGS) as instruments:
+        async with local_sandboxes(source, timeline[: expected["at"] + 1], SETTINGS) as instruments:
             await search_figures(case, expected, instruments)
 
 

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from actors.tools.committing import outcome
+from arc_schema.formats.recordings import read_recording
 from events.episode import Episode, Queue
-from events.recordings import read_recording
 from events.types import ActionsCommitted, StepJudged
 
 HEX_GRID = 64 * 65

@@ -10,8 +10,8 @@ from dotenv import dotenv_values
 from pydantic import SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from configs.errors import BadInput, explain
-from configs.files import read_text
+from arc_common.errors import BadInput, explain
+from arc_common.files import read_text
 from configs.schema import Config
 
 PRESETS = Path(__file__).parent / "presets"

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from configs.errors import BadInput, explain
+from arc_common.errors import BadInput, explain
 from configs.loading import read_toml, variable
 from configs.schema import Config, Profile
 

@@ -6,8 +6,9 @@ from datetime import datetime
 
 from events import types as e
 from events.actions import CLICK_ID, RESET, RESET_ID, Action
+from events.backtests import Backtest
 from events.frames import SIDE, Grid
-from events.values import Backtest, GameInfo, Policy, Usage
+from events.values import GameInfo, Policy, Usage
 
 Turn = e.AgentTold | e.ModelReplied | e.ToolAnswered
 
@@ -67,7 +68,7 @@ class Episode:
     backtest: Backtest | None = None
     loaded: bool = False
     certified: bool = False
-    searches: list[e.ModelSearched] = field(default_factory=list)
+    searches: list[e.WorldModelSearched] = field(default_factory=list)
 
     calls: list[e.ToolCalled] = field(default_factory=list)
     answers: list[e.ToolAnswered] = field(default_factory=list)
@@ -269,10 +270,10 @@ class Episode:
                 self.notes = event.text
             case e.CodeRevised():
                 self.source, self.revision = event.source, event.revision
-            case e.ModelBacktested():
+            case e.WorldModelBacktested():
                 self.backtest = event.report
                 self.loaded, self.certified = event.report.loaded, event.report.certified
-            case e.ModelSearched():
+            case e.WorldModelSearched():
                 self.searches.append(event)
 
     def _hear(self, event: e.AgentTold | e.ToolAnswered) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from configs.errors import BadInput, Fault, explain
+from arc_common.errors import BadInput, Fault, explain
 from events.types import Record, parse_event
 
 LOG_NAME = "events.db"

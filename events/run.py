@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from configs.errors import BadInput
+from arc_common.errors import BadInput
 from events import types as e
 from events.episode import Episode
 from events.log import DamagedLog, Log

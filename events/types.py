@@ -8,18 +8,17 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from events.actions import ActionField
+from events.backtests import Backtest, Check
 from events.frames import Grid, decode_frames
+from events.searches import Search
 from events.values import (
-    Backtest,
     Call,
-    Check,
     Ending,
     Expectation,
     GameInfo,
     GameState,
     Policy,
-    Search,
-    Stop,
+    QueueStop,
     Usage,
     Value,
 )
@@ -185,7 +184,7 @@ class StepJudged(Value):
     kind: Literal["step_judged"] = "step_judged"
     step: int
     check: Check | None = None
-    stop: Stop | None = None
+    stop: QueueStop | None = None
 
     @property
     def missed(self) -> bool:
@@ -264,14 +263,14 @@ class NotesRevised(Value):
     text: str
 
 
-class ModelBacktested(Value):
+class WorldModelBacktested(Value):
     kind: Literal["model_backtested"] = "model_backtested"
     revision: int
     step: int
     report: Backtest
 
 
-class ModelSearched(Value):
+class WorldModelSearched(Value):
     kind: Literal["model_searched"] = "model_searched"
     revision: int
     step: int
@@ -308,8 +307,8 @@ Event = (
     | ToolAnswered
     | CodeRevised
     | NotesRevised
-    | ModelBacktested
-    | ModelSearched
+    | WorldModelBacktested
+    | WorldModelSearched
 )
 
 

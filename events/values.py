@@ -8,7 +8,7 @@ from events.actions import ActionField
 
 GameState = Literal["NOT_FINISHED", "GAME_OVER", "WIN"]
 Ending = Literal["won", "limit", "cancelled", "fault"]
-Stop = Literal[
+QueueStop = Literal[
     "miss", "level", "death", "reset", "unclaimed", "uncertified", "plan_fails", "gap", "limit"
 ]
 Coordinate = Annotated[int, Field(ge=0, le=63)]
@@ -25,6 +25,13 @@ class GameInfo(Value):
     title: str = ""
     baselines: tuple[int, ...] = ()
     baseline_kind: Literal["human", "reference"] = "human"
+
+
+class ActionList(Value):
+    """The recorded actions of one play of a game, without its opening RESET."""
+
+    game_id: str
+    actions: tuple[ActionField, ...]
 
 
 class Policy(Value):
@@ -80,80 +87,3 @@ class CodeError(Value):
     source: str = ""
     step: int | None = None
     count: int = 1
-
-
-class Mismatch(Value):
-    """How one step differed from its prediction. `predicted` is an encoded grid; -1 is no claim."""
-
-    step: int
-    causes: tuple[str, ...]
-    predicted: bytes = b""
-
-
-class Backtest(Value):
-    loaded: bool = True
-    certified: bool = False
-    checked: int = 0
-    exact: int = 0
-    claimed: float = 0.0
-    wrong: tuple[int, ...] = ()
-    mismatches: tuple[Mismatch, ...] = ()
-    errors: tuple[CodeError, ...] = ()
-    survivors: int = 0
-    unknowns: dict[str, tuple[str, ...]] = {}
-    earlier_levels: dict[int, dict[str, tuple[str, ...]]] = {}
-    output: str = ""
-    seconds: float = 0.0
-
-
-class Check(Value):
-    """What the Verifier found on one live step."""
-
-    checked: bool = False
-    loaded: bool = True
-    certified: bool = False
-    mismatch: Mismatch | None = None
-    error: CodeError | None = None
-    claimed: int = 0
-    pruned: dict[str, tuple[str, ...]] = {}
-    plan_holds: bool = True
-    warm: bool = False
-
-
-class Untested(Value):
-    step: int
-    line: int
-    source: str
-    also: dict[int, str] = {}
-
-
-class Rival(Value):
-    values: str
-    predicts: str = ""
-    plan_length: int | None = None
-    outcome: str = ""
-
-
-class Search(Value):
-    outcome: Literal["found", "exhausted", "budget", "error"]
-    plan: tuple[ActionField, ...] = ()
-    method: str = ""
-    shortest: bool = False
-    stopped: str = ""
-    edges: int = 0
-    states: int = 0
-    depth: int = 0
-    frontier: int = 0
-    workers: int = 1
-    seconds: float = 0.0
-    step_microseconds: float = 0.0
-    memory_bytes: int = 0
-    certified: bool = False
-    ends_dead: bool = False
-    untested: Untested | None = None
-    varied: dict[str, int] = {}
-    sampled: int = 0
-    errors: tuple[CodeError, ...] = ()
-    rivals: tuple[Rival, ...] = ()
-    shared_plan: tuple[ActionField, ...] = ()
-    output: str = ""

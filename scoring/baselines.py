@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from configs.errors import BadInput, explain
-from configs.files import read_json
+from arc_common.errors import BadInput, explain
+from arc_common.files import read_json
 from events.values import GameInfo
 
 Baselines = Mapping[str, tuple[int, ...]]

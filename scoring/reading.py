@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from configs.errors import explain
+from arc_common.errors import explain
 from events.log import DamagedLog, Log
 from events.run import Run
 from events.types import Record, parse_event

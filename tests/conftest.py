@@ -4,12 +4,12 @@ import os
 import pytest
 from hypothesis import settings
 
-from actors import launch
-from actors.hosting.in_process import in_process
-from actors.hosting.ray_runtime import ray_runtime
+from actors.in_process import in_process
+from actors.ray_runtime import ray_runtime
+from arc_schema.driver import launch
 from configs.loading import amend
 from configs.schema import Config
-from worldmodel.sandbox.client import Nursery
+from worldmodel.sandbox.client import ForkServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -38,22 +38,22 @@ def no_settings_from_outside(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-class LastingNursery(Nursery):
+class LastingForkServer(ForkServer):
     def close(self):
         pass
 
 
 @pytest.fixture(scope="session")
-def lasting_nursery():
-    yield (nursery := LastingNursery())
-    Nursery.close(nursery)
+def lasting_fork_server():
+    yield (fork_server := LastingForkServer())
+    ForkServer.close(fork_server)
 
 
 @pytest.fixture(autouse=True)
-def one_nursery(request, monkeypatch, lasting_nursery):
+def one_fork_server(request, monkeypatch, lasting_fork_server):
     """Each takes half a second to start. Only the sandbox's own tests need fresh ones."""
     if request.path.name != "test_sandbox.py":
-        monkeypatch.setattr("actors.sandboxes.Nursery", lambda: lasting_nursery)
+        monkeypatch.setattr("actors.sandboxes.ForkServer", lambda: lasting_fork_server)
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.contract import RESET_ID, Grid, Model, State, Step
-from worldmodel.faults import Abort, ContractError, Errors, Report, describe
+from worldmodel.contract import RESET_ID, DecodedStep, Grid, State, WorldModel
+from worldmodel.faults import Abort, ContractError, Errors, Json, describe
 from worldmodel.loading import Program
 from worldmodel.unknowns import Values
 
@@ -23,11 +23,11 @@ _DETAILED_MISSES = 3
 class Rival:
     """One combination of the unknowns, with the state that it threads."""
 
-    model: Model
+    model: WorldModel
     overall: Values
     per_level: Values
     state: State = None
-    error: Report | None = None
+    error: Json | None = None
     claimed: int = 0
     earlier_levels: dict[int, Values] = field(default_factory=dict)
 
@@ -53,13 +53,13 @@ class Backtester:
         ]
         self.survivors = [rival for family in self._families for rival in family]
         self.position = -1
-        self.verdict: Report = {}
-        self._before: Step | None = None
+        self.verdict: Json = {}
+        self._before: DecodedStep | None = None
         self._level = self._grounded_at = 0
         self._grounded = False
         self._checked = self._changed = 0
         self._wrong: list[int] = []
-        self._mismatches: list[Report] = []
+        self._mismatches: list[Json] = []
         self._errors = Errors()
         self._earlier_levels: dict[int, dict[str, list[str]]] = {}
 
@@ -82,7 +82,7 @@ class Backtester:
             f"there is no present state: at step {error['step']}, {error['message']}", error["line"]
         )
 
-    def advance(self, step: Step) -> None:
+    def advance(self, step: DecodedStep) -> None:
         self.position += 1
         self.verdict = {}
         before, self._before = self._before, step
@@ -97,7 +97,7 @@ class Backtester:
         elif before is None or level_up or step.action.id == RESET_ID:
             self._ground(step.grid, step.level)
 
-    def report(self) -> Report:
+    def report(self) -> Json:
         return {
             "certified": self.certified,
             "checked": self._checked,
@@ -111,7 +111,7 @@ class Backtester:
             "earlier_levels": self._earlier_levels,
         }
 
-    def _check(self, step: Step, moved: NDArray[np.bool_], level_up: bool) -> None:
+    def _check(self, step: DecodedStep, moved: NDArray[np.bool_], level_up: bool) -> None:
         self._checked += 1
         if not level_up and not step.dead:
             self._changed += int(np.count_nonzero(moved))
@@ -128,7 +128,9 @@ class Backtester:
             self.verdict["pruned"] = narrowed or after
         self._report_new_error()
 
-    def _try(self, rival: Rival, step: Step, moved: NDArray[np.bool_], level_up: bool) -> _Trial:
+    def _try(
+        self, rival: Rival, step: DecodedStep, moved: NDArray[np.bool_], level_up: bool
+    ) -> _Trial:
         if rival.error:
             return _Trial(rival, [RAISED])
         model, trial = rival.model, _Trial(rival, [])
@@ -154,8 +156,8 @@ class Backtester:
             trial.causes.append(RAISED)
         return trial
 
-    def _miss(self, trials: list[_Trial], step: Step) -> None:
-        mismatch: Report = {"step": self.position, "causes": trials[0].causes}
+    def _miss(self, trials: list[_Trial], step: DecodedStep) -> None:
+        mismatch: Json = {"step": self.position, "causes": trials[0].causes}
         if (predicted := _shared_prediction(trials, step)) is not None:
             mismatch["predicted"] = predicted.tobytes().hex()
         self.verdict["mismatch"] = mismatch
@@ -203,10 +205,10 @@ class Backtester:
 
 
 def thread(
-    program: Program, rival: Rival, history: Sequence[Step]
-) -> Iterator[tuple[Model, State]]:
+    program: Program, rival: Rival, history: Sequence[DecodedStep]
+) -> Iterator[tuple[WorldModel, State]]:
     """A rival's state after each step, on fresh instances. It is None where there is none."""
-    models: dict[int, Model] = {}
+    models: dict[int, WorldModel] = {}
     state, known, before = None, False, None
     for step in history:
         if step.level not in models:
@@ -225,7 +227,9 @@ def thread(
         before = step
 
 
-def _follow(model: Model, state: State, step: Step, level_up: bool) -> tuple[State, bool]:
+def _follow(
+    model: WorldModel, state: State, step: DecodedStep, level_up: bool
+) -> tuple[State, bool]:
     try:
         state = model.step(state, step.action)
         # Asked for their branches' sake: see worldmodel.search.untested.
@@ -243,7 +247,7 @@ def _disagreement(function: str, subject: str, happened: bool, outcome: str) -> 
     return f"{subject} {'' if happened else 'not '}{outcome}, but {function} was {not happened}"
 
 
-def _shared_prediction(trials: list[_Trial], step: Step) -> NDArray[Any] | None:
+def _shared_prediction(trials: list[_Trial], step: DecodedStep) -> NDArray[Any] | None:
     """What the rivals agree on, or the first one's grid where they are wrong in different cells."""
     grids = [trial.predicted for trial in trials if trial.predicted is not None]
     if len(grids) < len(trials) or len(grids) == 1:

@@ -44,7 +44,7 @@ def _int_or_none(value: Any) -> int | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class DecodedStep:
     """An action and what followed. `grid` is None where the frame was lost."""
 
     action: Action
@@ -72,7 +72,7 @@ def never(state: State) -> bool:
 
 
 @dataclass(frozen=True)
-class Model:
+class WorldModel:
     """One instance of a world model's module. None stands for the contract's default."""
 
     names: dict[str, Any]

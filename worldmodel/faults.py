@@ -5,9 +5,9 @@ import traceback
 from types import CodeType
 from typing import Any
 
-MODEL_FILE, SCRIPT_FILE, GOAL_FILE = "world_model.py", "<run_python>", "<expression>"
-AGENT_FILES = (MODEL_FILE, SCRIPT_FILE, GOAL_FILE)
-Report = dict[str, Any]
+WORLD_MODEL_FILE, SCRIPT_FILE, GOAL_FILE = "world_model.py", "<run_python>", "<expression>"
+AGENT_FILES = (WORLD_MODEL_FILE, SCRIPT_FILE, GOAL_FILE)
+Json = dict[str, Any]
 
 
 class Abort(BaseException):
@@ -28,13 +28,13 @@ def compile_source(source: str, file: str, mode: str = "exec") -> CodeType:
     return code
 
 
-def source_line(line: int | None, file: str = MODEL_FILE) -> str:
+def source_line(line: int | None, file: str = WORLD_MODEL_FILE) -> str:
     return linecache.getline(file, line or 0).strip()[:200]
 
 
-def describe(error: BaseException, step: int | None = None) -> Report:
+def describe(error: BaseException, step: int | None = None) -> Json:
     """The error, placed at the innermost line of the agent's own code."""
-    file, line = MODEL_FILE, None
+    file, line = WORLD_MODEL_FILE, None
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename in AGENT_FILES:
             file, line = frame.f_code.co_filename, number
@@ -45,7 +45,7 @@ def describe(error: BaseException, step: int | None = None) -> Report:
         message, line = str(error), getattr(error, "line", line)
     elif isinstance(error, MemoryError):
         message = "MemoryError: the sandbox's memory limit was reached"
-    if line and file != MODEL_FILE:
+    if line and file != WORLD_MODEL_FILE:
         message = f"{message} (in {file})"
     return {"message": message[:600], "line": line, "source": source_line(line, file), "step": step}
 
@@ -56,14 +56,14 @@ class Errors:
     KINDS = 5
 
     def __init__(self) -> None:
-        self.kinds: dict[tuple[int | None, str], Report] = {}
+        self.kinds: dict[tuple[int | None, str], Json] = {}
 
     def note(self, error: BaseException, step: int | None = None) -> None:
         if isinstance(error, Abort):
             raise error
         self.add(describe(error, step))
 
-    def add(self, report: Report) -> None:
+    def add(self, report: Json) -> None:
         kind = report["line"], report["message"].partition(":")[0]
         if kind not in self.kinds and len(self.kinds) >= self.KINDS:
             kind = None, "others"
@@ -71,5 +71,5 @@ class Errors:
         known = self.kinds.setdefault(kind, report | {"count": 0})
         known["count"] += report.get("count", 1)
 
-    def reports(self) -> list[Report]:
+    def reports(self) -> list[Json]:
         return list(self.kinds.values())

@@ -7,8 +7,8 @@ from types import ModuleType
 from typing import Any
 
 from worldmodel import schema_format
-from worldmodel.contract import Action, Model
-from worldmodel.faults import MODEL_FILE, ContractError, compile_source
+from worldmodel.contract import Action, WorldModel
+from worldmodel.faults import WORLD_MODEL_FILE, ContractError, compile_source
 from worldmodel.unknowns import Values, combinations, read_unknowns
 
 _FUNCTIONS = (
@@ -22,7 +22,7 @@ class Program:
     """A compiled world model. Each combination of its unknowns is a module of its own."""
 
     def __init__(self, source: str) -> None:
-        self._code = compile_source(source, MODEL_FILE)
+        self._code = compile_source(source, WORLD_MODEL_FILE)
         tree = ast.parse(source)
         self._in_schema_format = schema_format.is_used_by(tree)
         self.overall: list[Values] = [{}]
@@ -30,14 +30,14 @@ class Program:
         if "UNKNOWNS" in source:
             self.overall, self.per_level = map(combinations, read_unknowns(tree, self._code))
 
-    def instance(self, values: Values) -> Model:
+    def instance(self, values: Values) -> WorldModel:
         if self._in_schema_format:
             return schema_format.adapt(lambda preset: self._run(values, preset))
         names = self._run(values, {})
         functions = {name: names[name] for name in _FUNCTIONS if callable(names.get(name))}
         if "step" not in functions:
             raise ContractError("the model must define the function step(state, action)")
-        return Model(names, **functions)
+        return WorldModel(names, **functions)
 
     def _run(self, values: Values, preset: dict[str, Any]) -> dict[str, Any]:
         module = ModuleType(_MODULE)

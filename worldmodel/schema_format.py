@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from worldmodel.contract import Action, Grid, Model
+from worldmodel.contract import Action, Grid, WorldModel
 from worldmodel.digests import state_digest
 
 Names = dict[str, Any]
@@ -44,7 +44,7 @@ def is_used_by(tree: ast.Module) -> bool:
     return step is not None and "x" in [arg.arg for arg in step.args[2:] + step.kwonlyargs]
 
 
-def adapt(run_module: Callable[[Names], Names]) -> Model:
+def adapt(run_module: Callable[[Names], Names]) -> WorldModel:
     names: Names = {}
 
     def ground(grid: Grid, level: int) -> _State:
@@ -58,7 +58,7 @@ def adapt(run_module: Callable[[Names], Names]) -> Model:
         )
         return _State(_Level(module, *questions), grid, memory, {})
 
-    return Model(
+    return WorldModel(
         names,
         step=_step,
         ground=ground,

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from actors.deliberator import providers
-from actors.deliberator.pricing import has_price
-from actors.protocols import load_plugin
-from configs.errors import BadInput
+from arc_agent import providers
+from arc_agent.providers.pricing import has_price
+from arc_common.errors import BadInput
+from arc_common.plugins import load_plugin
+from arc_schema.formats.action_lists import read_action_lists
 from configs.loading import secret
 from configs.profiles import profile_for
 from configs.schema import Config, Profile
-from events.scripts import Script, read_scripts
-from events.values import AS_RECORDED, Policy
+from events.values import AS_RECORDED, ActionList, Policy
 
 PLAYBACK, PLUGIN = "playback:", "plugin:"
 
@@ -29,9 +29,9 @@ class Api:
 @dataclass
 class Cast:
     apis: dict[str, Api] = field(default_factory=dict)
-    playbacks: dict[str, dict[str, Script]] = field(default_factory=dict)
+    playbacks: dict[str, dict[str, ActionList]] = field(default_factory=dict)
 
-    def script(self, model: str, game_id: str) -> Script | None:
+    def script(self, model: str, game_id: str) -> ActionList | None:
         """A file that names no version plays any."""
         scripts = self.playbacks[model]
         return scripts.get(game_id) or scripts.get(game_id.partition("-")[0])
@@ -50,7 +50,7 @@ class Cast:
                 asyncio.run(providers.check(profile, key))
                 self.apis[model] = Api(profile, key)
             elif model.startswith(PLAYBACK):
-                self.playbacks[model] = read_scripts(Path(model.removeprefix(PLAYBACK)))
+                self.playbacks[model] = read_action_lists(Path(model.removeprefix(PLAYBACK)))
             elif model.startswith(PLUGIN):
                 load_plugin(model.removeprefix(PLUGIN), "deliberate")
 

@@ -18,7 +18,7 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from configs.errors import BadInput, explain
+from arc_common.errors import BadInput, explain
 from events.episode import Episode
 from events.run import Run
 from events.values import Call

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from pydantic import SecretStr
 
-from actors.deliberator import providers
 from actors.messages import Lacks
-from actors.protocols import Deliberator, GiveUp, load_plugin
-from configs.errors import Fault
+from arc_agent import providers
+from arc_agent.players.deliberators import Deliberator, GiveUp
+from arc_common.errors import Fault
+from arc_common.plugins import load_plugin
 from configs.schema import Profile
 from events.episode import Conversation, Episode
 from events.types import EpisodeStarted, ModelCallFailed, ModelReplied, Record
@@ -63,7 +64,7 @@ class DeliberatorHost:
 
 def _make(model: str, seed: int) -> Deliberator:
     if model == "builtin":
-        from actors.deliberator.builtin import Builtin
+        from arc_agent.players.builtin import Builtin
 
         return Builtin(seed)
     plugin: Deliberator = load_plugin(model.removeprefix("plugin:"), "deliberate")

@@ -4,11 +4,11 @@ import asyncio
 from collections import defaultdict
 from dataclasses import dataclass
 
-from actors.environment.catalogue import GameSource
-from actors.environment.exchange import Reply, Request, exchange
-from actors.environment.offline import LocalPlay
 from actors.messages import Lacks
-from configs.errors import Fault
+from arc_common.errors import Fault
+from arc_games.catalogue import GameSource
+from arc_games.local import LocalPlay
+from arc_games.service.http import HttpRequest, HttpResponse, exchange
 from events.types import ActionRefused, ActionRequested, FrameObserved, Step
 
 STEP_SECONDS = 300
@@ -47,7 +47,7 @@ class EnvironmentHost:
             return play.last
         return play.act(request.action) if play and play.last.step == request.step - 1 else Lacks()
 
-    async def exchange(self, request: Request) -> Reply:
+    async def exchange(self, request: HttpRequest) -> HttpResponse:
         return await exchange(request)
 
     async def release(self, stream: str) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from actors.environment.exchange import Reply
 from actors.environment.host import EnvironmentHost
 from actors.environment.service import Errand, Service
 from actors.recorder.journal import Journal
-from configs.errors import Fault
+from arc_common.errors import Fault
+from arc_games.service.http import HttpResponse
 from events.actions import RESET_ID
 from events.service_card import CardPlay, ServiceCard
 from events.types import ActionRefused, ActionRequested, FrameLost, FrameObserved, Step
@@ -86,7 +86,7 @@ class RemotePlay:
         opening = self._episode.timeline[0]
         return opening.guid if isinstance(opening, FrameObserved) else None
 
-    async def _command(self, request: ActionRequested, address: dict[str, Any]) -> Reply:
+    async def _command(self, request: ActionRequested, address: dict[str, Any]) -> HttpResponse:
         # Only the opening RESET names the card: with it, an unknown guid would start a new play.
         action = request.action
         name = "RESET" if action.id == RESET_ID else f"ACTION{action.id}"
@@ -95,10 +95,10 @@ class RemotePlay:
         self._errand = Errand(f"/api/cmd/{name}", body, harmless=request.step == 0)
         return await self._insist(self._errand)
 
-    async def _insist(self, errand: Errand) -> Reply:
+    async def _insist(self, errand: Errand) -> HttpResponse:
         return await self._service.insist(self._host, self._journal, errand)
 
-    def _observed(self, request: ActionRequested, reply: Reply) -> FrameObserved | None:
+    def _observed(self, request: ActionRequested, reply: HttpResponse) -> FrameObserved | None:
         try:
             observed = FrameObserved(
                 step=request.step,
@@ -116,7 +116,7 @@ class RemotePlay:
             raise PlayLost("the service began the game anew, so this play is over")
         return observed
 
-    def _refusal(self, reply: Reply) -> ActionRefused:
+    def _refusal(self, reply: HttpResponse) -> ActionRefused:
         if "GAME_NOT_STARTED" in reply.text:
             return ActionRefused(reason="the service reports that the game is over", game_over=True)
         card = self._service.card_id

@@ -8,12 +8,12 @@ from typing import Any
 import structlog
 from pydantic import SecretStr
 
-from actors.environment.exchange import Reply, Request
 from actors.environment.host import EnvironmentHost
-from actors.environment.pacer import Pacer
 from actors.messages import ActorLost
 from actors.recorder.journal import Journal
-from configs.errors import BadInput, Fault
+from arc_common.errors import BadInput, Fault
+from arc_games.service.http import HttpRequest, HttpResponse
+from arc_games.service.rate_limit import RateLimiter
 from configs.schema import Config
 from events.types import CardClosed, CardOpened, CookiesChanged, ServiceFailed
 
@@ -33,7 +33,7 @@ class Errand:
 class Service:
     def __init__(self, config: Config, key: SecretStr, journal: Journal) -> None:
         self.config, self._key, self._journal = config, key, journal
-        self._pacer = Pacer(config.service.requests_per_minute)
+        self._limiter = RateLimiter(config.service.requests_per_minute)
         self._tickets, self._cookies_ticket = count(1), 0
         self._key_is_foreign = False
 
@@ -73,7 +73,7 @@ class Service:
             )
         await self._journal.flush()
 
-    async def insist(self, host: EnvironmentHost, journal: Journal, errand: Errand) -> Reply:
+    async def insist(self, host: EnvironmentHost, journal: Journal, errand: Errand) -> HttpResponse:
         """Tries again while that is safe: the request is harmless, or certainly had no effect."""
         limits, overtaken = self.config.limits, 0
         for tries in count():
@@ -92,24 +92,24 @@ class Service:
             backoff = limits.retry_seconds * 2 ** (tries - overtaken)
             wait = min(reply.retry_after or backoff, _LONGEST_WAIT)
             if reply.status == 429:
-                self._pacer.hold(wait)
+                self._limiter.hold(wait)
             await journal.flush()
             await asyncio.sleep(wait)
         return reply
 
-    async def _send(self, host: EnvironmentHost, errand: Errand) -> tuple[Reply, bool]:
+    async def _send(self, host: EnvironmentHost, errand: Errand) -> tuple[HttpResponse, bool]:
         """Also tells whether another game's reply replaced the cookies meanwhile."""
-        await self._pacer.turn()
+        await self._limiter.turn()
         settings, run = self.config.service, self._journal.run
         ticket, cookies = next(self._tickets), run.cookies
         url = settings.base_url.rstrip("/") + errand.path
         errand.may_have_arrived = True
         try:
             reply = await host.exchange(
-                Request(url, self._key, settings.timeout_seconds, errand.body, cookies)
+                HttpRequest(url, self._key, settings.timeout_seconds, errand.body, cookies)
             )
         except ActorLost as error:
-            reply = Reply(text=str(error))
+            reply = HttpResponse(text=str(error))
         errand.may_have_arrived = not reply.had_no_effect
         stale_cookies = cookies != run.cookies
         # A slow reply must not bring back cookies that a later request has replaced.

@@ -4,17 +4,18 @@ import asyncio
 
 import numpy as np
 
-from actors.environment.catalogue import GameSource
 from actors.environment.host import EnvironmentHost, Rebuild
 from actors.environment.remote import PlayLost, RemotePlay
 from actors.episode.seat import Seat
 from actors.messages import Lacks
+from arc_agent.gate import Findings, stop_after
+from arc_games.catalogue import GameSource
 from events.actions import RESET, RESET_ID
+from events.backtests import Check, Mismatch
 from events.episode import Episode
 from events.frames import encode_frames
 from events.types import ActionRefused, ActionRequested, FrameLost, FrameObserved, Step, StepJudged
-from events.values import Check, Expectation, Mismatch
-from worldmodel.gate import Findings, stop_after
+from events.values import Expectation
 
 EXPECTATION_FAILED = "the commit's expectation failed"
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from actors.deliberator.briefing import DOUBT
 from actors.episode.limits import acting_limit, should_doubt
 from actors.episode.seat import Seat
 from actors.tools import committing
 from actors.tools.dispatch import dispatch
 from actors.tools.reply import Reply, page
+from arc_agent.prompts.briefing import DOUBT
 from events.readables import write_readables
 from events.types import CodeRevised, DoubtRaised, NotesRevised, ToolAnswered
 

@@ -6,12 +6,12 @@ import random
 
 import structlog
 
-from actors.deliberator import briefing
 from actors.deliberator.casting import Api
 from actors.episode.limits import OUT_OF_MONEY, out_of_money
 from actors.episode.seat import Seat
 from actors.messages import ActorLost
 from actors.tools.definitions import specifications
+from arc_agent.prompts import briefing
 from events import types as e
 from events.episode import Conversation, Episode
 

@@ -2,14 +2,14 @@
 
 import asyncio
 
-from actors.deliberator.briefing import briefing, system_prompt
 from actors.deliberator.casting import PLAYBACK
 from actors.episode import consulting
 from actors.episode.limits import OUT_OF_TIME, stronger_model
 from actors.episode.seat import Seat
 from actors.messages import Lacks
-from actors.protocols import GiveUp
 from actors.tools.definitions import specifications
+from arc_agent.players.deliberators import GiveUp
+from arc_agent.prompts.briefing import briefing, system_prompt
 from events.types import ActionsCommitted, ConversationOpened, ModelSwapped, ToolCalled
 from events.values import Call
 

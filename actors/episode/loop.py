@@ -10,7 +10,7 @@ from actors.episode import acting, answering
 from actors.episode.deliberating import deliberate
 from actors.episode.limits import acting_limit, thinking_limit
 from actors.episode.seat import Seat
-from configs.errors import BadInput, Fault
+from arc_common.errors import BadInput, Fault
 from configs.schema import Limits
 from events.episode import Episode
 from events.log import LogUnwritable, StaleWriter

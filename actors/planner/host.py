@@ -8,7 +8,8 @@ from typing import Literal
 from actors.messages import Lacks
 from actors.sandboxes import SandboxPool, Sync, read_reply
 from configs.schema import SandboxSettings
-from events.values import CodeError, Search
+from events.searches import Search
+from events.values import CodeError
 from worldmodel.search.planning import Method
 
 MOST_WORKERS, _WARM_SANDBOXES = 16, 32

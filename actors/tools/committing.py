@@ -2,15 +2,16 @@
 
 import re
 
-from actors.tools import pictures, reports, telling
 from actors.tools.definitions import MAX_QUEUE, CommitActions, ToolError
 from actors.tools.reply import Reply
 from actors.tools.scripting import BY_SCRIPT
+from arc_agent.gate import may_queue
+from arc_agent.text import backtests, grids, searches, steps
+from arc_agent.text.code import code_error
 from events.actions import RESET, Action, parse_action
 from events.episode import Episode, Queue
 from events.types import ActionsCommitted, FrameObserved
 from events.values import Expectation
-from worldmodel.gate import may_queue
 
 _STEPS_TOLD = 12
 _WHY_STOPPED = {
@@ -94,7 +95,7 @@ def outcome(episode: Episode, queue: Queue, limit: str | None) -> Reply:
     lines = [_headline(episode, queue, len(numbers), limit), *_steps(episode, numbers)]
     checks = [check for number in numbers if (check := episode.verdicts[number].check)]
     misses = [check.mismatch for check in checks if check.mismatch]
-    lines += [telling.miss(episode, mismatch) for mismatch in misses[:2]]
+    lines += [steps.miss(episode, mismatch) for mismatch in misses[:2]]
     lines += [f"{len(misses) - 2} more misses: see run_backtest."] if len(misses) > 2 else []
     now = episode.now
     plain = (
@@ -103,21 +104,21 @@ def outcome(episode: Episode, queue: Queue, limit: str | None) -> Reply:
         and episode.level_began_at_step < now.step
     )
     if numbers and plain and not misses and not _predicted(episode, now.step):
-        lines.append(telling.close_up(episode))
+        lines.append(steps.close_up(episode))
     if narrowed := {name: left for check in checks for name, left in check.pruned.items()}:
-        lines.append(f"Unknowns narrowed: {telling.unknowns(narrowed)}")
+        lines.append(f"Unknowns narrowed: {backtests.unknowns(narrowed)}")
     if queue.rest and queue.stop not in ("level", "death") and not limit:
-        lines.append(f'Unplayed (plan "rest"): {reports.written(queue.rest[:40])}')
-    lines.append(telling.status(episode))
+        lines.append(f'Unplayed (plan "rest"): {searches.written(queue.rest[:40])}')
+    lines.append(steps.status(episode))
     new_level = bool(numbers) and episode.level_began_at_step == episode.steps and not episode.won
     if new_level:
-        lines += [telling.new_colours(episode), telling.present_frame(episode)]
-    lines += [telling.code_error(check.error) for check in checks if check.error][:2]
+        lines += [steps.new_colours(episode), steps.present_frame(episode)]
+    lines += [code_error(check.error) for check in checks if check.error][:2]
     seen = new_level and isinstance(episode.now, FrameObserved)
     return Reply(
         "\n".join(filter(None, lines)),
         is_error=not numbers,
-        image=pictures.png(episode.grid_at(episode.steps)) if seen else b"",
+        image=grids.png(episode.grid_at(episode.steps)) if seen else b"",
     )
 
 
@@ -143,4 +144,4 @@ def _steps(episode: Episode, numbers: range) -> list[str]:
     told = [n for n in numbers if n == numbers[-1] or not _predicted(episode, n)]
     skipped = ["(earlier steps: read_history)"] if len(told) > _STEPS_TOLD else []
     most = 10 if len(told) == 1 else 5
-    return skipped + [telling.step_line(episode, number, most) for number in told[-_STEPS_TOLD:]]
+    return skipped + [steps.step_line(episode, number, most) for number in told[-_STEPS_TOLD:]]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
-from configs.errors import explain
+from arc_common.errors import explain
 from events.values import Call, Coordinate, Policy
 
 MAX_TEXT, MAX_QUEUE = 200_000, 1000

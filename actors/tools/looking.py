@@ -6,9 +6,10 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from actors.instruments import Instruments
-from actors.tools import pictures, telling
 from actors.tools.definitions import Inspect, ReadHistory, ToolError
 from actors.tools.reply import MAX_CHARACTERS, Reply, page
+from arc_agent.text import grids, steps
+from arc_agent.text.code import code_error
 from events.episode import Episode
 from events.frames import SIDE, Grid, decode_frames
 from events.types import FrameObserved
@@ -20,7 +21,7 @@ _RECENT_STEPS = 20
 async def inspect(episode: Episode, instruments: Instruments, call: Inspect) -> Reply:
     number = _step_number(episode, call.step)
     if call.view == "image":
-        image = pictures.png(_cropped(_frame(episode, number, call.frame), call))
+        image = grids.png(_cropped(_frame(episode, number, call.frame), call))
         return Reply(f"The frame of step {number}, as an image.", image=image)
     if call.view == "code":
         text = episode.source or "There is no world_model.py yet."
@@ -81,7 +82,7 @@ def _frame_view(episode: Episode, call: Inspect, number: int) -> str:
     )
     if call.view == "tiles":
         crop = _cropped(grid, call)
-        return f"{head}. {pictures.tiles(crop, _lattice(crop, call), x, y)}"
+        return f"{head}. {grids.tiles(crop, _lattice(crop, call), x, y)}"
     if call.view == "objects":
         return f"{head}. {_objects(_within(grid, call))}"
     if call.view == "animation":
@@ -89,7 +90,7 @@ def _frame_view(episode: Episode, call: Inspect, number: int) -> str:
     if call.view == "diff":
         other = max(number - 1, 0) if call.against is None else _step_number(episode, call.against)
         old, new = _within(episode.grid_at(other), call), _within(grid, call)
-        crops = pictures.side_by_side(old != new, {f"#{other}": old, f"#{number}": new})
+        crops = grids.side_by_side(old != new, {f"#{other}": old, f"#{number}": new})
         return "\n".join(
             [f"{head} against step {other}:", *changes(old, new), crops or "no change"]
         )
@@ -129,7 +130,7 @@ def _animation(episode: Episode, call: Inspect, number: int) -> str:
         # The last frame is the next level's.
         shown = shown[:-1]
     if call.crop:
-        return pictures.filmstrip([_cropped(frame, call) for frame in shown], *_area(call)[:2])
+        return grids.filmstrip([_cropped(frame, call) for frame in shown], *_area(call)[:2])
     frames = [episode.grid_at(before), *shown]
     lines = []
     for index, (old, new) in enumerate(pairwise(frames)):
@@ -144,14 +145,14 @@ async def _model_view(
 ) -> str:
     found = await instruments.peek(number)
     if found.error or not found.predicted:
-        raise ToolError(telling.code_error(found.error) if found.error else "there is no state")
+        raise ToolError(code_error(found.error) if found.error else "there is no state")
     if call.view == "state":
         return f"The model's state after step {number}:\n{found.text}"
     predicted, real = decode_frames(found.predicted)[0], _frame(episode, number)
     wrong = (predicted >= 0) & (predicted != real) & (_within(real, call) >= 0)
     head = f"Predicted for step {number}, {np.count_nonzero(wrong)} cells wrong:"
     if wrong.any() and not call.crop:
-        return f"{head}\n{pictures.side_by_side(wrong, {'predicted': predicted, 'real': real})}"
+        return f"{head}\n{grids.side_by_side(wrong, {'predicted': predicted, 'real': real})}"
     return f"{head}\n{show(_cropped(predicted, call), *_area(call)[:2])}"
 
 
@@ -166,7 +167,7 @@ def read_history(episode: Episode, call: ReadHistory) -> Reply:
     lines, size = [], 0
     for number in numbers:
         verdict = episode.verdicts.get(number)
-        line = telling.step_line(episode, number) + (" [missed]" * bool(verdict and verdict.missed))
+        line = steps.step_line(episode, number) + (" [missed]" * bool(verdict and verdict.missed))
         if (size := size + len(line) + 1) > MAX_CHARACTERS - 100:
             lines.append(f"[go on with first={number}]")
             break

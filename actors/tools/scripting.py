@@ -1,12 +1,13 @@
 """run_python."""
 
 from actors.instruments import Instruments
-from actors.tools import reports, telling
 from actors.tools.definitions import RunPython
 from actors.tools.reply import Reply
 from actors.tools.searching import stored
+from arc_agent.text import searches
+from arc_agent.text.code import code_error
 from events.episode import Episode
-from events.values import Search
+from events.searches import Search
 
 BY_SCRIPT = "script"
 
@@ -21,8 +22,8 @@ async def run_python(episode: Episode, instruments: Instruments, call: RunPython
         events.append(stored(episode, report, number))
         lines.append(
             f"Plan {events[-1].plan_id}, {len(plan.actions)} actions: "
-            f"{reports.written(plan.actions)}. In the model it {plan.forecast}."
+            f"{searches.written(plan.actions)}. In the model it {plan.forecast}."
         )
-    lines += [telling.code_error(result.error)] if result.error else []
+    lines += [code_error(result.error)] if result.error else []
     text = "\n".join(filter(None, lines)) or "The script printed nothing."
     return Reply(text, tuple(events), is_error=result.error is not None)

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from actors.instruments import Instruments
 from actors.planner.host import SearchOrder
-from actors.tools import reports
 from actors.tools.definitions import FindExperiment, RunBfs, ToolError
 from actors.tools.reply import Reply
+from arc_agent.gate import may_search
+from arc_agent.text import searches
 from events.episode import Episode
-from events.types import ModelSearched
-from events.values import Search
-from worldmodel.gate import may_search
+from events.searches import Search
+from events.types import WorldModelSearched
 
 
 async def run_bfs(
@@ -19,7 +19,7 @@ async def run_bfs(
     _require_model(episode)
     order = replace(SearchOrder(**dict(call)), seconds=min(call.seconds, longest))
     event = stored(episode, await instruments.search(order), 1, goal=call.goal)
-    text = reports.search(event.report, f"Plan {event.plan_id}")
+    text = searches.search(event.report, f"Plan {event.plan_id}")
     return Reply(text, (event,), is_error=event.report.outcome == "error")
 
 
@@ -33,7 +33,7 @@ async def find_experiment(
     if report.shared_plan:
         shared = Search(outcome="found", plan=report.shared_plan, certified=report.certified)
         events.append(stored(episode, shared, 2))
-    text = reports.experiment(report, events[0].plan_id or "", events[-1].plan_id or "")
+    text = searches.experiment(report, events[0].plan_id or "", events[-1].plan_id or "")
     return Reply(text, tuple(events), is_error=report.outcome == "error")
 
 
@@ -48,9 +48,9 @@ def _require_model(episode: Episode) -> None:
 
 def stored(
     episode: Episode, report: Search, nth: int, goal: str | None = None, experiment: bool = False
-) -> ModelSearched:
+) -> WorldModelSearched:
     earlier = sum(search.plan_id is not None for search in episode.searches)
-    return ModelSearched(
+    return WorldModelSearched(
         revision=episode.revision,
         step=episode.steps,
         plan_id=f"p{earlier + nth}" if report.outcome == "found" else None,

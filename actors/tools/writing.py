@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from actors.instruments import Instruments
-from actors.tools import reports
 from actors.tools.definitions import MAX_TEXT, Edit, ToolError, WriteCode, WriteNotes
 from actors.tools.reply import Reply
+from arc_agent.text import backtests
 from events.episode import Episode
-from events.types import CodeRevised, ModelBacktested, NotesRevised
+from events.types import CodeRevised, NotesRevised, WorldModelBacktested
 
 
 async def write_code(episode: Episode, instruments: Instruments, call: WriteCode) -> Reply:
@@ -16,10 +16,10 @@ async def write_code(episode: Episode, instruments: Instruments, call: WriteCode
     source = _patched(episode.source or "" if call.source is None else call.source, call.edits)
     revision, report = episode.revision + 1, await instruments.backtest(draft=source)
     return Reply(
-        f"Revision {revision} saved. {reports.backtest(episode, report, misses=2)}",
+        f"Revision {revision} saved. {backtests.backtest(episode, report, misses=2)}",
         effects=(
             CodeRevised(revision=revision, source=source),
-            ModelBacktested(revision=revision, step=episode.steps, report=report),
+            WorldModelBacktested(revision=revision, step=episode.steps, report=report),
         ),
         is_error=not report.loaded,
     )
@@ -29,8 +29,8 @@ async def run_backtest(episode: Episode, instruments: Instruments) -> Reply:
     if episode.source is None:
         raise ToolError("there is no world_model.py yet: use write_code")
     report = await instruments.backtest()
-    event = ModelBacktested(revision=episode.revision, step=episode.steps, report=report)
-    return Reply(reports.backtest(episode, report), (event,), is_error=not report.loaded)
+    event = WorldModelBacktested(revision=episode.revision, step=episode.steps, report=report)
+    return Reply(backtests.backtest(episode, report), (event,), is_error=not report.loaded)
 
 
 def write_notes(episode: Episode, call: WriteNotes) -> Reply:

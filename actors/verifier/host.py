@@ -4,7 +4,8 @@ from actors.messages import Lacks
 from actors.sandboxes import SandboxPool, Sync, read_reply
 from configs.schema import SandboxSettings
 from events.actions import Action, ActionField
-from events.values import Backtest, Check, CodeError, Mismatch, Value
+from events.backtests import Backtest, Check, Mismatch
+from events.values import CodeError, Value
 from worldmodel.backtest import RAISED
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import structlog
 from typer import Typer
 
-from arc_schema.cli import formats, running, studying
-from configs.errors import BadInput, Fault
+from arc_common.errors import BadInput, Fault
+from arc_schema.cli import formats, running, world_models
 
 app = Typer(
     help="Play ARC-AGI-3 by writing its rules as a program, certifying it, and planning in it.",
@@ -19,7 +19,7 @@ app = Typer(
 )
 for command in (
     *(running.run, running.resume, running.fork, running.replay, formats.score),
-    *(studying.backtest, studying.plan, running.tool, running.mcp),
+    *(world_models.backtest, world_models.plan, running.tool, running.mcp),
     *(formats.import_, formats.export, formats.view, running.games, running.doctor),
 ):
     app.command(command.__name__.rstrip("_"))(command)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from arc_common.errors import BadInput
 from arc_schema.cli.options import RunFolder
-from configs.errors import BadInput
 
 BaselinesFile = Annotated[
     Path | None,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 import arc_schema
+from arc_common.errors import Fault
 from arc_schema.cli import options as o
-from configs.errors import Fault
 
 if TYPE_CHECKING:
     from scoring.report import Report

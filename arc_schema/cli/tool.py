@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from arc_schema import doorbell
+from arc_schema import tool_client
 
 _USAGE = """# Calling a tool
   {command} TOOL '{{"argument": "value"}}'
@@ -31,9 +31,9 @@ def main() -> None:
     options = parser.parse_intermixed_args(sys.argv[2:])
     try:
         answer = _call(
-            options.run, doorbell.request(options.game, options.tool, _arguments(options))
+            options.run, tool_client.request(options.game, options.tool, _arguments(options))
         )
-    except doorbell.NoAnswer as error:
+    except tool_client.NoAnswer as error:
         parser.exit(2, f"error: {error}\n")
     if "system" in answer:
         usage = _USAGE.format(command=f"arc-schema tool {options.run} {options.game}")
@@ -59,22 +59,22 @@ def _arguments(options: argparse.Namespace) -> dict[str, Any]:
         if options.stdin:
             arguments[options.stdin] = sys.stdin.buffer.read().decode("utf-8-sig")
     except (ValueError, RecursionError) as error:
-        raise doorbell.NoAnswer(f"the arguments are not usable JSON: {error}") from None
+        raise tool_client.NoAnswer(f"the arguments are not usable JSON: {error}") from None
     return arguments
 
 
-def _call(run: Path, request: bytes) -> doorbell.Answer:
+def _call(run: Path, request: bytes) -> tool_client.Answer:
     with socket.socket(socket.AF_UNIX) as door:
         try:
-            door.connect(doorbell.address(run))
+            door.connect(tool_client.address(run))
         except OSError:
-            raise doorbell.not_live(run) from None
+            raise tool_client.not_live(run) from None
         try:
             door.sendall(request)
             line = door.makefile("rb").readline()
         except OSError:
             line = b""
-    return doorbell.answer(line, run)
+    return tool_client.answer(line, run)
 
 
 def _manual(tool: dict[str, Any]) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 from pydantic_core import to_json
 
 from events import types as e
-from events.values import Backtest, Call, CodeError
+from events.backtests import Backtest
+from events.values import Call, CodeError
 
 Entry = dict[str, Any]
 _TOLD = {"briefing": "Briefing", "nudge": "Reminder", "handover": "Handover"}
@@ -22,9 +23,9 @@ def entry_for(event: e.Event) -> Entry | None:
             return {"kind": "reply", "reasoning": event.reasoning, "text": event.text}
         case e.ToolCalled():
             return _call(event.call)
-        case e.ModelBacktested():
+        case e.WorldModelBacktested():
             return {"kind": "backtest", "revision": event.revision, **_backtest(event.report)}
-        case e.ModelSearched():
+        case e.WorldModelSearched():
             return _search(event)
         case e.ActionsCommitted():
             return {"kind": "commit", "actions": [*map(str, event.actions)], "plan": event.plan_id}
@@ -85,7 +86,7 @@ def _backtest(report: Backtest) -> Entry:
     }
 
 
-def _search(event: e.ModelSearched) -> Entry:
+def _search(event: e.WorldModelSearched) -> Entry:
     shown = {"outcome", "plan", "shortest", "stopped", "states", "seconds", "untested", "rivals"}
     return {
         "kind": "search",

@@ -56,7 +56,7 @@ class Playback:
                 self._revise("code", event.source)
             case e.NotesRevised():
                 self._revise("notes", event.text)
-            case e.ModelBacktested() if entry:
+            case e.WorldModelBacktested() if entry:
                 self.backtests.append({**entry, "step": step})
             case e.ActionsCommitted() if entry:
                 self.commits.append({**entry, "step": step})

@@ -12,8 +12,8 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from arc_common.errors import BadInput
 from arc_schema.viewer.documents import ASSETS, Documents, NoSuchDocument
-from configs.errors import BadInput
 
 HOST, DEFAULT_PORT = "127.0.0.1", 7676
 _HEADERS = {

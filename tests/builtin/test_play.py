@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.deliberator.builtin import deliberator
+from arc_agent.players.builtin import deliberator
 from tests.builtin.decisions import assert_fresh_instances_decide_as_logged, records_of
 
 DISGUISED, TINIES = "tests.builtin.worlds:Disguised", "tests.builtin.worlds:Tinies"

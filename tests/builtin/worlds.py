@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from actors.environment.catalogue import local_games
-from actors.environment.toolkit import ToolkitGame
-from actors.protocols import Observation, Refusal
+from arc_games.catalogue import local_games
+from arc_games.protocols import Observation, Refusal
+from arc_games.toolkit import ToolkitGame
 from events.actions import RESET, Action
 from events.values import GameInfo
 

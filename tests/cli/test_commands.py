@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from arc_schema.cli.app import main
+from testkit.worlds import exact_model
 from tests.support.scripted import SCRIPTED, commit, write_calls
-from tests.support.worlds import exact_model
 
 
 @pytest.fixture

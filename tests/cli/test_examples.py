@@ -3,11 +3,11 @@ from functools import partial
 
 import pytest
 
-from actors import launch
-from actors.hosting.in_process import in_process
+from actors.in_process import in_process
 from arc_schema import read_run
+from arc_schema.driver import launch
+from testkit.worlds import ROOT
 from tests.support.manual import python_example
-from tests.support.worlds import ROOT
 
 
 @pytest.fixture

@@ -12,12 +12,12 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from actors.replay import replay
-from arc_schema import doorbell
+from arc_schema import tool_client
+from arc_schema.replaying import replay
 from events.run import read_run
-from tests.games.solutions import SOLUTIONS
-from tests.support.commands import COMMAND, command, environment, in_background, until
-from tests.support.worlds import MAZE, exact_model
+from testkit.commands import COMMAND, command, environment, in_background, until
+from testkit.solutions import SOLUTIONS
+from testkit.worlds import MAZE, exact_model
 
 
 @pytest.fixture(scope="module")
@@ -74,15 +74,15 @@ def test_a_caller_that_hangs_up_does_not_cut_its_commit_short(live):
     folder, _ = live
     command("tool", folder, "maze", "write_code", json.dumps({"source": exact_model("maze")}))
     with socket.socket(socket.AF_UNIX) as door:
-        door.connect(doorbell.address(folder))
-        door.sendall(doorbell.request("maze", "commit_actions", {"actions": MAZE[0]}))
+        door.connect(tool_client.address(folder))
+        door.sendall(tool_client.request("maze", "commit_actions", {"actions": MAZE[0]}))
         until(lambda: read_run(folder).find("maze").steps)
     until(lambda: read_run(folder).find("maze").level == 1)
     assert "Step 27." in command("tool", folder, "maze").stdout
 
 
 def test_only_its_user_can_open_the_door_and_a_second_driver_is_refused(live):
-    assert stat.S_IMODE(Path(doorbell.address(live[0])).parent.stat().st_mode) == 0o700
+    assert stat.S_IMODE(Path(tool_client.address(live[0])).parent.stat().st_mode) == 0o700
     second = command("resume", live[0])
     assert second.returncode == 2 and "another driver" in second.stderr
 

@@ -1,10 +1,10 @@
 import pytest
 
-from actors.replay import replay
+from arc_schema.replaying import replay
 from events.types import StepJudged
-from tests.support.commands import logged
+from testkit.commands import logged
+from testkit.worlds import MAZE, exact_model
 from tests.support.scripted import code, commit, commit_plan, search
-from tests.support.worlds import MAZE, exact_model
 
 EXACT = exact_model("maze")
 # Right on every move but a move down.

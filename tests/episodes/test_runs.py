@@ -3,12 +3,12 @@ import shutil
 
 import pytest
 
-from actors.environment.catalogue import BUNDLED
-from configs.errors import BadInput
+from arc_common.errors import BadInput
+from arc_games.catalogue import BUNDLED
 from events.run import read_run
 from scoring.report import report
+from testkit.worlds import MAZE, all_actions, exact_model
 from tests.support.scripted import code, commit
-from tests.support.worlds import MAZE, all_actions, exact_model
 
 EXACT = exact_model("maze")
 
@@ -103,7 +103,7 @@ def test_a_folder_that_holds_a_run_is_not_overwritten(script, play, tmp_path):
 
 
 def test_without_a_sandbox_a_models_code_runs_only_unconfined(script, monkeypatch):
-    for module in ("actors.preflight", "actors.sandboxes"):
+    for module in ("arc_schema.driver.preflight", "actors.sandboxes"):
         monkeypatch.setattr(f"{module}.obstacle", lambda: "this test says so")
     with pytest.raises(BadInput, match="give --unconfined"):
         script(code(EXACT))

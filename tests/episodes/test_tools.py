@@ -3,15 +3,15 @@ import re
 import numpy as np
 import pytest
 
-from actors.deliberator.briefing import briefing, system_prompt
-from actors.tools import telling
 from actors.tools.definitions import TOOLS, specifications
 from actors.tools.reply import MAX_CHARACTERS
+from arc_agent.prompts.briefing import briefing, system_prompt
+from arc_agent.text import steps
+from arc_schema.formats.recordings import read_recording
 from events.episode import Episode
-from events.recordings import read_recording
 from events.values import Policy
+from testkit.worlds import MAZE, SHARED, dot, exact_model, history
 from tests.support.scripted import code, commit, commit_plan
-from tests.support.worlds import MAZE, SHARED, dot, exact_model, history
 
 EXACT = exact_model("maze")
 
@@ -103,16 +103,16 @@ def test_changes_that_words_do_not_describe_come_as_crops():
     before, after = dot(0), dot(0)
     before[9, 9:12], after[9, 9:12] = (1, 2, 3), (4, 5, 6)
     episode = Episode("any", timeline=history(("4", before), ("4", after)))
-    assert "9     01230 | 04560" in telling.close_up(episode)
-    assert telling.close_up(Episode("any", timeline=history(("4", 1)))) == ""
+    assert "9     01230 | 04560" in steps.close_up(episode)
+    assert steps.close_up(Episode("any", timeline=history(("4", 1)))) == ""
 
 
 def test_large_crops_come_unasked_only_early_in_a_level():
     noise = np.zeros((11, 64, 64), np.int8)
     noise[:, :20, :20] = np.random.default_rng(0).integers(16, size=(11, 20, 20))
     timeline = history(*(("4", grid) for grid in noise))
-    assert "before | after" in telling.close_up(Episode("any", timeline=timeline[:-1]))
-    assert telling.close_up(Episode("any", timeline=timeline)) == "For crops: inspect diff."
+    assert "before | after" in steps.close_up(Episode("any", timeline=timeline[:-1]))
+    assert steps.close_up(Episode("any", timeline=timeline)) == "For crops: inspect diff."
 
 
 def test_the_agent_is_told_no_game_and_no_baseline(script):
@@ -127,5 +127,5 @@ def test_a_real_step_is_told_in_under_a_tenth_of_a_grid():
     """benchmarks/step_text.py measures all the recordings."""
     (play,) = read_recording(SHARED / "data" / "recordings" / "tu93.recording.jsonl.gz")
     episode = Episode("real", timeline=play.timeline)
-    lines = [telling.step_line(episode, n) for n in range(1, episode.steps + 1, 5)]
+    lines = [steps.step_line(episode, n) for n in range(1, episode.steps + 1, 5)]
     assert sum(map(len, lines)) / len(lines) < 64 * 65 / 10

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from actors import launch
-from actors.hosting.in_process import in_process
-from actors.replay import replay
-from configs.errors import BadInput
+from actors.in_process import in_process
+from arc_common.errors import BadInput
+from arc_schema.driver import launch
+from arc_schema.replaying import replay
 from events.frames import decode_frames, encode_frames
 from events.log import DamagedLog, Log, LogWriter, StaleWriter
 from events.run import read_run

@@ -9,9 +9,11 @@ import numpy as np
 
 from events import types as e
 from events.actions import RESET, Action, parse_action
+from events.backtests import Backtest, Check, Mismatch
 from events.frames import encode_frames
 from events.log import Log, LogWriter
-from events.values import Backtest, Call, Check, GameInfo, Mismatch, Policy, Search, Usage
+from events.searches import Search
+from events.values import Call, GameInfo, Policy, Usage
 
 WALK = GameInfo(game_id="walk-v1", baselines=(4, 6))
 STREAM = "walk-v1@1"
@@ -111,12 +113,14 @@ def story() -> Iterable[e.Event]:
         cost=0.25,
     )
     yield from _tool("write_notes", 0, e.NotesRevised(text=f"# Notes\n{MARKUP}"), text=MARKUP)
-    tested = e.ModelBacktested(revision=1, step=0, report=Backtest(certified=True))
+    tested = e.WorldModelBacktested(revision=1, step=0, report=Backtest(certified=True))
     code = e.CodeRevised(revision=1, source=FIRST_MODEL)
     yield from _tool("write_code", 0, code, tested, answer=MARKUP, source=FIRST_MODEL)
     plan = (Action(4),) * 5
     found = Search(outcome="found", plan=plan, shortest=True, states=12)
-    yield from _tool("run_bfs", 0, e.ModelSearched(revision=1, step=0, plan_id="p1", report=found))
+    yield from _tool(
+        "run_bfs", 0, e.WorldModelSearched(revision=1, step=0, plan_id="p1", report=found)
+    )
     commit = e.ActionsCommitted(actions=plan, plan_id="p1", searched=True)
     yield from _tool("commit_actions", 0, commit, answer=None, plan="p1", note="Walk to the edge.")
     yield from _judged(frame(1, xs=(1, 2, 3, 4)))
@@ -128,7 +132,7 @@ def story() -> Iterable[e.Event]:
     yield e.ToolAnswered(call_id="commit_actions-0", tool="commit_actions", text="3 of 5 run.")
     yield e.ModelSwapped(model="anthropic:large", reason="escalation")
     report = Backtest(certified=True, checked=3, exact=3, claimed=1.0)
-    tested = e.ModelBacktested(revision=2, step=3, report=report)
+    tested = e.WorldModelBacktested(revision=2, step=3, report=report)
     code = e.CodeRevised(revision=2, source=SECOND_MODEL)
     yield from _tool("write_code", 3, code, tested, source=SECOND_MODEL)
     yield e.ActionsCommitted(actions=(Action(6, 25, 9),))

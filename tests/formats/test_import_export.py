@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from arc_common.errors import BadInput
 from arc_schema.exporting import export
 from arc_schema.importing import import_files
 from arc_schema.scores import score
-from configs.errors import BadInput
 from events.log import Log
 from events.run import read_run
 from events.values import GameInfo

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pytest
 
-from actors.environment.catalogue import BUNDLED
-from actors.environment.offline import play_script
+from arc_common.errors import BadInput
+from arc_games.catalogue import BUNDLED
+from arc_games.local import play_actions
 from arc_schema.exporting import export
+from arc_schema.formats.action_lists import read_action_list
 from arc_schema.importing import import_files
 from arc_schema.scores import score
-from configs.errors import BadInput
 from events.actions import parse_action
 from events.run import read_run
-from events.scripts import read_script
+from testkit.solutions import SOLUTIONS
 from tests.formats.samples import write_lines
-from tests.games.solutions import SOLUTIONS
 
 PUBLIC_GAMES = Path(os.environ.get("ENVIRONMENTS_DIR", "environment_files")).absolute()
 
@@ -93,7 +93,7 @@ def test_an_exported_recording_is_the_toolkits_and_plays_back_the_same(game_id):
 
     assert rows(ours) == rows(toolkits_recording(game_id, actions))
 
-    assert play_script(read_script(ours), None)[1] == read_run(run).find(game_id).timeline
+    assert play_actions(read_action_list(ours), None)[1] == read_run(run).find(game_id).timeline
 
 
 @pytest.mark.parametrize(("name", "actions"), [("ft09", 163), ("bp35", 637)])

@@ -7,12 +7,12 @@ import os
 import pytest
 from structlog.testing import capture_logs
 
+from arc_common.errors import BadInput
+from arc_common.json_lines import read_lines
 from arc_schema.exporting import export
+from arc_schema.formats.action_lists import read_action_list, read_action_lists
 from arc_schema.scores import score
-from configs.errors import BadInput
 from configs.loading import read_toml
-from events.json_lines import read_lines
-from events.scripts import read_script, read_scripts
 from scoring.baselines import read_baselines
 from tests.formats import samples
 
@@ -51,7 +51,7 @@ def test_plays(lines_file, saving):
     ("read", "name", "text"),
     [
         (read_baselines, "baselines.json", '{\n"walk": [4, 6]\n}\n'),
-        (read_script, "run.json", '{"game_id": "walk",\n"actions": [[4], [6, 1, 2]]}\n'),
+        (read_action_list, "run.json", '{"game_id": "walk",\n"actions": [[4], [6, 1, 2]]}\n'),
         (read_toml, "config.toml", 'model = "builtin"\n[limits]\nmax_actions = 5\n'),
     ],
 )
@@ -132,8 +132,8 @@ def test_a_line_over_64_mb_is_refused(tmp_path):
 
 def test_a_folder_of_scripts_holds_each_game_once(tmp_path):
     samples.write_lines(tmp_path / "a.jsonl", samples.recording())
-    actions = read_scripts(tmp_path)["walk-v1"].actions
+    actions = read_action_lists(tmp_path)["walk-v1"].actions
     assert [str(action) for action in actions] == ["4", "6:25,9", "3", "0", "4"]
     (tmp_path / "b.json").write_text(json.dumps({"game_id": "walk-v1", "actions": []}))
     with pytest.raises(BadInput, match="both play walk-v1"):
-        read_scripts(tmp_path)
+        read_action_lists(tmp_path)

@@ -13,10 +13,10 @@ from arcengine import GameAction
 
 import actors.environment
 from events.actions import RESET, Action, parse_action
-from tests.games.solutions import SOLUTIONS
+from testkit.solutions import SOLUTIONS
 
 GAMES = Path(actors.environment.__file__).parent / "games"
-MODELS = Path(__file__).parent / "models"
+MODELS = Path(__file__).parents[2] / "testkit" / "world_models"
 
 pytestmark = pytest.mark.parametrize("game_id", SOLUTIONS)
 

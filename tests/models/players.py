@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from actors.deliberator.briefing import AFTER_FAILURE, HANDOVER, NUDGE
+from arc_agent.prompts.briefing import AFTER_FAILURE, HANDOVER, NUDGE
 from events.episode import Episode
 from events.values import Call
 from tests.models.stand_ins.script import Fault, Say, Script, Seen, use
 
-EXACT_MODELS = Path(__file__).parents[1] / "games" / "models"
+EXACT_MODELS = Path(__file__).parents[2] / "testkit" / "world_models"
 NOTES = "Search, then commit the plan."
 
 

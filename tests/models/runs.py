@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from actors import launch
-from actors.hosting.in_process import in_process
+from actors.in_process import in_process
+from arc_schema.driver import launch
 from configs.loading import amend
 from configs.schema import Config
 from events.log import Log
 from events.run import Run, read_run
-from tests.games.solutions import SOLUTIONS
+from testkit.solutions import SOLUTIONS
 
 FOLDER = Path("run")
 

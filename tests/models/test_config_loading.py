@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from configs.errors import BadInput
+from arc_common.errors import BadInput
 from configs.loading import load_config, secret
 from configs.schema import Config, Price, Profile, Section
 

@@ -7,7 +7,7 @@ import httpx2
 import openai
 import pytest
 
-from actors.deliberator.providers.failures import MAX_DETAIL, classify, reported, without_key
+from arc_agent.providers.failures import MAX_DETAIL, classify, reported, without_key
 
 
 @pytest.mark.parametrize(

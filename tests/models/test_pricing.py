@@ -1,6 +1,6 @@
 import pytest
 
-from actors.deliberator.pricing import cost, has_price
+from arc_agent.providers.pricing import cost, has_price
 from configs.schema import Price, Profile
 from events.values import Usage
 

@@ -5,8 +5,8 @@ import pytest
 from anthropic.types import Model
 from openai.types import ChatModel
 
-from actors.deliberator.pricing import has_price
-from configs.errors import BadInput
+from arc_agent.providers.pricing import has_price
+from arc_common.errors import BadInput
 from configs.loading import amend, load_config, preset_names
 from configs.profiles import profile_for, shipped_profiles
 from configs.schema import Config

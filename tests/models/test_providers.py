@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from pydantic import SecretStr
 
-from actors.deliberator.pricing import cost
-from actors.deliberator.providers import ask, check
-from configs.errors import BadInput
+from arc_agent.providers import ask, check
+from arc_agent.providers.pricing import cost
+from arc_common.errors import BadInput
 from events.episode import Conversation
 from events.types import AgentTold, ConversationOpened, ModelReplied, ToolAnswered, parse_event
 from events.values import Call, Usage
@@ -269,7 +269,7 @@ def test_calls_share_one_connection(serve, provider):
 
 def test_importing_the_providers_loads_no_sdk():
     code = (
-        "import sys, actors.deliberator.providers;"
+        "import sys, arc_agent.providers;"
         "print(sorted({'anthropic', 'openai', 'genai_prices'} & sys.modules.keys()))"
     )
     root = Path(__file__).parents[2]

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from actors import launch
-from actors.deliberator.briefing import DOUBT
-from actors.hosting.in_process import in_process
-from configs.errors import BadInput
+from actors.in_process import in_process
+from arc_agent.prompts.briefing import DOUBT
+from arc_common.errors import BadInput
+from arc_schema.driver import launch
 from events.types import (
     ActionRequested,
     DoubtRaised,

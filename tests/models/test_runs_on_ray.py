@@ -11,8 +11,8 @@ from functools import partial
 import psutil
 import pytest
 
-from actors.deliberator.pricing import cost
-from actors.hosting.on_ray import on_ray
+from actors.on_ray import on_ray
+from arc_agent.providers.pricing import cost
 from events.types import ConversationOpened, ModelCallFailed, ModelReplied
 from events.values import Usage
 from tests.models.players import NOTES, solver, spoiled

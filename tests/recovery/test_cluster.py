@@ -12,11 +12,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from actors.environment.catalogue import BUNDLED
-from actors.hosting.ray_runtime import private_home
-from benchmarks.faults import frames_logged, outcome, processes
+from actors.ray_runtime import private_home
+from arc_games.catalogue import BUNDLED
 from events.run import read_run
-from tests.support.commands import in_background, kill_family, until
+from testkit.commands import in_background, kill_family, until
+from testkit.kills import frames_logged, outcome, processes
 
 # In a process of its own, since Ray reads its variables and its token only once.
 CLUSTER = """

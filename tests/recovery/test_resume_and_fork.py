@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from actors import launch
-from actors.environment.catalogue import BUNDLED
-from actors.hosting.in_process import in_process
-from actors.replay import replay
-from configs.errors import BadInput
+from actors.in_process import in_process
+from arc_common.errors import BadInput
+from arc_games.catalogue import BUNDLED
+from arc_schema.driver import launch
+from arc_schema.replaying import replay
 from events import types as e
 from events.log import Log, LogUnwritable, LogWriter
 from scoring.report import report
+from testkit.worlds import exact_model
 from tests.support.scripted import SCRIPTED, code, commit, commit_plan, search, write_calls
-from tests.support.worlds import exact_model
 
 EXACT = exact_model("push")
 UP_TO_12 = {"limits": {"max_actions": 12}}
@@ -58,7 +58,7 @@ def fork(parent, step, folder, **arguments):
 def test_a_resume_from_any_point_ends_as_the_undisturbed_run(original, tmp_path):
     records = records_of(tmp_path / "run")
     # A tool's effects are stored with its answer, in one transaction.
-    effects = e.CodeRevised | e.NotesRevised | e.ModelBacktested | e.ModelSearched
+    effects = e.CodeRevised | e.NotesRevised | e.WorldModelBacktested | e.WorldModelSearched
     cuts = [n for n in range(1, len(records)) if not isinstance(records[n - 1].event, effects)]
     for cut in [*cuts[:14], cuts[-4]]:
         folder = write_log(tmp_path / f"cut{cut}", records[:cut])
@@ -137,7 +137,7 @@ def test_a_fork_from_a_step_that_is_not_there_is_refused(original, tmp_path):
     [
         (e.ActionsCommitted, {"actions": ((1,), (1,))}, "step 1 belongs to no commit"),
         (e.StepJudged, {"check": {"mismatch": {"step": 1, "causes": []}}}, "step 2 follows a miss"),
-        (e.ModelBacktested, {"report": {"certified": False}}, "the certified gate forbids"),
+        (e.WorldModelBacktested, {"report": {"certified": False}}, "the certified gate forbids"),
         (e.ActionRequested, {"action": "0", "step": 5}, "without being requested"),
     ],
 )

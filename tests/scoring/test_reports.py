@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from arc_common.errors import BadInput
 from arc_schema.scores import score
-from configs.errors import BadInput
 from events import types as e
 from events.run import read_run
 from events.values import GameInfo, Policy, Usage

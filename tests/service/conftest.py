@@ -1,7 +1,7 @@
 import pytest
 
-from actors import launch
-from actors.hosting.in_process import in_process
+from actors.in_process import in_process
+from arc_schema.driver import launch
 from configs.loading import amend
 from configs.schema import Config
 from tests.service.runs import FOLDER

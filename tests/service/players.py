@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from actors.protocols import GiveUp
+from arc_agent.players.deliberators import GiveUp
 from events.values import Call
-from tests.games.solutions import SOLUTIONS
+from testkit.solutions import SOLUTIONS
 
 FLIP, PUSH, MAZE = (
     [action for level in SOLUTIONS[game] for action in level]

@@ -4,8 +4,8 @@ import os
 import signal
 from pathlib import Path
 
-from actors import launch
-from actors.hosting.in_process import in_process
+from actors.in_process import in_process
+from arc_schema.driver import launch
 from arc_schema.scores import score
 from events.log import Log
 from events.types import FrameLost, ToolAnswered

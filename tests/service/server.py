@@ -12,13 +12,13 @@ from dataclasses import dataclass, field
 from flask import Request, Response, request
 from werkzeug.serving import WSGIRequestHandler, make_server
 
-from actors.environment.catalogue import BUNDLED, local_games
+from arc_games.catalogue import BUNDLED, local_games
 
 KEY, OTHER_KEY, ANONYMOUS_KEY = "key-of-the-tests", "key-of-someone-else", "key-for-anybody"
 
 
 @dataclass
-class Visit:
+class Arrival:
     """A request that arrived. `serve()` hands it to the toolkit, and gives the response."""
 
     path: str
@@ -41,23 +41,23 @@ class Visit:
 class Trap:
     """`handle` answers the `nth` matching request and the `times - 1` after it. None hangs up."""
 
-    matches: Callable[[Visit], bool]
-    handle: Callable[[Visit], Response | None]
+    matches: Callable[[Arrival], bool]
+    handle: Callable[[Arrival], Response | None]
     nth: int = 1
     times: float = 1
     seen: int = field(default=0, init=False)
 
 
 def answer(status, text="", **headers):
-    return lambda visit: Response(text, status, headers)
+    return lambda arrival: Response(text, status, headers)
 
 
-def lose_request(visit):
+def lose_request(arrival):
     return None
 
 
-def lose_reply(visit):
-    visit.serve()
+def lose_reply(arrival):
+    arrival.serve()
 
 
 class _Quiet(WSGIRequestHandler):
@@ -76,7 +76,7 @@ class Service:
             recordings_dir=str(recordings),
             logger=logging.Logger("toolkit", logging.CRITICAL),
         )
-        self.visits, self.traps, self.closed, self.cookies = [], [], [], []
+        self.arrivals, self.traps, self.closed, self.cookies = [], [], [], []
         # How many of the latest cookies are good. None gives no cookies.
         self.cookie_life = None
         self.stale_cookies = 0
@@ -99,24 +99,24 @@ class Service:
         self._server.server_close()
 
     def on_move(self, nth, handle, game=None, times=1):
-        def matches(visit):
-            return visit.is_move and game in (None, visit.game)
+        def matches(arrival):
+            return arrival.is_move and game in (None, arrival.game)
 
         self.traps.append(Trap(matches, handle, nth, times))
 
     def on_path(self, start, handle, nth=1, times=1):
-        self.traps.append(Trap(lambda visit: visit.path.startswith(start), handle, nth, times))
+        self.traps.append(Trap(lambda arrival: arrival.path.startswith(start), handle, nth, times))
 
     def count(self, path):
-        return sum(visit.path.startswith(path) for visit in self.visits)
+        return sum(arrival.path.startswith(path) for arrival in self.arrivals)
 
     def moves(self, game=None):
         """Those that were sent, whatever became of them, as we write them."""
         return [
-            visit.path[-1].replace("T", "0")
-            + (":{x},{y}".format(**visit.body) if "x" in visit.body else "")
-            for visit in self.visits
-            if visit.is_move and game in (None, visit.game)
+            arrival.path[-1].replace("T", "0")
+            + (":{x},{y}".format(**arrival.body) if "x" in arrival.body else "")
+            for arrival in self.arrivals
+            if arrival.is_move and game in (None, arrival.game)
         ]
 
     def plays(self, game):
@@ -156,7 +156,7 @@ class Service:
         asked = Request(environ)
         content = asked.get_data()
         environ["wsgi.input"] = io.BytesIO(content)
-        visit = Visit(
+        arrival = Arrival(
             asked.path,
             json.loads(content or "{}"),
             asked.headers.get("X-API-Key"),
@@ -164,20 +164,20 @@ class Service:
             time.monotonic(),
             lambda: self._serve(environ, asked),
         )
-        response = self._handler(visit)(visit)
+        response = self._handler(arrival)(arrival)
         if response is None:
             environ["werkzeug.socket"].shutdown(2)
             raise ConnectionError
         return response(environ, start_response)
 
-    def _handler(self, visit):
+    def _handler(self, arrival):
         with self._lock:
-            self.visits.append(visit)
-            matching = [trap for trap in self.traps if trap.matches(visit)]
+            self.arrivals.append(arrival)
+            matching = [trap for trap in self.traps if trap.matches(arrival)]
             for trap in matching:
                 trap.seen += 1
             sprung = (t.handle for t in matching if t.nth <= t.seen < t.nth + t.times)
-            return next(sprung, lambda visit: visit.serve())
+            return next(sprung, lambda arrival: arrival.serve())
 
     def _serve(self, environ, asked):
         with self._lock:

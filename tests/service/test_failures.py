@@ -6,8 +6,8 @@ from math import inf
 
 import pytest
 
-from actors.environment.exchange import exchange
-from actors.replay import replay
+from arc_games.service.http import exchange
+from arc_schema.replaying import replay
 from arc_schema.scores import score
 from events.types import ActionRefused, ServiceFailed, ToolCalled
 from tests.service.players import FLIP, MAZE, PUSH, PUSH_DEATH, PUSH_TO_LEVEL_3, agent, playback
@@ -48,7 +48,7 @@ FAILURES = {
 @pytest.mark.parametrize("failure", FAILURES.values(), ids=FAILURES)
 @pytest.mark.parametrize("applied", [False, True])
 def test_online_the_card_decides_whether_to_send_again(play, service, failure, applied):
-    service.on_move(3, lambda visit: (applied and visit.serve(), failure(visit))[1])
+    service.on_move(3, lambda arrival: (applied and arrival.serve(), failure(arrival))[1])
     episode = play(playback(flip=FLIP[:4])).find("flip")
 
     assert service.moves().count(FLIP[2]) == (1 if applied else 2)
@@ -61,8 +61,8 @@ def test_a_reply_that_comes_too_late_is_settled_from_the_card(play, service, mon
     def impatient(request):
         return exchange(replace(request, seconds=0.2) if "ACTION" in request.url else request)
 
-    def dawdle(visit):
-        visit.serve()
+    def dawdle(arrival):
+        arrival.serve()
         played.set()
         card_read.wait(30)
 
@@ -70,7 +70,9 @@ def test_a_reply_that_comes_too_late_is_settled_from_the_card(play, service, mon
     monkeypatch.setattr("actors.environment.host.exchange", impatient)
     service.on_move(1, dawdle)
     service.on_path(
-        "/api/scorecard/", lambda visit: (played.wait(30), card_read.set(), visit.serve())[-1], 2
+        "/api/scorecard/",
+        lambda arrival: (played.wait(30), card_read.set(), arrival.serve())[-1],
+        2,
     )
     episode = play(playback(flip=FLIP[:1])).find("flip")
 
@@ -175,7 +177,7 @@ def test_a_run_outlives_an_outage_longer_than_its_retries(play, service):
 
 @both_modes
 def test_a_service_that_cannot_be_reached_leaves_nothing_unknown(play, service):
-    service.on_move(2, lambda visit: service.stop() or visit.serve())
+    service.on_move(2, lambda arrival: service.stop() or arrival.serve())
     episode = play(playback(flip=FLIP[:6])).find("flip")
     assert (episode.ending.reason, episode.steps) == ("fault", 2)
 
@@ -187,9 +189,9 @@ def test_a_service_that_cannot_be_reached_leaves_nothing_unknown(play, service):
 @in_competition
 @pytest.mark.parametrize(("broken", "spent"), [("/api/", 1), ("/api/cmd/", 3)])
 def test_actions_are_not_poured_into_a_failing_service(play, service, broken, spent):
-    def break_down(visit):
+    def break_down(arrival):
         service.on_path(broken, answer(503), times=inf)
-        return visit.serve()
+        return arrival.serve()
 
     service.on_move(1, break_down)
     episode = play(playback(flip=FLIP)).find("flip")

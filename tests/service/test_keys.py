@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from arc_common.errors import BadInput, Fault
 from arc_schema.exporting import export
 from arc_schema.viewer.static import write_static
-from configs.errors import BadInput, Fault
 from events.types import CookiesChanged, ServiceFailed
 from tests.service.players import FLIP, playback
 from tests.service.runs import CONFIRMED, FOLDER, logged, notes
@@ -19,7 +19,7 @@ def contents(folder):
 
 def test_the_key_is_in_no_file_and_cookies_are_in_no_export(play, service):
     service.cookie_life = 1
-    service.on_move(2, lambda visit: answer(429, f"{KEY} with {service.cookies[-1]}")(visit))
+    service.on_move(2, lambda arrival: answer(429, f"{KEY} with {service.cookies[-1]}")(arrival))
     play(playback(flip=FLIP[:3]))
     for format in ("recording", "events", "scorecard"):
         export(FOLDER, format, f"out/{format}")
@@ -37,7 +37,7 @@ def test_the_key_may_come_from_dotenv(play, service, monkeypatch):
     monkeypatch.delenv("ARC_API_KEY")
     Path(".env").write_text(f"ARC_API_KEY={KEY}\n")
     play(playback(flip=FLIP[:1]))
-    assert {visit.key for visit in service.visits} == {KEY}
+    assert {arrival.key for arrival in service.arrivals} == {KEY}
 
 
 @pytest.mark.parametrize("mode", ["online", "competition"])

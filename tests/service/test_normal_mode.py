@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from actors.environment.catalogue import local_games
+from arc_common.errors import BadInput, Fault
+from arc_games.catalogue import local_games
 from arc_schema.scores import score
-from configs.errors import BadInput, Fault
 from tests.service.players import FLIP, playback
 from tests.service.runs import FOLDER
 from tests.service.server import ANONYMOUS_KEY, answer
@@ -24,8 +24,8 @@ def test_a_game_is_downloaded_without_a_key_and_played_locally(play, service, mo
 
     assert run.find("flip").won and run.card is None and score(FOLDER).score == 100
     assert list(local_games("environment_files")) == ["flip-v1"]
-    assert {visit.key for visit in service.visits} == {None, ANONYMOUS_KEY}
-    assert service.count("/api/games") == len(service.visits)
+    assert {arrival.key for arrival in service.arrivals} == {None, ANONYMOUS_KEY}
+    assert service.count("/api/games") == len(service.arrivals)
     assert ANONYMOUS_KEY.encode() not in (FOLDER / "events.db").read_bytes()
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from actors.replay import replay
-from configs.errors import BadInput, Fault
+from arc_common.errors import BadInput, Fault
+from arc_schema.replaying import replay
 from configs.loading import amend
 from events.run import read_run
 from events.types import ServiceFailed
@@ -31,16 +31,16 @@ from tests.service.server import KEY, OTHER_KEY, answer
 both_modes = pytest.mark.parametrize("mode", ["online", "competition"])
 DRIVER = """
 import pathlib, sys
-from actors import launch
-from actors.hosting.in_process import in_process
+from arc_schema.driver import launch
+from actors.in_process import in_process
 from configs.schema import Config
 launch.start(Config.model_validate_json(sys.argv[1]), pathlib.Path("run"), hosting=in_process)
 """
 
 
-def interrupt(visit):
+def interrupt(arrival):
     press_ctrl_c()
-    return visit.serve()
+    return arrival.serve()
 
 
 @both_modes
@@ -66,7 +66,7 @@ def test_ctrl_c_between_retries_leaves_nothing_unknown(play, service):
         press_ctrl_c()
 
     watcher = threading.Thread(target=interrupt_the_wait, daemon=True)
-    service.on_move(2, lambda visit: watcher.start() or answer(429)(visit))
+    service.on_move(2, lambda arrival: watcher.start() or answer(429)(arrival))
     episode = play(playback(flip=FLIP[:3]), limits={"retry_seconds": 100}).find("flip")
     assert (episode.ending.reason, episode.request) == ("cancelled", None)
 
@@ -75,7 +75,7 @@ def test_ctrl_c_between_retries_leaves_nothing_unknown(play, service):
 
 
 def test_ctrl_c_stops_a_closing_that_keeps_failing(play, service):
-    service.on_path("/api/scorecard/close", lambda visit: press_ctrl_c() or answer(503)(visit))
+    service.on_path("/api/scorecard/close", lambda arrival: press_ctrl_c() or answer(503)(arrival))
     play(playback(flip=FLIP[:3]), limits={"retry_seconds": 100})
     assert STILL_OPEN in notes()
 
@@ -87,8 +87,8 @@ def test_ctrl_c_stops_a_closing_that_keeps_failing(play, service):
 def test_a_kill_between_request_and_reply(config, service, mode):
     """The service has played flip's second action, and not push's."""
     both_sent = threading.Barrier(2, lambda: (driver.kill(), driver.wait()), timeout=60)
-    service.on_move(2, lambda visit: (visit.serve(), both_sent.wait(), None)[-1], "flip")
-    service.on_move(2, lambda visit: (both_sent.wait(), None)[-1], "push")
+    service.on_move(2, lambda arrival: (arrival.serve(), both_sent.wait(), None)[-1], "flip")
+    service.on_move(2, lambda arrival: (both_sent.wait(), None)[-1], "push")
     settings = amend(config, playback(flip=FLIP[:6], push=PUSH[:3])).model_dump_json()
     driver = subprocess.Popen([sys.executable, "-c", DRIVER, settings])
     assert driver.wait() == -signal.SIGKILL

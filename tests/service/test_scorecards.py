@@ -8,10 +8,10 @@ import pytest
 from flask import Response
 from structlog.testing import capture_logs
 
+from arc_common.errors import BadInput, Fault
 from arc_schema.exporting import export
 from arc_schema.scores import score
 from arc_schema.tables import print_report
-from configs.errors import BadInput, Fault
 from events.types import CardClosed, EpisodeStarted, ServiceFailed
 from scoring.report import report
 from tests.service.players import FLIP, PUSH, PUSH_DEATH, PUSH_TO_LEVEL_3, agent, playback
@@ -40,7 +40,7 @@ def test_a_run_matches_its_one_scorecard(play, service, mode, capsys):
         assert (ours.level_actions, ours.resets) == (theirs.level_actions, theirs.resets)
     assert card.tags[:2] == ["arc-schema", "trial"]
     assert bool(card.competition_mode) == (mode == "competition")
-    assert service.visits[4].body.get("competition_mode", False) == (mode == "competition")
+    assert service.arrivals[4].body.get("competition_mode", False) == (mode == "competition")
 
     link = f"{service.url}/scorecards/{card.card_id}"
     assert result.notes == [f"Scorecard: {link}", CONFIRMED]
@@ -107,8 +107,8 @@ def test_a_competition_counts_unplayed_games_as_zero(play):
     ],
 )
 def test_a_difference_from_the_service_is_reported(play, service, field, value, theirs):
-    def miscount(visit):
-        card = visit.serve().json
+    def miscount(arrival):
+        card = arrival.serve().json
         card["environments"][0][field] = value
         return Response(json.dumps(card))
 
@@ -144,13 +144,13 @@ def test_a_final_card_that_makes_no_sense_confirms_nothing(play, service):
 @both_modes
 def test_a_lease_that_runs_out_ends_the_episode_with_its_levels(play, service):
     service.give_baselines()
-    service.on_move(5, lambda visit: service.expire_cards() or visit.serve())
+    service.on_move(5, lambda arrival: service.expire_cards() or arrival.serve())
     run = play(agent("flip", *FLIP[:4], "0", *FLIP[3:]))
     episode = run.find("flip")
 
     assert episode.ending.reason == "fault" and run.card.card_id in episode.ending.detail
     assert (episode.level, episode.steps, score(FOLDER).score) == (1, 4, 10)
-    assert sum("card_id" in visit.body for visit in service.visits if visit.game) == 1
+    assert sum("card_id" in arrival.body for arrival in service.arrivals if arrival.game) == 1
     assert service.count("/api/scorecard/open") == 1 and NO_FINAL_CARD in notes()
     with pytest.raises(BadInput, match="scorecard is closed"):
         resume()
@@ -190,4 +190,4 @@ def test_the_command_refuses_to_play_without_a_key(service, monkeypatch):
     result = subprocess.run(command, capture_output=True, text=True)
 
     assert result.returncode == 2 and "need ARC_API_KEY" in result.stderr
-    assert not service.visits and not FOLDER.exists()
+    assert not service.arrivals and not FOLDER.exists()

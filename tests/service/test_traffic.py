@@ -8,8 +8,8 @@ from math import inf
 
 import psutil
 
-from actors.environment.pacer import Pacer
-from actors.hosting.on_ray import on_ray
+from actors.on_ray import on_ray
+from arc_games.service.rate_limit import RateLimiter
 from events.types import ServiceFailed
 from tests.service.players import FLIP, MAZE, PUSH, playback
 from tests.service.runs import CONFIRMED, gaps, logged, notes
@@ -21,11 +21,11 @@ PACED = {"requests_per_minute": 60 / SPACING}
 
 def assert_paced(service):
     """All that follows the card's opening was sent after it, so delays only widen these gaps."""
-    paths = [visit.path for visit in service.visits]
-    opening, *rest = service.visits[paths.index("/api/scorecard/open") :]
+    paths = [arrival.path for arrival in service.arrivals]
+    opening, *rest = service.arrivals[paths.index("/api/scorecard/open") :]
     assert len(rest) > 10
-    for turns, visit in enumerate(rest):
-        assert visit.time - opening.time >= turns * SPACING
+    for turns, arrival in enumerate(rest):
+        assert arrival.time - opening.time >= turns * SPACING
 
 
 def test_the_rate_limit_holds_across_games(play, service):
@@ -35,12 +35,12 @@ def test_the_rate_limit_holds_across_games(play, service):
 
 def test_turns_do_not_bunch_up_after_a_stall_and_a_hold_delays_those_in_line():
     async def last_turn_after_stall():
-        pacer = Pacer(60 / SPACING)
-        turns = [asyncio.create_task(pacer.turn()) for _ in range(4)]
+        limiter = RateLimiter(60 / SPACING)
+        turns = [asyncio.create_task(limiter.turn()) for _ in range(4)]
         await turns[0]
         time.sleep(4 * SPACING)
         waiting, stalled = sum(not turn.done() for turn in turns), time.monotonic()
-        pacer.hold(2 * SPACING)
+        limiter.hold(2 * SPACING)
         await asyncio.gather(*turns)
         return waiting, time.monotonic() - stalled
 
@@ -52,16 +52,18 @@ def test_retry_after_is_obeyed(play, service):
     service.on_move(1, answer(429, **{"Retry-After": "1"}))
     play(playback(flip=FLIP[:1]))
 
-    refused, repeated = (visit.time for visit in service.visits if visit.is_move)
+    refused, repeated = (arrival.time for arrival in service.arrivals if arrival.is_move)
     assert repeated - refused >= 1
 
 
 def test_a_request_whose_cookie_went_stale_on_the_way_is_sent_again(play, service):
     overtaken, held = threading.Event(), threading.Event()
     service.cookie_life = 3
-    service.on_move(1, lambda visit: held.set() or (overtaken.wait(30) and visit.serve()), "flip")
-    service.on_move(1, lambda visit: held.wait(30) and visit.serve(), "push")
-    service.on_move(6, lambda visit: overtaken.set() or visit.serve(), "push")
+    service.on_move(
+        1, lambda arrival: held.set() or (overtaken.wait(30) and arrival.serve()), "flip"
+    )
+    service.on_move(1, lambda arrival: held.wait(30) and arrival.serve(), "push")
+    service.on_move(6, lambda arrival: overtaken.set() or arrival.serve(), "push")
     run = play(playback(flip=FLIP[:3], push=PUSH[:6]))
 
     assert service.stale_cookies >= 1
@@ -72,25 +74,25 @@ def test_a_request_whose_cookie_went_stale_on_the_way_is_sent_again(play, servic
 def test_two_games_an_actors_death_and_the_closing_all_go_through(play, service, shared_ray):
     callers, flips_actors = set(), []
 
-    def caller(visit):
+    def caller(arrival):
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
-                if any(link.laddr.port == visit.port for link in child.net_connections("tcp")):
+                if any(link.laddr.port == arrival.port for link in child.net_connections("tcp")):
                     callers.add(child.pid)
                     return child
         raise AssertionError("no actor of ours sent this request")
 
-    def serve_and_kill_once(visit):
-        response = visit.serve()
+    def serve_and_kill_once(arrival):
+        response = arrival.serve()
         if response.status_code == 200:
-            flips_actors.append(caller(visit))
+            flips_actors.append(caller(arrival))
             if len(flips_actors) == 1:
                 flips_actors[0].kill()
         return response
 
     service.cookie_life = 3
     service.on_move(1, serve_and_kill_once, "flip", times=inf)
-    service.on_move(1, lambda visit: caller(visit) and visit.serve(), "push")
+    service.on_move(1, lambda arrival: caller(arrival) and arrival.serve(), "push")
     scripts = playback(flip=FLIP[:3], push=PUSH[:12])
     run = play(scripts, hosting=on_ray, service=PACED, limits={"max_retries": 8})
 

@@ -1,4 +1,4 @@
-from tests.support.worlds import ROOT
+from testkit.worlds import ROOT
 
 
 def python_example(page):

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from actors.protocols import GiveUp
+from arc_agent.players.deliberators import GiveUp
 from events.values import Call
 
 SCRIPTED = "plugin:tests.support.scripted:Scripted"

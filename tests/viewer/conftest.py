@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
+from testkit.browser import CHROMIUM, chromium, serving
 from tests.formats.logs import write_story
-from tests.viewer.browser import CHROMIUM, chromium, serving
 
 expect.set_options(timeout=20_000)
 

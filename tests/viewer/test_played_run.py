@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from actors import launch
-from actors.hosting.in_process import in_process
+from actors.in_process import in_process
+from arc_schema.driver import launch
 from arc_schema.exporting import export
 from arc_schema.importing import import_files
 from configs.schema import Config, Limits

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from arc_common.errors import BadInput
 from arc_schema.viewer.documents import Documents
 from arc_schema.viewer.revisions import compare
 from arc_schema.viewer.server import listen
 from arc_schema.viewer.static import write_static
-from configs.errors import BadInput
 from scoring.reading import ScoringLog
 from tests.formats import logs
 

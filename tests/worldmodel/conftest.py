@@ -10,7 +10,7 @@ from configs.schema import SandboxSettings
 from events.episode import Episode
 
 
-class Bench:
+class Sandboxed:
     """A model and a history in real sandboxes, asked synchronously."""
 
     def __init__(self, runner, hosts, stream, source, timeline):
@@ -33,7 +33,7 @@ class Bench:
 
 
 @pytest.fixture(scope="session")
-def bench():
+def sandboxed():
     pools, streams = {}, count()
     with asyncio.Runner() as runner:
 
@@ -42,7 +42,7 @@ def bench():
             if name not in pools:
                 chosen = SandboxSettings(**{"warm": 4} | settings)
                 pools[name] = VerifierHost(chosen), PlannerHost(chosen)
-            return Bench(runner, pools[name], f"bench-{next(streams)}", source, timeline)
+            return Sandboxed(runner, pools[name], f"sandboxed-{next(streams)}", source, timeline)
 
         yield make
         for hosts in pools.values():

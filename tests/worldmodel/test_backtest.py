@@ -2,23 +2,23 @@ import numpy as np
 import pytest
 
 from events.frames import decode_frames
-from tests.support.worlds import CORRIDOR, all_actions, dot, exact_model, history, played
+from testkit.worlds import CORRIDOR, all_actions, dot, exact_model, history, played
 
 
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])
-def test_an_exact_model_is_certified_on_a_whole_game(bench, game):
+def test_an_exact_model_is_certified_on_a_whole_game(sandboxed, game):
     actions = all_actions(f"{game}-v1")
-    report = bench(exact_model(game), played(game, actions)).backtest()
+    report = sandboxed(exact_model(game), played(game, actions)).backtest()
     assert (report.certified, report.checked, report.exact) == (True, len(actions), len(actions))
     assert report.claimed == 1
 
 
-def test_an_empty_history_certifies_any_model_that_loads(bench):
-    assert bench("def step(state, action): return state", history()).backtest().certified
+def test_an_empty_history_certifies_any_model_that_loads(sandboxed):
+    assert sandboxed("def step(state, action): return state", history()).backtest().certified
 
 
-def test_a_miss_comes_with_its_prediction_and_the_state_is_threaded_on(bench):
-    report = bench(CORRIDOR, history(("4", 1), ("4", 3), ("4", 4))).backtest()
+def test_a_miss_comes_with_its_prediction_and_the_state_is_threaded_on(sandboxed):
+    report = sandboxed(CORRIDOR, history(("4", 1), ("4", 3), ("4", 4))).backtest()
     assert (report.certified, report.wrong) == (False, (2, 3))
     assert (decode_frames(report.mismatches[0].predicted)[0] == dot(2)).all()
 
@@ -30,72 +30,72 @@ def test_a_miss_comes_with_its_prediction_and_the_state_is_threaded_on(bench):
         (("4", 1, 0, "GAME_OVER"), "the game was over, but is_dead was False"),
     ],
 )
-def test_goal_and_death_are_checked_on_every_step(bench, move, cause):
-    assert bench(CORRIDOR, history(move)).backtest().mismatches[0].causes == (cause,)
+def test_goal_and_death_are_checked_on_every_step(sandboxed, move, cause):
+    assert sandboxed(CORRIDOR, history(move)).backtest().mismatches[0].causes == (cause,)
 
 
-def test_goal_wins_over_death_and_neither_frame_is_checked(bench):
+def test_goal_wins_over_death_and_neither_frame_is_checked(sandboxed):
     source = CORRIDOR + "def is_dead(x): return x == 5"
     moves = [("4", 1), ("4", 2), ("4", 3), ("4", 4), ("4", 2, 1), ("4", 3, 1)]
-    assert bench(source, history(*moves)).backtest().exact == 6
+    assert sandboxed(source, history(*moves)).backtest().exact == 6
 
 
-def test_reset_is_skipped_and_grounds_anew(bench):
-    report = bench(CORRIDOR, history(("4", 1), ("0", 3), ("4", 4))).backtest()
+def test_reset_is_skipped_and_grounds_anew(sandboxed):
+    report = sandboxed(CORRIDOR, history(("4", 1), ("0", 3), ("4", 4))).backtest()
     assert (report.certified, report.checked) == (True, 2)
 
 
-def test_a_gap_skips_to_the_next_grounding(bench):
-    report = bench(CORRIDOR, history(("4", None), ("4", 9), ("0", 0), ("4", 1))).backtest()
+def test_a_gap_skips_to_the_next_grounding(sandboxed):
+    report = sandboxed(CORRIDOR, history(("4", None), ("4", 9), ("0", 0), ("4", 1))).backtest()
     assert (report.certified, report.checked) == (True, 1)
 
 
 @pytest.mark.parametrize(("masked", "claimed"), [("0, 0", 0.5), ("0, :", 0)])
-def test_half_of_the_changed_cells_must_be_claimed(bench, masked, claimed):
+def test_half_of_the_changed_cells_must_be_claimed(sandboxed, masked, claimed):
     source = CORRIDOR.replace("    return grid", f"    grid[{masked}] = -1\n    return grid")
-    report = bench(source, history(("4", 1))).backtest()
+    report = sandboxed(source, history(("4", 1))).backtest()
     assert (report.exact, report.claimed, report.certified) == (1, claimed, claimed >= 0.5)
 
 
-def test_an_exception_spoils_steps_up_to_the_next_grounding_and_is_reported_once(bench):
+def test_an_exception_spoils_steps_up_to_the_next_grounding_and_is_reported_once(sandboxed):
     source = CORRIDOR.replace("return max(x - 1, 0)", "return 1 // 0")
     moves = [("4", 1), ("3", 0), ("4", 1), ("0", 0), ("4", 1)]
-    report = bench(source, history(*moves)).backtest()
+    report = sandboxed(source, history(*moves)).backtest()
     (error,) = report.errors
     assert report.wrong == (2, 3)
     assert (error.step, error.line, error.source, error.count) == (2, 9, "return 1 // 0", 1)
 
 
-def test_by_default_the_state_is_the_grid(bench):
+def test_by_default_the_state_is_the_grid(sandboxed):
     source = "import numpy as np\ndef step(grid, action): return np.roll(grid, 1, axis=1)"
-    assert bench(source, history(("4", 1), ("4", 2))).backtest().certified
+    assert sandboxed(source, history(("4", 1), ("4", 2))).backtest().certified
 
 
-def test_observe_sees_every_frame_after_the_check(bench):
+def test_observe_sees_every_frame_after_the_check(sandboxed):
     source = CORRIDOR + "def observe(x, frames): return int(np.argmax(frames[0][0]))"
     animated = np.array([dot(3), dot(1)])
-    assert bench(source, history(("4", animated), ("4", 4))).backtest().certified
+    assert sandboxed(source, history(("4", animated), ("4", 4))).backtest().certified
 
 
-def test_a_grid_of_the_wrong_shape_is_named(bench):
-    report = bench(CORRIDOR + "def render(x): return [1, 2]", history(("4", 1))).backtest()
+def test_a_grid_of_the_wrong_shape_is_named(sandboxed):
+    report = sandboxed(CORRIDOR + "def render(x): return [1, 2]", history(("4", 1))).backtest()
     assert "render must give a 64×64 grid" in report.errors[0].message
 
 
-def test_a_warm_sandbox_runs_only_the_new_step(bench):
+def test_a_warm_sandbox_runs_only_the_new_step(sandboxed):
     source = CORRIDOR.replace("    if action.id == 4", "    CALLS.append(x)\n    if action.id == 4")
     steps = history(("4", 1), ("4", 2), ("3", 1))
-    model = bench(source + "CALLS = []", steps[:3])
+    model = sandboxed(source + "CALLS = []", steps[:3])
     model.backtest()
     check = model.check(steps[3])
     assert check.warm and check.certified and check.claimed == 2
     assert model.python("model.CALLS").output == "[0, 1, 2]\n"
 
 
-def test_an_evicted_sandbox_is_rebuilt_with_the_same_verdict(bench):
+def test_an_evicted_sandbox_is_rebuilt_with_the_same_verdict(sandboxed):
     steps = history(("4", 1), ("4", 7))
-    first = bench(CORRIDOR, steps[:2], warm=1)
+    first = sandboxed(CORRIDOR, steps[:2], warm=1)
     first.backtest()
-    bench(CORRIDOR, steps, warm=1).backtest()
+    sandboxed(CORRIDOR, steps, warm=1).backtest()
     check = first.check(steps[2])
     assert not check.warm and check.mismatch.step == 2

@@ -1,6 +1,6 @@
 from events.frames import encode_frames
+from testkit.worlds import dot, history
 from tests.support.manual import python_example
-from tests.support.worlds import dot, history
 
 
 def board(x):
@@ -9,9 +9,9 @@ def board(x):
     return grid
 
 
-def test_the_manuals_world_model_fits_its_stride_and_plans(bench):
+def test_the_manuals_world_model_fits_its_stride_and_plans(sandboxed):
     opening, moved = history(("4", board(2)))
     opening = opening.model_copy(update={"frames": encode_frames(board(0))})
-    model = bench(python_example("world-models.md"), [opening, moved])
+    model = sandboxed(python_example("world-models.md"), [opening, moved])
     assert model.backtest().certified
     assert [str(action) for action in model.search().plan] == ["4", "4"]

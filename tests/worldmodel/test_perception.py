@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import integers
 
-from tests.support.worlds import played
+from testkit.worlds import played
 from worldmodel.perception import Lattice, changes, find_lattice, objects, show, tile_map
 
 

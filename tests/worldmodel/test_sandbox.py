@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from actors.environment.catalogue import BUNDLED
-from tests.support.worlds import CORRIDOR, history
+from arc_games.catalogue import BUNDLED
+from testkit.worlds import CORRIDOR, history
 
 
 @pytest.fixture
-def model(bench):
-    return bench(CORRIDOR, history(("4", 1)))
+def model(sandboxed):
+    return sandboxed(CORRIDOR, history(("4", 1)))
 
 
 def refused(result):
@@ -58,9 +58,9 @@ def test_a_loopback_server_cannot_be_reached(model):
             server.accept()
 
 
-def test_keys_are_not_in_its_environment(bench, monkeypatch):
+def test_keys_are_not_in_its_environment(sandboxed, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-of-this-test")
-    fresh = bench(CORRIDOR, history(), python_seconds=59)
+    fresh = sandboxed(CORRIDOR, history(), python_seconds=59)
     shown = fresh.python("import os; dict(os.environ)").output
     assert "PYTHONHASHSEED" in shown and "sk-of-this-test" not in shown
 
@@ -90,20 +90,22 @@ def test_processes_are_limited(model):
         ("import ctypes; ctypes.string_at(0)", "ended its own process"),
     ],
 )
-def test_bad_code_is_an_error_with_its_line_and_the_sandbox_goes_on(bench, line, message):
+def test_bad_code_is_an_error_with_its_line_and_the_sandbox_goes_on(sandboxed, line, message):
     limits = {"seconds": 0.5, "python_seconds": 0.5}
-    script = bench(CORRIDOR, history(), **limits)
-    loading = bench(f"\n{line}\n{CORRIDOR}", history(), **limits).backtest()
-    stepping = bench(f"def step(state, action):\n {line}", history(("4", 1)), **limits).backtest()
+    script = sandboxed(CORRIDOR, history(), **limits)
+    loading = sandboxed(f"\n{line}\n{CORRIDOR}", history(), **limits).backtest()
+    stepping = sandboxed(
+        f"def step(state, action):\n {line}", history(("4", 1)), **limits
+    ).backtest()
     for error in (script.python(f"\n{line}").error, loading.errors[0], stepping.errors[0]):
         assert message in error.message and error.line == 2
     assert not loading.certified and not stepping.certified
     assert script.python("1 + 1").output == "2\n"
 
 
-def test_code_that_no_alarm_can_stop_is_killed_and_its_line_named(bench, monkeypatch):
+def test_code_that_no_alarm_can_stop_is_killed_and_its_line_named(sandboxed, monkeypatch):
     monkeypatch.setattr("actors.sandboxes._GRACE_SECONDS", 0.5)
-    model = bench(CORRIDOR, history(), seconds=0.5, python_seconds=0.5)
+    model = sandboxed(CORRIDOR, history(), seconds=0.5, python_seconds=0.5)
     error = model.python("\nsum(range(10**14))").error
     assert "time limit" in error.message and error.line == 2
     assert model.backtest().certified

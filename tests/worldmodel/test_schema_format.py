@@ -1,4 +1,4 @@
-from tests.support.worlds import history
+from testkit.worlds import history
 
 STATELESS = """
 GOAL = ENTRY_GRID[0].index(9) + 2 + CURRENT_LEVEL
@@ -26,26 +26,26 @@ def bfs_heuristic(state, grid):
 """
 
 
-def test_a_stateless_model_backtests_and_plans_on_each_level(bench):
-    model = bench(STATELESS, history(("4", 1), ("4", 10, 1), ("4", 11, 1)))
+def test_a_stateless_model_backtests_and_plans_on_each_level(sandboxed):
+    model = sandboxed(STATELESS, history(("4", 1), ("4", 10, 1), ("4", 11, 1)))
     assert model.backtest().certified
     assert [str(action) for action in model.search().plan] == ["4", "4"]
 
 
-def test_each_step_is_fed_the_real_previous_grid(bench):
-    assert bench(STATELESS, history(("4", 7), ("4", 8))).backtest().wrong == (1,)
+def test_each_step_is_fed_the_real_previous_grid(sandboxed):
+    assert sandboxed(STATELESS, history(("4", 7), ("4", 8))).backtest().wrong == (1,)
 
 
-def test_a_stateful_model_may_change_its_arguments(bench):
-    model = bench(STATEFUL, history(("4", 1)))
+def test_a_stateful_model_may_change_its_arguments(sandboxed):
+    model = sandboxed(STATEFUL, history(("4", 1)))
     found = model.search()
     assert model.backtest().certified
     assert (found.method, [str(action) for action in found.plan]) == ("astar", ["4", "4"])
 
 
-def test_a_bare_grid_is_judged_by_is_win_condition(bench):
+def test_a_bare_grid_is_judged_by_is_win_condition(sandboxed):
     source = """
 def step(grid, action, x=None, y=None): return np.roll(grid, 1, axis=1).tolist()
 def is_win_condition(grid): return grid[0][2] == 9
 """
-    assert bench(source, history(("4", 1), ("4", 0, 1))).backtest().certified
+    assert sandboxed(source, history(("4", 1), ("4", 0, 1))).backtest().certified

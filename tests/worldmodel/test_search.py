@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from tests.games.solutions import SOLUTIONS
-from tests.support.worlds import CORRIDOR, exact_model, history, played
+from testkit.solutions import SOLUTIONS
+from testkit.worlds import CORRIDOR, exact_model, history, played
 from worldmodel.contract import Action
 from worldmodel.digests import key_digest, state_digest
 from worldmodel.search.planning import solve
@@ -38,10 +38,10 @@ def written(report):
 
 
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])
-def test_the_shortest_plan_of_each_bundled_level(bench, game):
+def test_the_shortest_plan_of_each_bundled_level(sandboxed, game):
     levels, done = SOLUTIONS[f"{game}-v1"], []
     for level in levels:
-        found = bench(exact_model(game), played(game, done)).search(use_heuristic=False)
+        found = sandboxed(exact_model(game), played(game, done)).search(use_heuristic=False)
         assert (len(found.plan), found.shortest) == (len(level), True)
         done += written(found)
     assert played(game, done)[-1].state == "WIN"
@@ -82,8 +82,8 @@ def test_search_agrees_with_brute_force_on_random_worlds(seed):
 
 
 @pytest.mark.parametrize("goal", [None, "{11, 12, 3, 5, 9, 1, 8} <= state", "len(state) > 13"])
-def test_any_number_of_workers_gives_one_cores_answer(bench, goal):
-    model = bench(SWITCHES + "COUNT = 13", history())
+def test_any_number_of_workers_gives_one_cores_answer(sandboxed, goal):
+    model = sandboxed(SWITCHES + "COUNT = 13", history())
     alone = model.search(workers=1, goal=goal, method="bfs")
     for workers in (2, 3):
         shared = model.search(workers=workers, goal=goal, method="bfs")
@@ -92,7 +92,7 @@ def test_any_number_of_workers_gives_one_cores_answer(bench, goal):
         assert shared.plan or (shared.states, shared.edges) == (alone.states, alone.edges)
 
 
-def test_keys_that_only_their_own_equality_can_compare_fall_back_to_one_worker(bench):
+def test_keys_that_only_their_own_equality_can_compare_fall_back_to_one_worker(sandboxed):
     wrapped = """
 class Key:
     def __init__(self, on): self.on = on
@@ -100,7 +100,7 @@ class Key:
     def __hash__(self): return hash(self.on)
 key, COUNT = Key, 12
 """
-    found = bench(SWITCHES + wrapped, history()).search(workers=2)
+    found = sandboxed(SWITCHES + wrapped, history()).search(workers=2)
     assert (len(found.plan), found.workers) == (12, 1)
 
 
@@ -116,55 +116,55 @@ def test_digests_are_equal_exactly_when_keys_are():
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == key_digest(("fresh", 7)) % 200
 
 
-def test_novelty_solves_what_breadth_first_cannot_in_the_same_budget(bench):
-    model = bench(DIALS, history())
+def test_novelty_solves_what_breadth_first_cannot_in_the_same_budget(sandboxed):
+    model = sandboxed(DIALS, history())
     assert model.search(method="bfs", max_edges=50_000).outcome == "budget"
     found = model.search(max_edges=50_000)
     assert (found.outcome, found.method, found.shortest) == ("found", "novelty", False)
     assert found.edges <= 50_000
 
 
-def test_a_heuristic_turns_the_search_into_a_star(bench):
-    model = bench(SWITCHES + "COUNT = 30\ndef heuristic(on): return COUNT - len(on)", history())
+def test_a_heuristic_turns_the_search_into_a_star(sandboxed):
+    model = sandboxed(SWITCHES + "COUNT = 30\ndef heuristic(on): return COUNT - len(on)", history())
     found = model.search()
     assert (found.method, len(found.plan), found.shortest) == ("astar", 30, False)
     assert len(model.search(method="greedy").plan) == 30
 
 
-def test_an_inline_subgoal(bench):
-    assert written(bench(CORRIDOR, history()).search(goal="state == 2")) == ["4", "4"]
-    assert written(bench(CORRIDOR, history()).search(goal="lambda x: x == 1")) == ["4"]
+def test_an_inline_subgoal(sandboxed):
+    assert written(sandboxed(CORRIDOR, history()).search(goal="state == 2")) == ["4", "4"]
+    assert written(sandboxed(CORRIDOR, history()).search(goal="lambda x: x == 1")) == ["4"]
 
 
-def test_the_default_clicks_are_the_objects_of_the_real_frame(bench):
+def test_the_default_clicks_are_the_objects_of_the_real_frame(sandboxed):
     source = "def step(grid, a): return a\ndef is_goal(a): return (a.x, a.y) == (0, 0)"
-    assert written(bench(source, history(legal=(6,))).search()) == ["6:0,0"]
+    assert written(sandboxed(source, history(legal=(6,))).search()) == ["6:0,0"]
 
 
-def test_an_exhausted_search_says_what_varied(bench):
+def test_an_exhausted_search_says_what_varied(sandboxed):
     source = """
 from collections import namedtuple
 State = namedtuple("State", "x door")
 def ground(grid, level): return State(0, False)
 def step(state, action): return state._replace(x=min(state.x + 1, 4))
 """
-    report = bench(source, history()).search()
+    report = sandboxed(source, history()).search()
     assert (report.outcome, report.depth, report.states) == ("exhausted", 4, 5)
     assert report.varied == {"x": 5, "door": 1} and report.step_microseconds > 0
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_time_and_memory_limits_end_a_search_cleanly(bench, workers):
+def test_time_and_memory_limits_end_a_search_cleanly(sandboxed, workers):
     endless = SWITCHES + "COUNT = 40\n"
-    late = bench(endless, history()).search(seconds=0.3, method="bfs", workers=workers)
+    late = sandboxed(endless, history()).search(seconds=0.3, method="bfs", workers=workers)
     assert (late.outcome, late.stopped) == ("budget", "time") and late.frontier > 0
     heavy = endless + "def key(on): return on, bytes(len(on)) * 2000"
-    full = bench(heavy, history(), memory_mb=256).search(method="bfs", workers=workers)
+    full = sandboxed(heavy, history(), memory_mb=256).search(method="bfs", workers=workers)
     assert (full.outcome, full.stopped) == ("budget", "memory")
 
 
-def test_exceptions_are_counted_and_shown(bench):
-    report = bench(CORRIDOR.replace("max(x - 1, 0)", "{}[x]"), history()).search()
+def test_exceptions_are_counted_and_shown(sandboxed):
+    report = sandboxed(CORRIDOR.replace("max(x - 1, 0)", "{}[x]"), history()).search()
     assert (len(report.plan), report.shortest) == (5, False)
     assert (report.errors[0].line, report.errors[0].count) == (9, 5)
 
@@ -177,20 +177,20 @@ def test_exceptions_are_counted_and_shown(bench):
         ("return [object()]", "needs key(state)"),
     ],
 )
-def test_a_step_that_breaks_the_contract_is_named(bench, step, message):
+def test_a_step_that_breaks_the_contract_is_named(sandboxed, step, message):
     source = f"def ground(grid, level): return [0]\ndef step(state, action): {step}"
-    report = bench(source, history()).search()
+    report = sandboxed(source, history()).search()
     assert report.outcome == "error" and message in report.errors[0].message
 
 
-def test_a_plan_names_its_first_untested_branch(bench):
+def test_a_plan_names_its_first_untested_branch(sandboxed):
     source = CORRIDOR.replace(
         "    if action.id == 4:", "    if x == 3:\n        x += 1\n    if action.id == 4:"
     )
-    found = bench(source, history(("4", 1))).search()
+    found = sandboxed(source, history(("4", 1))).search()
     assert (found.untested.step, found.untested.line, found.untested.source) == (3, 7, "if x == 3:")
-    assert bench(CORRIDOR, history(("4", 1))).search().untested is None
+    assert sandboxed(CORRIDOR, history(("4", 1))).search().untested is None
 
 
-def test_a_plan_that_ends_both_goal_and_dead_says_so(bench):
-    assert bench(CORRIDOR + "def is_dead(x): return x == 5", history()).search().ends_dead
+def test_a_plan_that_ends_both_goal_and_dead_says_so(sandboxed):
+    assert sandboxed(CORRIDOR + "def is_dead(x): return x == 5", history()).search().ends_dead

@@ -5,8 +5,8 @@ from functools import cache
 
 import pytest
 
-from events.recordings import read_recording
-from tests.support.worlds import SHARED
+from arc_schema.formats.recordings import read_recording
+from testkit.worlds import SHARED
 
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 
@@ -20,12 +20,14 @@ def case(name):
 
 
 @pytest.mark.parametrize("name", ["ls20", "m0r0", "vc33"])
-def test_backtests_and_short_searches_give_the_expected_values(bench, name):
+def test_backtests_and_short_searches_give_the_expected_values(sandboxed, name):
     source, timeline, expected = case(name)
-    report = bench(source, timeline).backtest()
+    report = sandboxed(source, timeline).backtest()
     assert {field: getattr(report, field) for field in expected["backtest"]} == expected["backtest"]
     for search in (search for search in expected["searches"] if search["edges"] < 40_000):
-        found = bench(source, timeline[: search["at"] + 1]).search(use_heuristic=False, workers=1)
+        found = sandboxed(source, timeline[: search["at"] + 1]).search(
+            use_heuristic=False, workers=1
+        )
         counts = {"length": len(found.plan), "edges": found.edges, "states": found.states}
         assert counts | {"at": search["at"]} == search
 
@@ -34,18 +36,18 @@ def fitted(report, name):
     return [values[name] for values in [*report.earlier_levels.values(), report.unknowns]]
 
 
-def test_swapped_controls_are_fitted_per_level(bench):
+def test_swapped_controls_are_fitted_per_level(sandboxed):
     source, timeline, _ = case("m0r0")
     source = source.replace("SWAPPED_LEVELS = {4}", 'LEVEL_UNKNOWNS = {"SWAPPED": [False, True]}')
-    report = bench(source.replace("level in SWAPPED_LEVELS", "SWAPPED"), timeline).backtest()
+    report = sandboxed(source.replace("level in SWAPPED_LEVELS", "SWAPPED"), timeline).backtest()
     assert report.certified
     assert fitted(report, "SWAPPED") == [(str(level == 4),) for level in range(6)]
 
 
-def test_fuel_per_move_is_fitted_per_level(bench):
+def test_fuel_per_move_is_fitted_per_level(sandboxed):
     source, timeline, _ = case("ls20")
     lines = [line for line in source.splitlines() if not line.startswith("BURN = ")]
     source = "\n".join([*lines, 'LEVEL_UNKNOWNS = {"BURN": [1, 2, 3]}'])
-    report = bench(source.replace("BURN.get(L.n, 2)", "BURN"), timeline).backtest()
+    report = sandboxed(source.replace("BURN.get(L.n, 2)", "BURN"), timeline).backtest()
     assert report.certified
     assert fitted(report, "BURN") == [(burn,) for burn in "1221212"]

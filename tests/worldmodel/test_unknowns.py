@@ -1,44 +1,44 @@
 import pytest
 
 from events.actions import Action
-from tests.support.worlds import CORRIDOR, exact_model, history, played
+from testkit.worlds import CORRIDOR, exact_model, history, played
 
 STRIDING = CORRIDOR.replace("x + 1", "x + STRIDE").replace("x == 5", "x >= 5")
 OVERALL = STRIDING + 'UNKNOWNS = {"STRIDE": [1, 2, 5]}\n'
 PER_LEVEL = STRIDING + 'LEVEL_UNKNOWNS = {"STRIDE": [1, 2, 5]}\n'
 
 
-def test_history_prunes_the_rivals(bench):
-    assert bench(OVERALL, history()).backtest().survivors == 3
-    report = bench(OVERALL, history(("4", 2))).backtest()
+def test_history_prunes_the_rivals(sandboxed):
+    assert sandboxed(OVERALL, history()).backtest().survivors == 3
+    report = sandboxed(OVERALL, history(("4", 2))).backtest()
     assert (report.certified, report.unknowns) == (True, {"STRIDE": ("2",)})
 
 
-def test_level_unknowns_are_fitted_on_each_level_and_others_are_not(bench):
+def test_level_unknowns_are_fitted_on_each_level_and_others_are_not(sandboxed):
     steps = history(("4", 0, 1), ("4", 2, 1))
-    assert not bench(OVERALL, steps).backtest().certified
-    report = bench(PER_LEVEL, steps).backtest()
+    assert not sandboxed(OVERALL, steps).backtest().certified
+    report = sandboxed(PER_LEVEL, steps).backtest()
     assert report.certified
     assert (report.earlier_levels, report.unknowns) == ({0: {"STRIDE": ("5",)}}, {"STRIDE": ("2",)})
 
 
-def test_a_live_step_misses_only_when_no_survivor_fits(bench):
+def test_a_live_step_misses_only_when_no_survivor_fits(sandboxed):
     fits, fails = history(("4", 2))[1], history(("4", 3))[1]
-    check = bench(OVERALL, history()).check(fits)
+    check = sandboxed(OVERALL, history()).check(fits)
     assert (check.mismatch, check.pruned) == (None, {"STRIDE": ("2",)})
-    assert bench(OVERALL, history()).check(fails).mismatch.step == 1
+    assert sandboxed(OVERALL, history()).check(fails).mismatch.step == 1
 
 
-def test_each_combination_is_a_module_of_its_own(bench):
+def test_each_combination_is_a_module_of_its_own(sandboxed):
     cached = OVERALL.replace("def step", "import functools\n@functools.cache\ndef step")
-    assert bench(cached, history(("4", 2), ("4", 4))).backtest().unknowns == {"STRIDE": ("2",)}
+    assert sandboxed(cached, history(("4", 2), ("4", 4))).backtest().unknowns == {"STRIDE": ("2",)}
 
 
-def test_a_searched_plan_is_simulated_again_after_pruning(bench):
+def test_a_searched_plan_is_simulated_again_after_pruning(sandboxed):
     source = CORRIDOR.replace("x + 1", "x + STRIDE") + 'UNKNOWNS = {"STRIDE": [1, 2]}'
     rest = [Action(4)] * 4
-    assert bench(source, history()).check(history(("4", 1))[1], rest).plan_holds
-    assert not bench(source, history()).check(history(("4", 2))[1], rest).plan_holds
+    assert sandboxed(source, history()).check(history(("4", 1))[1], rest).plan_holds
+    assert not sandboxed(source, history()).check(history(("4", 2))[1], rest).plan_holds
 
 
 @pytest.mark.parametrize(
@@ -52,14 +52,14 @@ def test_a_searched_plan_is_simulated_again_after_pruning(bench):
         (f'UNKNOWNS = {{"A": {[*range(17)]}, "B": {[*range(16)]}}}', "272 combinations"),
     ],
 )
-def test_a_bad_declaration_is_a_load_error(bench, ending, message):
-    report = bench(STRIDING + ending, history()).backtest()
+def test_a_bad_declaration_is_a_load_error(sandboxed, ending, message):
+    report = sandboxed(STRIDING + ending, history()).backtest()
     assert not report.loaded and message in report.errors[0].message
 
 
-def test_an_experiment_tells_rivals_apart_on_a_bundled_game(bench):
+def test_an_experiment_tells_rivals_apart_on_a_bundled_game(sandboxed):
     source = exact_model("maze").replace("BURN = 1", 'UNKNOWNS = {"BURN": [3, 1]}')
-    model = bench(source, played("maze", []))
+    model = sandboxed(source, played("maze", []))
     found = model.search(operation="experiment")
     assert len(found.plan) == 1 and not found.shared_plan
     assert [(rival.values, rival.plan_length) for rival in found.rivals] == [
@@ -71,8 +71,8 @@ def test_an_experiment_tells_rivals_apart_on_a_bundled_game(bench):
     assert (check.mismatch, check.pruned) == (None, {"BURN": ("1",)})
 
 
-def test_the_experiment_is_the_shortest_and_a_shared_plan_is_offered(bench):
+def test_the_experiment_is_the_shortest_and_a_shared_plan_is_offered(sandboxed):
     source = CORRIDOR.replace("max(x - 1, 0)", "max(x - BACK, 0)") + 'UNKNOWNS = {"BACK": [1, 2]}'
-    found = bench(source, history()).search(operation="experiment")
+    found = sandboxed(source, history()).search(operation="experiment")
     assert [str(action) for action in found.plan] == ["4", "4", "3"]
     assert found.shared_plan == (Action(4),) * 5

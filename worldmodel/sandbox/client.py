@@ -31,7 +31,7 @@ class SandboxLost(Exception):
         self.hung, self.place = hung, place
 
 
-class Nursery:
+class ForkServer:
     """Its methods block for a moment, and may be called from any thread."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class Nursery:
             "OPENBLAS_NUM_THREADS": "1",
             "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
         }
-        command = [sys.executable, "-SsP", "-m", "worldmodel.sandbox.nursery"]
+        command = [sys.executable, "-SsP", "-m", "worldmodel.sandbox.fork_server"]
         with theirs:
             self._process = subprocess.Popen(
                 [*command, str(theirs.fileno()), str(self.home)],
@@ -92,14 +92,18 @@ class Sandbox:
     """Answers one request at a time."""
 
     def __init__(
-        self, nursery: Nursery, pid: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+        self,
+        fork_server: ForkServer,
+        pid: int,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
     ) -> None:
-        self._nursery, self._pid, self._reader, self._writer = nursery, pid, reader, writer
+        self._fork_server, self._pid, self._reader, self._writer = fork_server, pid, reader, writer
 
     @classmethod
-    async def start(cls, nursery: Nursery, confined: bool, memory_bytes: int) -> "Sandbox":
-        pid, connection = await asyncio.to_thread(nursery.fork, confined, memory_bytes)
-        return cls(nursery, pid, *await asyncio.open_unix_connection(sock=connection))
+    async def start(cls, fork_server: ForkServer, confined: bool, memory_bytes: int) -> "Sandbox":
+        pid, connection = await asyncio.to_thread(fork_server.fork, confined, memory_bytes)
+        return cls(fork_server, pid, *await asyncio.open_unix_connection(sock=connection))
 
     async def ask(self, request: bytes, seconds: float) -> Message:
         """`seconds` is the last resort, for code that the sandbox's own alarm cannot stop."""
@@ -120,7 +124,7 @@ class Sandbox:
 
     async def close(self) -> None:
         self._writer.close()
-        await asyncio.to_thread(self._nursery.end, self._pid)
+        await asyncio.to_thread(self._fork_server.end, self._pid)
 
     async def _where_it_hangs(self) -> tuple[str, int] | None:
         """Its forks write their stacks to one file, so they are asked one at a time."""
@@ -136,7 +140,7 @@ class Sandbox:
         return None
 
     def _place(self) -> tuple[str, int] | None:
-        with suppress(OSError), (self._nursery.home / f"{self._pid}.stack").open("rb") as stack:
+        with suppress(OSError), (self._fork_server.home / f"{self._pid}.stack").open("rb") as stack:
             if found := _FRAME.search(stack.read(2**16).decode(errors="replace")):
                 return found[1], int(found[2][:9])
         return None

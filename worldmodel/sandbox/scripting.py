@@ -13,17 +13,17 @@ from worldmodel.backtest import thread
 from worldmodel.contract import Action, State, as_action
 from worldmodel.faults import SCRIPT_FILE, ContractError, compile_source, describe
 from worldmodel.sandbox.wire import Message
-from worldmodel.sandbox.workbench import Workbench
+from worldmodel.sandbox.workspace import Workspace
 from worldmodel.search.planning import Method, aimed, solve
 
 _MOST_PLANS, _LONGEST_PLAN = 8, 1000
 
 
-def run_script(bench: Workbench, request: Message) -> Message:
+def run_script(workspace: Workspace, request: Message) -> Message:
     """As in a notebook, the value of a last expression is printed."""
     source, seconds = request["code"], request["seconds"]
     code = compile_source(source, SCRIPT_FILE)
-    bench.alarm.set(seconds, f"the script ran for over {seconds:g} s")
+    workspace.alarm.set(seconds, f"the script ran for over {seconds:g} s")
     plans: list[list[str]] = []
 
     def store_plan(actions: Iterable[Any]) -> None:
@@ -32,7 +32,7 @@ def run_script(bench: Workbench, request: Message) -> Message:
             raise ValueError(f"store up to {_MOST_PLANS} plans, of 1 to {_LONGEST_PLAN} actions")
         plans.append(plan)
 
-    scope = _scope(bench, wants_states="states" in source) | {"store_plan": store_plan}
+    scope = _scope(workspace, wants_states="states" in source) | {"store_plan": store_plan}
     tree = ast.parse(source)
     if tree.body and isinstance(last := tree.body[-1], ast.Expr):
         exec(compile(ast.Module(tree.body[:-1], []), SCRIPT_FILE, "exec"), scope)
@@ -42,13 +42,13 @@ def run_script(bench: Workbench, request: Message) -> Message:
             print(value)
     else:
         exec(code, scope)
-    return {"plans": [{"actions": plan, "forecast": _forecast(bench, plan)} for plan in plans]}
+    return {"plans": [{"actions": plan, "forecast": _forecast(workspace, plan)} for plan in plans]}
 
 
-def _forecast(bench: Workbench, plan: list[str]) -> str:
+def _forecast(workspace: Workspace, plan: list[str]) -> str:
     """What the model makes of a plan that it did not find itself."""
     try:
-        problem = bench.problem()
+        problem = workspace.problem()
         state = problem.start
         for number, action in enumerate(plan, 1):
             state = problem.step(state, as_action(action))
@@ -59,19 +59,19 @@ def _forecast(bench: Workbench, plan: list[str]) -> str:
     return "does not clear the level"
 
 
-def _scope(bench: Workbench, wants_states: bool) -> dict[str, Any]:
+def _scope(workspace: Workspace, wants_states: bool) -> dict[str, Any]:
     np.set_printoptions(linewidth=200, legacy="1.25")
-    grids = (step.grid for step in reversed(bench.history) if step.grid is not None)
+    grids = (step.grid for step in reversed(workspace.history) if step.grid is not None)
     scope: dict[str, Any] = {name: getattr(perception, name) for name in perception.__all__}
     scope |= {"__name__": "__main__", "np": np, "Action": Action}
-    scope |= {"timeline": bench.history, "grid": next(grids).copy()}
+    scope |= {"timeline": workspace.history, "grid": next(grids).copy()}
     try:
-        rival = bench.backtester.survivors[0]
+        rival = workspace.backtester.survivors[0]
     except ContractError:
         return scope | {"model": None}
 
     def simulate(actions: Iterable[Any], start: State = None) -> list[State]:
-        states = [bench.problem().start if start is None else start]
+        states = [workspace.problem().start if start is None else start]
         for action in actions:
             states.append(rival.model.step(states[-1], as_action(action)))
         return states[1:]
@@ -82,9 +82,9 @@ def _scope(bench: Workbench, wants_states: bool) -> dict[str, Any]:
         method: Method = "auto",
         seconds: float = 20,
     ) -> list[str] | None:
-        problem = bench.problem() if goal is None else aimed(bench.problem(), goal)
+        problem = workspace.problem() if goal is None else aimed(workspace.problem(), goal)
         problem = problem if start is None else replace(problem, start=start)
-        report = solve(problem, bench.budget(seconds, None), method)
+        report = solve(problem, workspace.budget(seconds, None), method)
         for error in report["errors"]:
             print(f"search: {error['count']} × {error['message']}, line {error['line']}")
         if report["outcome"] != "found":
@@ -95,6 +95,6 @@ def _scope(bench: Workbench, wants_states: bool) -> dict[str, Any]:
     scope |= {"model": SimpleNamespace(**rival.model.names), "state": rival.state}
     scope |= {"simulate": simulate, "search": search}
     if wants_states:
-        threaded = thread(bench.backtester.program, rival, bench.history)
+        threaded = thread(workspace.backtester.program, rival, workspace.history)
         scope["states"] = [state for _, state in threaded]
     return scope

@@ -10,7 +10,7 @@ from worldmodel.sandbox import wire
 from worldmodel.sandbox.limits import Alarm, Output
 from worldmodel.sandbox.scripting import run_script
 from worldmodel.sandbox.wire import Message
-from worldmodel.sandbox.workbench import Workbench
+from worldmodel.sandbox.workspace import Workspace
 
 # Searches and scripts yield the processor to live checks and to other games.
 _BACKGROUND_NICENESS = 5
@@ -21,13 +21,13 @@ def serve(descriptor: int, memory_bytes: int) -> None:
     output = Output()
     sys.stdout = sys.stderr = output
     alarm, own_pid = Alarm(), os.getpid()
-    bench = Workbench(alarm, memory_bytes)
-    in_place = {"backtest": bench.backtest, "check": bench.check}
+    workspace = Workspace(alarm, memory_bytes)
+    in_place = {"backtest": workspace.backtest, "check": workspace.check}
     forked: dict[str, Callable[[Message], Message]] = {
-        "search": bench.search,
-        "experiment": bench.experiment,
-        "peek": bench.peek,
-        "python": lambda request: run_script(bench, request),
+        "search": workspace.search,
+        "experiment": workspace.experiment,
+        "peek": workspace.peek,
+        "python": lambda request: run_script(workspace, request),
     }
 
     def answer(operation: Callable[[Message], Message], request: Message) -> bytes:
@@ -41,7 +41,7 @@ def serve(descriptor: int, memory_bytes: int) -> None:
     with open(descriptor, "rb") as requests, open(descriptor, "wb", closefd=False) as replies:
         while True:
             request, blob = wire.read(requests)
-            bench.update(request, blob)
+            workspace.update(request, blob)
             if request["operation"] in in_place:
                 reply = answer(in_place[request["operation"]], request)
             else:

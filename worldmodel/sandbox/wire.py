@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from worldmodel.contract import SIDE, Action, Step
+from worldmodel.contract import SIDE, Action, DecodedStep
 
 Message = dict[str, Any]
 HEADER = struct.Struct("<QQ")
@@ -30,7 +30,7 @@ def read(stream: IO[bytes]) -> tuple[Message, bytes]:
     return json.loads(stream.read(text_size)), stream.read(blob_size)
 
 
-def pack_steps(steps: Iterable[Step]) -> tuple[list[Any], bytes]:
+def pack_steps(steps: Iterable[DecodedStep]) -> tuple[list[Any], bytes]:
     rows, blobs = [], []
     for step in steps:
         grid = b"" if step.grid is None else step.grid.tobytes()
@@ -40,13 +40,13 @@ def pack_steps(steps: Iterable[Step]) -> tuple[list[Any], bytes]:
     return rows, b"".join(blobs)
 
 
-def unpack_steps(rows: list[Any], blob: bytes) -> Iterator[Step]:
+def unpack_steps(rows: list[Any], blob: bytes) -> Iterator[DecodedStep]:
     at = 0
     for action, level, dead, won, legal, grid_size, animation_size in rows:
         grid = np.frombuffer(blob, np.int8, _CELLS, at).reshape(SIDE, SIDE) if grid_size else None
         at += grid_size + animation_size
         animation = blob[at - animation_size : at]
-        yield Step(Action(*action), grid, level, dead, won, tuple(legal), animation)
+        yield DecodedStep(Action(*action), grid, level, dead, won, tuple(legal), animation)
 
 
 def pack_animation(frames: Any) -> bytes:

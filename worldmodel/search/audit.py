@@ -10,7 +10,7 @@ import numpy as np
 
 from worldmodel.contract import Action, State, as_action
 from worldmodel.digests import NoDigest, state_digest
-from worldmodel.faults import MODEL_FILE, ContractError, Report
+from worldmodel.faults import WORLD_MODEL_FILE, ContractError, Json
 from worldmodel.search.novelty import parts
 from worldmodel.search.problem import Problem, Tree
 
@@ -53,7 +53,7 @@ class Audit:
         if self._problem.key(self._problem.start) != self._start_key:
             raise self._blame("changes its argument: the start state was different after search")
 
-    def variety(self, tree: Tree) -> Report:
+    def variety(self, tree: Tree) -> Json:
         """How many values each part of the state took, among states spread over the search."""
         count = min(len(tree.links), _SAMPLED_STATES)
         indexes = np.linspace(0, len(tree.links) - 1, count).astype(int)
@@ -95,7 +95,7 @@ class Audit:
 
     def _blame(self, fault: str) -> ContractError:
         code = getattr(self._problem.step, "__code__", None)
-        line = code.co_firstlineno if code and code.co_filename == MODEL_FILE else None
+        line = code.co_firstlineno if code and code.co_filename == WORLD_MODEL_FILE else None
         return ContractError(f"step {fault}", line)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldmodel.backtest import Rival
-from worldmodel.contract import Action, State, Step, as_action
-from worldmodel.faults import ContractError, Report
+from worldmodel.contract import Action, DecodedStep, State, as_action
+from worldmodel.faults import ContractError, Json
 from worldmodel.perception import changes
 from worldmodel.search.planning import reaches, solve
 from worldmodel.search.problem import Budget, Problem, problem_of
@@ -19,7 +19,7 @@ _CLEARED, _DEAD = "the level is cleared", "game over"
 Prediction = str | NDArray[Any]
 
 
-def find_experiment(rivals: Sequence[Rival], now: Step, budget: Budget) -> Report:
+def find_experiment(rivals: Sequence[Rival], now: DecodedStep, budget: Budget) -> Json:
     if len(rivals) < 2:
         raise ContractError(
             "there are no rivals to tell apart: declare UNKNOWNS or LEVEL_UNKNOWNS with several "
@@ -90,7 +90,7 @@ def _contested(predictions: list[Prediction]) -> NDArray[np.bool_]:
     return contested
 
 
-def _tell(predictions: list[Prediction], now: Step) -> list[str]:
+def _tell(predictions: list[Prediction], now: DecodedStep) -> list[str]:
     """Each prediction, as its change from the present frame where the rivals differ."""
     told = []
     for prediction in predictions:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal
 
-from worldmodel.contract import Action, Model, State
-from worldmodel.faults import GOAL_FILE, ContractError, Report, compile_source
+from worldmodel.contract import Action, State, WorldModel
+from worldmodel.faults import GOAL_FILE, ContractError, Json, compile_source
 from worldmodel.search.audit import Audit
 from worldmodel.search.best_first import a_star, greedy
 from worldmodel.search.breadth_first import breadth_first
@@ -18,7 +18,7 @@ Method = Literal["auto", "bfs", "astar", "greedy", "novelty"]
 _BEFORE_FALLBACK = 0.8
 
 
-def expression(model: Model, text: str) -> Callable[[State], Any]:
+def expression(model: WorldModel, text: str) -> Callable[[State], Any]:
     """A function of the state, from an expression or a lambda in the scope of the model."""
     code = compile_source(f"lambda state: (\n{text.strip()}\n)", GOAL_FILE, "eval")
     function: Callable[[State], Any] = eval(code, model.names)
@@ -50,7 +50,7 @@ def reaches(problem: Problem, plan: list[Action]) -> bool:
     return False
 
 
-def solve(problem: Problem, budget: Budget, method: Method = "auto", workers: int = 1) -> Report:
+def solve(problem: Problem, budget: Budget, method: Method = "auto", workers: int = 1) -> Json:
     """With `auto`, a search that runs out of budget leaves the last fifth to novelty."""
     began, memory_before = time.perf_counter(), memory_used()
     audit = Audit(problem)
@@ -97,7 +97,7 @@ def _run(method: str, problem: Problem, budget: Budget, workers: int = 1) -> Tre
     return {"astar": a_star, "greedy": greedy, "novelty": novelty}[method](problem, budget)
 
 
-def _summary(tree: Tree) -> Report:
+def _summary(tree: Tree) -> Json:
     return {
         "stopped": tree.stopped,
         "edges": tree.edges,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from worldmodel.contract import CLICK_ID, RESET_ID, Action, Model, State, Step
+from worldmodel.contract import CLICK_ID, RESET_ID, Action, DecodedStep, State, WorldModel
 from worldmodel.digests import state_digest
 from worldmodel.faults import ContractError, Errors
 from worldmodel.perception import objects
@@ -34,7 +34,7 @@ class Problem:
         raise ContractError("actions(state) gave different answers for one state")
 
 
-def problem_of(model: Model, start: State, now: Step) -> Problem:
+def problem_of(model: WorldModel, start: State, now: DecodedStep) -> Problem:
     candidates = () if model.actions else default_actions(now)
     return Problem(
         start,
@@ -47,7 +47,7 @@ def problem_of(model: Model, start: State, now: Step) -> Problem:
     )
 
 
-def default_actions(now: Step) -> tuple[Action, ...]:
+def default_actions(now: DecodedStep) -> tuple[Action, ...]:
     keys = [Action(number) for number in now.legal if number not in (RESET_ID, CLICK_ID)]
     targets = objects(now.grid) if CLICK_ID in now.legal and now.grid is not None else []
     return (*keys, *(Action(CLICK_ID, *target.centre) for target in targets))

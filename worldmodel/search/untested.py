@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from types import CodeType
 
 from worldmodel.backtest import Rival, thread
-from worldmodel.contract import Action, Step
-from worldmodel.faults import MODEL_FILE, Report, source_line
+from worldmodel.contract import Action, DecodedStep
+from worldmodel.faults import WORLD_MODEL_FILE, Json, source_line
 from worldmodel.loading import Program
 
 # A function entered, or a jump from one offset to another.
@@ -17,8 +17,8 @@ _ENTERED, _FURTHER_LINES = -1, 3
 
 
 def first_untested(
-    program: Program, rival: Rival, history: Sequence[Step], plan: Sequence[Action]
-) -> Report | None:
+    program: Program, rival: Rival, history: Sequence[DecodedStep], plan: Sequence[Action]
+) -> Json | None:
     """Runs on fresh instances, since a warm cache in the model would hide its branches."""
     with _tracing() as taken:
         model, state = deque(thread(program, rival, history), maxlen=1)[0]
@@ -43,7 +43,7 @@ def _tracing() -> Iterator[dict[Branch, None]]:
     seen: set[tuple[int, int, int]] = set()
 
     def note(code: CodeType, offset: int, target: int = _ENTERED) -> object:
-        if code.co_filename != MODEL_FILE:
+        if code.co_filename != WORLD_MODEL_FILE:
             return monitoring.DISABLE
         if (branch := (id(code), offset, target)) not in seen:
             seen.add(branch)

@@ -5,7 +5,7 @@ from secrets import token_hex
 from anthropic.types import ToolParam
 from anthropic.types.message_create_params import MessageCreateParamsStreaming
 
-from actors.deliberator.providers.reply import well_formed
+from arc_agent.providers.reply import well_formed
 from events.values import Usage
 from tests.models.stand_ins.dialect import (
     Json,

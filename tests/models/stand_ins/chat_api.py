@@ -6,7 +6,7 @@ from secrets import token_hex
 import orjson
 from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
 
-from actors.deliberator.providers.reply import well_formed
+from arc_agent.providers.reply import well_formed
 from events.values import Usage
 from tests.models.stand_ins.dialect import (
     Json,

@@ -9,7 +9,7 @@ from openai.types.responses.response_create_params import ResponseCreateParamsSt
 from openai.types.shared import ReasoningEffort
 from openai.types.shared_params import Reasoning
 
-from actors.deliberator.providers.reply import well_formed
+from arc_agent.providers.reply import well_formed
 from events.values import Usage
 from tests.models.stand_ins.dialect import (
     Json,

@@ -1,5 +1,0 @@
-"""Where there is no theory: a graph of the states seen, and the most promising untried action."""
-
-from actors.deliberator.builtin.explorer.choice import Explorer
-
-__all__ = ["Explorer"]

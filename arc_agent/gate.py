@@ -1,0 +1,47 @@
+"""When a queue may start, and when it must end."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from events.values import QueueStop
+
+Gate = Literal["certified", "checked", "none"]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What is known about a live step. `unclaimed`: cells changed, and none was predicted."""
+
+    lost: bool
+    missed: bool
+    level_up: bool
+    dead: bool
+    reset: bool
+    unclaimed: bool
+    certified: bool
+    plan_holds: bool
+
+
+def may_search(gate: Gate, loaded: bool, certified: bool) -> bool:
+    return certified if gate == "certified" else loaded
+
+
+def may_queue(gate: Gate, loaded: bool, certified: bool, expectations: bool) -> bool:
+    """Whether more than one action may be committed. One is always allowed."""
+    return certified if gate == "certified" else gate == "none" or loaded or expectations
+
+
+def stop_after(step: Findings, gate: Gate, stop_on_miss: bool) -> QueueStop | None:
+    if gate == "none":
+        return None
+    reasons: dict[QueueStop, bool] = {
+        "gap": step.lost,
+        "miss": step.missed and stop_on_miss,
+        "level": step.level_up,
+        "death": step.dead,
+        "reset": step.reset,
+        "unclaimed": step.unclaimed and stop_on_miss,
+        "uncertified": gate == "certified" and not step.certified and stop_on_miss,
+        "plan_fails": not step.plan_holds and stop_on_miss,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), None)

@@ -1,0 +1,1 @@
+"""The players. Each one decides which tool is called next."""

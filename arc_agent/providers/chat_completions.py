@@ -1,0 +1,177 @@
+"""Chat Completions, as vLLM, llama.cpp, OpenRouter and their like serve it."""
+
+from itertools import groupby
+
+import openai
+import orjson
+
+from arc_agent.providers.failures import Failure, cut_short, out_of_tokens
+from arc_agent.providers.openai_client import function, image_url, make_client, split_usage
+from arc_agent.providers.reply import Draft, Json, as_object, is_empty
+from configs.schema import Profile
+from events.episode import Conversation, Turn
+from events.types import AgentTold, ModelReplied, ToolAnswered
+
+# llama.cpp writes `reasoning_content`; vLLM and OpenRouter write `reasoning`.
+TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+MODELS_SHOWN = 8
+LONGEST_BOUND = 16
+
+
+class ChatCompletions:
+    def __init__(self, profile: Profile, key: str) -> None:
+        self._client = make_client(profile, key)
+        # Each resource is imported on first use, which must not be on the event loop.
+        self._completions, self._models = self._client.chat.completions, self._client.models
+
+    def request(self, profile: Profile, conversation: Conversation, cache_key: str) -> Json:
+        opening = conversation.opening
+        tools = [_without_long_bounds(function(tool)) for tool in opening.tools]
+        request: Json = {
+            "model": profile.id,
+            "max_tokens": profile.max_output_tokens,
+            "tools": [{"type": "function", "function": tool} for tool in tools],
+            "messages": [
+                {"role": "system", "content": opening.system},
+                *_messages(conversation.turns, profile.vision),
+            ],
+            "stream_options": {"include_usage": True},
+            "extra_body": profile.extra_body,
+        }
+        if profile.effort:
+            request["reasoning_effort"] = profile.effort
+        return request
+
+    async def stream(self, request: Json, draft: Draft) -> None:
+        message: Json = {"role": "assistant", "content": ""}
+        finish_reason = None
+        async with await self._completions.create(**request, stream=True) as chunks:
+            async for typed_chunk in chunks:
+                chunk: Json = typed_chunk.to_dict(warnings=False)
+                if usage := chunk.get("usage"):
+                    draft.usage = split_usage(
+                        usage.get("prompt_tokens"),
+                        usage.get("prompt_tokens_details"),
+                        usage.get("completion_tokens"),
+                    )
+                for choice in chunk.get("choices") or ():
+                    _extend(message, choice.get("delta") or {})
+                    finish_reason = choice.get("finish_reason") or finish_reason
+        _require_complete(finish_reason, message)
+        _take(message, draft)
+
+    async def check(self, profile: Profile) -> None:
+        served = [model.id for model in (await self._models.list()).data]
+        # OpenRouter takes unlisted suffixes such as `:nitro`, and Ollama implies `:latest`.
+        if not {profile.id, profile.id.rpartition(":")[0], f"{profile.id}:latest"} & set(served):
+            choices = ", ".join(served[:MODELS_SHOWN]) + (", …" if served[MODELS_SHOWN:] else "")
+            raise Failure("fatal", f"no such model at {profile.url}, which has: {choices}")
+        # Some servers list their models to anyone. A request with no messages tries the key.
+        try:
+            await self._client.post("/chat/completions", body={"model": profile.id}, cast_to=object)
+        except openai.APIStatusError as error:
+            if error.status_code in (401, 403):
+                raise
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def _without_long_bounds(schema: Json) -> Json:
+    """llama.cpp unrolls a bound into its grammar, and where that grows too large it uses none."""
+    return {
+        name: _without_long_bounds(value) if isinstance(value, dict) else value
+        for name, value in schema.items()
+        if not (name in ("maxItems", "maxLength") and value > LONGEST_BOUND)
+    }
+
+
+def _messages(turns: list[Turn], vision: bool) -> list[Json]:
+    messages: list[Json] = []
+    spoken = (turn for turn in turns if not (isinstance(turn, ModelReplied) and is_empty(turn)))
+    for _, group in groupby(spoken, key=lambda turn: isinstance(turn, ModelReplied)):
+        # Tool messages hold no images, and many chat templates take one user message at a time.
+        parts: list[Json] = []
+        for turn in group:
+            if isinstance(turn, ModelReplied):
+                messages.append(_sent_back(turn))
+                continue
+            if isinstance(turn, ToolAnswered):
+                messages.append(
+                    {"role": "tool", "tool_call_id": turn.call_id, "content": turn.text}
+                )
+            if isinstance(turn, AgentTold):
+                parts.append({"type": "text", "text": turn.text})
+            if vision and turn.image:
+                parts.append({"type": "image_url", "image_url": {"url": image_url(turn.image)}})
+        if any(part["type"] != "text" for part in parts):
+            messages.append({"role": "user", "content": parts})
+        elif parts:
+            messages.append({"role": "user", "content": "\n\n".join(p["text"] for p in parts)})
+    return messages
+
+
+def _sent_back(reply: ModelReplied) -> Json:
+    """Verbatim, except for arguments that the server would fail to parse in every later request."""
+    message: Json = orjson.loads(orjson.dumps(reply.output[0]))
+    for sent, call in zip(message.get("tool_calls", ()), reply.calls, strict=True):
+        if isinstance(call.arguments, str) or not sent["function"]["arguments"].strip():
+            sent["function"]["arguments"] = orjson.dumps(as_object(call.arguments)).decode()
+    return message
+
+
+def _extend(message: Json, delta: Json) -> None:
+    for name in TEXT_FIELDS:
+        if delta.get(name):
+            message[name] = message.get(name, "") + delta[name]
+    for piece in delta.get("reasoning_details") or ():
+        _extend_reasoning(message.setdefault("reasoning_details", []), piece)
+    for piece in delta.get("tool_calls") or ():
+        _extend_calls(message.setdefault("tool_calls", []), piece)
+
+
+def _extend_reasoning(details: list[Json], piece: Json) -> None:
+    """OpenRouter streams a signed block in pieces, and wants it back whole."""
+    field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))
+    last = details[-1] if details else {}
+    same_block = all(last.get(name) == piece.get(name) for name in ("type", "index"))
+    if field and same_block and not last.get("signature"):
+        text = (last.get(field) or "") + (piece.get(field) or "")
+        last.update({name: value for name, value in piece.items() if value} | {field: text})
+    else:
+        details.append(piece)
+
+
+def _extend_calls(calls: list[Json], piece: Json) -> None:
+    index, given = piece.get("index"), piece.pop("function", None) or {}
+    call = next((call for call in reversed(calls) if call["index"] == index), None)
+    # Some servers give every call the same index, or none, so a new id also begins a call.
+    if call is None or (given.get("name") and piece.get("id") and piece["id"] != call.get("id")):
+        call = {"index": index, "type": "function", "function": {"name": "", "arguments": ""}}
+        calls.append(call)
+    call.update({name: value for name, value in piece.items() if value and name not in call})
+    call["function"]["name"] = call["function"]["name"] or given.get("name") or ""
+    arguments = given.get("arguments") or ""
+    text = arguments if isinstance(arguments, str) else orjson.dumps(arguments).decode()
+    call["function"]["arguments"] += text
+
+
+def _require_complete(finish_reason: str | None, message: Json) -> None:
+    if finish_reason == "content_filter" or message.get("refusal"):
+        raise Failure("refusal", message.get("refusal") or "a content filter stopped the reply")
+    if finish_reason is None:
+        raise cut_short()
+    if finish_reason == "length":
+        raise out_of_tokens()
+    if finish_reason in ("error", "abort"):
+        raise Failure("transient", f"the reply stopped early: {finish_reason}")
+
+
+def _take(message: Json, draft: Draft) -> None:
+    draft.text.append(message["content"])
+    draft.reasoning.append(message.get("reasoning_content") or message.get("reasoning", ""))
+    for sent in message.get("tool_calls", ()):
+        del sent["index"]
+        given = sent["function"]
+        sent["id"] = draft.add_call(sent.get("id"), given["name"], given["arguments"]).id
+    draft.output.append(message)

@@ -1,0 +1,1 @@
+"""Steps, grids, backtests and searches as the text that a player reads."""

@@ -1,0 +1,52 @@
+"""A backtest as text."""
+
+from arc_agent.text.code import code_error, printed
+from arc_agent.text.steps import miss
+from events.backtests import Backtest
+from events.episode import Episode
+from worldmodel.backtest import MIN_CLAIMED
+
+
+def backtest(episode: Episode, report: Backtest, misses: int = 4) -> str:
+    lines = [_verdict(report)]
+    if report.loaded:
+        shown = [m for m in report.mismatches if 0 < m.step <= episode.steps][:misses]
+        lines += [f"Wrong steps: {ranges(report.wrong)}."] if report.wrong else []
+        lines += [miss(episode, mismatch) for mismatch in shown]
+    if report.unknowns:
+        left = f"{report.survivors} combination{'s' * (report.survivors != 1)} left"
+        lines.append(f"Unknowns, {left}: {unknowns(report.unknowns)}")
+    for level, fitted in report.earlier_levels.items():
+        lines.append(f"  level {level + 1} had {unknowns(fitted)}")
+    return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
+
+
+def _verdict(report: Backtest) -> str:
+    if not report.loaded:
+        return "Not certified: the model does not run."
+    counts = f"{report.exact} of {report.checked} steps exact"
+    if not report.checked:
+        return "Certified, as there is no step to test yet."
+    claimed = f"{report.claimed:.0%} of the changed cells claimed"
+    if report.certified:
+        return f"Certified: {counts}, {claimed}."
+    too_few = f" (it must be {MIN_CLAIMED:.0%})" if report.claimed < MIN_CLAIMED else ""
+    return f"Not certified: {counts}, {claimed}{too_few}."
+
+
+def unknowns(values: dict[str, tuple[str, ...]]) -> str:
+    return "; ".join(
+        f"{name} = {' | '.join(left[:8])}{f' | … ({len(left)} in all)' if len(left) > 8 else ''}"
+        for name, left in values.items()
+    )
+
+
+def ranges(numbers: tuple[int, ...], most: int = 12) -> str:
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    told = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
+    return ", ".join(told[:most]) + (", …" if len(told) > most else "")

@@ -1,0 +1,19 @@
+"""What the player's own code raised or printed, as text."""
+
+from events.values import CodeError
+
+_PRINTED_CHARACTERS = 1500
+
+
+def code_error(error: CodeError) -> str:
+    where = [f"step {error.step}"] if error.step is not None else []
+    where += [f"line {error.line}"] if error.line else []
+    times = f" ({error.count:,} times)" if error.count > 1 else ""
+    place = f" at {', '.join(where)}" if where else ""
+    source = f"\n    {error.source}" if error.source else ""
+    return f"Error{place}{times}: {error.message}{source}"
+
+
+def printed(output: str) -> list[str]:
+    cut = " …" if len(output) > _PRINTED_CHARACTERS else ""
+    return [f"The model printed:\n{output[:_PRINTED_CHARACTERS].rstrip()}{cut}"] if output else []

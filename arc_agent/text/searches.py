@@ -1,0 +1,87 @@
+"""Plans, searches and experiments as text."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from arc_agent.text.code import code_error, printed
+from events.actions import Action
+from events.searches import Search
+
+_PLAN_CHARACTERS = 1200
+
+
+def written(plan: Sequence[Action]) -> str:
+    runs = [(action, len(list(run))) for action, run in groupby(plan)]
+    text = " ".join(f"{action}*{count}" if count > 1 else str(action) for action, count in runs)
+    return text if len(text) <= _PLAN_CHARACTERS else text[:_PLAN_CHARACTERS] + " …"
+
+
+def search(report: Search, name: str = "Plan") -> str:
+    lines = []
+    if report.outcome == "found":
+        quality = "shortest" if report.shortest else "not known to be shortest"
+        lines.append(f"{name}: {len(report.plan)} actions, {quality}: {written(report.plan)}")
+        lines += [_effort(report), *_warnings(report)]
+    elif report.outcome != "error":
+        lines += [_no_plan(report), _effort(report), *_variety(report)]
+    return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
+
+
+def experiment(report: Search, name: str, shared_name: str) -> str:
+    lines = []
+    if report.outcome == "found":
+        lines.append(f"Experiment {name}: the rivals disagree after {written(report.plan)}")
+    elif report.outcome == "exhausted":
+        lines.append(f"No experiment: the rivals agree on all {report.states:,} reachable states.")
+    elif report.outcome == "budget":
+        lines.append(f"No experiment within the budget: the rivals agree to depth {report.depth}.")
+    for rival in report.rivals:
+        price = f"{rival.plan_length} actions" if rival.plan_length else f"none ({rival.outcome})"
+        predicts = f"{rival.predicts}. " if rival.predicts else ""
+        lines.append(f"- {rival.values}: {predicts}Its plan from here: {price}.")
+    if report.shared_plan:
+        lines.append(
+            f"All rivals share one plan, so no experiment is needed. Plan {shared_name}, "
+            f"{len(report.shared_plan)} actions: {written(report.shared_plan)}"
+        )
+    return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
+
+
+def _effort(report: Search) -> str:
+    return (
+        f"({report.method}: {report.states:,} states, {report.edges:,} edges, "
+        f"{report.seconds:.1f} s)"
+    )
+
+
+def _no_plan(report: Search) -> str:
+    if report.outcome == "exhausted":
+        return (
+            f"No plan: no reachable state is a goal (depth {report.depth}). Doubt is_goal, the "
+            "candidate actions, the key and the parse."
+        )
+    return (
+        f"No plan yet, stopped by: {report.stopped}. Depth {report.depth}, frontier "
+        f"{report.frontier:,}, step() takes {report.step_microseconds:g} µs. Try a subgoal, a "
+        "heuristic, a coarser key or fewer actions."
+    )
+
+
+def _variety(report: Search) -> list[str]:
+    varied = [f"{name} ({count} values)" for name, count in report.varied.items() if count > 1]
+    fixed = [name for name, count in report.varied.items() if count == 1]
+    never = f" Never varied: {', '.join(fixed)}." if fixed else ""
+    return [f"Varied in {report.sampled} sampled states: {', '.join(varied) or 'nothing'}.{never}"]
+
+
+def _warnings(report: Search) -> list[str]:
+    lines = [] if report.certified else ["Uncertified: this model contradicts history."]
+    if untested := report.untested:
+        lines.append(
+            f"Untested: action {untested.step} takes a branch that history never took, at line "
+            f"{untested.line}: {untested.source}"
+        )
+        lines += [f"  and at line {line}: {source}" for line, source in untested.also.items()]
+    if report.ends_dead:
+        lines.append("The plan ends in a state that is both goal and dead; goal is assumed to win.")
+    return lines

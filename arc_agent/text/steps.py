@@ -1,0 +1,106 @@
+"""What happened in the game, in words."""
+
+import numpy as np
+
+from arc_agent.text.grids import side_by_side
+from events.actions import RESET_ID
+from events.backtests import Mismatch
+from events.episode import Episode
+from events.frames import decode_frames
+from events.types import FrameLost, FrameObserved
+from worldmodel.perception import changes, show
+from worldmodel.perception.changes import box, tangles
+
+# Large crops teach most early in a level. Some games would send them on every step.
+_FIRST_ACTIONS, _SMALL_CROPS = 10, 800
+
+
+def status(episode: Episode) -> str:
+    now = episode.now
+    if episode.won:
+        return f"The game is won, in {episode.steps} actions."
+    over = ' GAME OVER: commit "0" (RESET) to restart the level.' if episode.game_over else ""
+    return (
+        f"Step {episode.steps}. Level {now.level + 1} of {now.win_levels}, "
+        f"actions on it: {episode.steps - episode.level_began_at_step}. "
+        f"Legal actions: {', '.join(map(str, now.legal))}.{over}"
+    )
+
+
+def present_frame(episode: Episode) -> str:
+    lost = "The last frame was lost; this is the one before.\n"
+    return (lost if isinstance(episode.now, FrameLost) else "") + show(
+        episode.grid_at(episode.steps)
+    )
+
+
+def step_line(episode: Episode, number: int, most: int = 5) -> str:
+    step = episode.timeline[number]
+    head = f"#{number} [{step.action}]"
+    if isinstance(step, FrameLost):
+        return f"{head} no frame came back; whether it was played is {_known(step)}"
+    if number == 0:
+        return "#0 the first frame"
+    if step.level != episode.timeline[number - 1].level:
+        return f"{head} cleared level {step.level}{_frame_count(step)}"
+    told = changes(episode.grid_at(number - 1), step.grid)
+    if step.action.id == RESET_ID:
+        return f"{head} RESET"
+    more = f"; {len(told) - most} more (inspect diff)" if len(told) > most else ""
+    death = "GAME OVER; " if step.state == "GAME_OVER" else ""
+    return f"{head} {death}{'; '.join(told[:most]) or 'no change'}{more}{_flashes(episode, step)}"
+
+
+def close_up(episode: Episode) -> str:
+    """The last step's changes that words do not describe, as crops. Often there are none."""
+    before, after = episode.grid_at(episode.steps - 1), episode.grid_at(episode.steps)
+    crops = side_by_side(tangles(before, after), {"before": before, "after": after})
+    level_is_new = episode.steps - episode.level_began_at_step <= _FIRST_ACTIONS
+    return crops if level_is_new or len(crops) <= _SMALL_CROPS else "For crops: inspect diff."
+
+
+def new_colours(episode: Episode) -> str:
+    """Against the first and last frames of the levels before."""
+    ends = [
+        n
+        for n in range(episode.steps)
+        if episode.timeline[n + 1].level != episode.timeline[n].level
+    ]
+    marks = [0, *ends, *(end + 1 for end in ends[:-1])]
+    seen = np.unique([episode.grid_at(step) for step in marks])
+    new = np.setdiff1d(episode.grid_at(episode.steps), seen).tolist()
+    return f"New colours: {', '.join(map(str, new))}." if new else ""
+
+
+def _known(step: FrameLost) -> str:
+    return "unknown" if step.outcome == "unknown" else "certain"
+
+
+def _frame_count(step: FrameObserved) -> str:
+    count = len(decode_frames(step.frames))
+    return f" ({count} frames)" if count > 1 else ""
+
+
+def _flashes(episode: Episode, step: FrameObserved) -> str:
+    """Cells that changed only in mid-animation, which no comparison of last frames shows."""
+    frames = decode_frames(step.frames)
+    passing = ((frames != frames[-1]) & (frames != episode.grid_at(step.step - 1))).any(axis=0)
+    if passing.any():
+        return f" ({len(frames)} frames, with passing changes in {box(passing)})"
+    return _frame_count(step)
+
+
+def miss(episode: Episode, mismatch: Mismatch) -> str:
+    step = episode.timeline[mismatch.step]
+    text = f"Miss at #{step.step} [{step.action}], level {_level_of(episode, step.step)}: "
+    text += "; ".join(mismatch.causes)
+    if not mismatch.predicted or not isinstance(step, FrameObserved):
+        return text + "."
+    predicted, real = decode_frames(mismatch.predicted)[0], step.grid
+    wrong = (predicted >= 0) & (predicted != real)
+    grids = {"before": episode.grid_at(step.step - 1), "predicted": predicted, "real": real}
+    return f"{text} ({np.count_nonzero(wrong)} cells).\n{side_by_side(wrong, grids)}"
+
+
+def _level_of(episode: Episode, number: int) -> int:
+    return episode.timeline[max(number - 1, 0)].level + 1

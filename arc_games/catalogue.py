@@ -1,0 +1,90 @@
+"""Finds the games that can be played on this machine, without importing the toolkit."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StrictInt, TypeAdapter, ValidationError
+
+from arc_common.errors import BadInput, explain
+from arc_common.files import read_json, read_text
+from arc_common.plugins import load_plugin
+from arc_games.protocols import Environment
+from events.values import GameInfo
+
+BUNDLED = Path(__file__).parent / "bundled"
+# An id names a stream, a folder and a page.
+GameId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
+
+
+@dataclass(frozen=True)
+class GameSource:
+    """All that another machine needs to play a game: its code, or a plug-in's import path."""
+
+    info: GameInfo
+    class_name: str = ""
+    code: str = ""
+    plugin: str | None = None
+
+
+class _Metadata(BaseModel):
+    game_id: GameId
+    title: str | None = None
+    class_name: str | None = Field(default=None, pattern=r"^\w*$")
+    baseline_actions: tuple[StrictInt, ...] | None = None
+    baseline_kind: Literal["human", "reference"] = "human"
+    date_downloaded: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.game_id.partition("-")[0]
+
+
+def local_games(games_dir: str | None, plugin: str | None = None) -> dict[str, GameSource]:
+    """By game id. Of a game's versions, the latest download comes last."""
+    if plugin:
+        return _plugin_games(plugin)
+    folder = Path(games_dir) if games_dir else BUNDLED
+    if not folder.is_dir():
+        raise BadInput(f"{folder}: no such folder of games")
+    found = [(_read_metadata(file), file) for file in sorted(folder.rglob("metadata.json"))]
+    if not found:
+        raise BadInput(f"{folder}: no games: expected <id>/<version>/metadata.json")
+    found.sort(key=lambda pair: (pair[0].name, pair[0].date_downloaded or ""))
+    return {metadata.game_id: _source(metadata, file.parent) for metadata, file in found}
+
+
+def latest_versions(game_ids: list[str]) -> list[str]:
+    """`ab12-9f3e` is a version of `ab12`; ids from plug-ins are not compared this way."""
+    return list({game_id.partition("-")[0]: game_id for game_id in game_ids}.values())
+
+
+def _read_metadata(file: Path) -> _Metadata:
+    try:
+        return _Metadata.model_validate(read_json(file))
+    except ValidationError as error:
+        raise BadInput(f"{file}: {explain(error)}") from None
+
+
+def _source(metadata: _Metadata, folder: Path) -> GameSource:
+    class_name = metadata.class_name or metadata.name[0].upper() + metadata.name[1:]
+    files = [folder / f"{name}.py" for name in (class_name.lower(), class_name)]
+    info = GameInfo(
+        game_id=metadata.game_id,
+        title=metadata.title or "",
+        baselines=metadata.baseline_actions or (),
+        baseline_kind=metadata.baseline_kind,
+    )
+    return GameSource(info, class_name, read_text(next(filter(Path.is_file, files), files[0])))
+
+
+def _plugin_games(path: str) -> dict[str, GameSource]:
+    environment: Environment = load_plugin(path, "games", "start")
+    try:
+        games = TypeAdapter(list[GameInfo]).validate_python(environment.games())
+        TypeAdapter(list[GameId]).validate_python([game.game_id for game in games])
+    except ValidationError as error:
+        raise BadInput(f"{path}: games(): {explain(error)}") from None
+    if not games:
+        raise BadInput(f"{path}: games() is empty")
+    return {game.game_id: GameSource(game, plugin=path) for game in games}

@@ -1,0 +1,96 @@
+"""A local game, played from step to step or rebuilt from its timeline."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arc_common.errors import Fault
+from arc_common.plugins import load_plugin
+from arc_games.catalogue import GameSource, local_games
+from arc_games.protocols import Game, Observation, Refusal
+from events.actions import RESET, Action
+from events.episode import Episode
+from events.frames import encode_frames
+from events.run import match_game
+from events.types import ActionRefused, FrameObserved, Step
+from events.values import AS_RECORDED, ActionList, GameInfo
+
+
+class Divergence(Fault):
+    """The game does not do what the log says that it did."""
+
+
+class LocalPlay:
+    def __init__(self, source: GameSource, timeline: Sequence[Step] = ()) -> None:
+        try:
+            self._game = _start(source)
+            self.last = _observed(0, RESET, self._game.opening())
+        except Exception as error:
+            raise Fault(f"the game failed to start: {type(error).__name__}: {error}") from None
+        for recorded in timeline:
+            replayed = self.act(recorded.action) if recorded.step else self.last
+            if difference := _difference(recorded, replayed):
+                raise Divergence(f"the game diverged at step {recorded.step}: {difference}")
+
+    def act(self, action: Action) -> FrameObserved | ActionRefused:
+        step = self.last.step + 1
+        try:
+            self.last = _observed(step, action, self._game.act(action))
+        except Refusal as refusal:
+            return ActionRefused(reason=str(refusal))
+        except Exception as error:
+            raise Fault(
+                f"the game failed at step {step}: {type(error).__name__}: {error}"
+            ) from None
+        return self.last
+
+
+def _start(source: GameSource) -> Game:
+    if source.plugin:
+        game: Game = load_plugin(source.plugin).start(source.info.game_id)
+        return game
+    # The toolkit takes seconds to import, and plug-ins do without it.
+    from arc_games.toolkit import ToolkitGame
+
+    return ToolkitGame(source)
+
+
+def _observed(step: int, action: Action, seen: Observation) -> FrameObserved:
+    return FrameObserved(
+        step=step,
+        action=action,
+        level=seen.level,
+        state=seen.state,
+        legal=tuple(seen.legal),
+        win_levels=seen.win_levels,
+        frames=encode_frames(seen.frames),
+    )
+
+
+def _difference(recorded: Step, replayed: FrameObserved | ActionRefused) -> str | None:
+    """Only last frames are compared: an animation may be random."""
+    if isinstance(replayed, ActionRefused):
+        return f"it refuses {recorded.action}"
+    if (recorded.level, recorded.state) != (replayed.level, replayed.state):
+        return (
+            f"the log has {recorded.level} levels cleared and {recorded.state}, "
+            f"the game {replayed.level} and {replayed.state}"
+        )
+    if isinstance(recorded, FrameObserved) and recorded.frames != replayed.frames:
+        cells = np.count_nonzero(recorded.grid != replayed.grid)
+        return f"{cells} cells of the frame differ" if cells else None
+    return None
+
+
+def play_actions(recorded: ActionList, games_dir: str | None) -> tuple[GameInfo, list[Step]]:
+    """What a list of actions does, under the rules of playback."""
+    games = local_games(games_dir)
+    source = games[match_game(recorded.game_id, games)]
+    play = LocalPlay(source)
+    episode = Episode(source.info.game_id, policy=AS_RECORDED, timeline=[play.last])
+    for action in recorded.actions:
+        if episode.won:
+            break
+        if not episode.refusal_of(action) and isinstance(step := play.act(action), FrameObserved):
+            episode.timeline.append(step)
+    return source.info, episode.timeline

@@ -1,0 +1,1 @@
+"""Readers for the files of other programs, and for our own exported events."""

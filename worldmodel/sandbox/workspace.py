@@ -1,0 +1,150 @@
+"""One episode's model and history inside a sandbox, and what can be asked of them."""
+
+import pprint
+import time
+from collections import deque
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from worldmodel.backtest import Backtester, thread
+from worldmodel.contract import SECONDS_PER_STEP, DecodedStep, as_action
+from worldmodel.faults import Abort, ContractError, Json, describe
+from worldmodel.loading import Program
+from worldmodel.sandbox import wire
+from worldmodel.sandbox.limits import Alarm
+from worldmodel.sandbox.wire import Message
+from worldmodel.search.experiment import find_experiment
+from worldmodel.search.planning import aimed, expression, reaches, solve
+from worldmodel.search.problem import Budget, Problem, problem_of
+from worldmodel.search.untested import first_untested
+
+_SEARCH_SHARE_OF_MEMORY = 0.85
+
+
+class Workspace:
+    def __init__(self, alarm: Alarm, memory_bytes: int) -> None:
+        self.alarm = alarm
+        self.history: list[DecodedStep] = []
+        self.source: str | None = None
+        self._memory_bytes = memory_bytes
+        self._backtester: Backtester | None = None
+        self._failure: Json | None = None
+        self._seconds = 0.0
+
+    def update(self, request: Message, blob: bytes) -> None:
+        """Take in new steps and a new source, and bring the backtest up to date."""
+        began = time.perf_counter()
+        self.history += wire.unpack_steps(request["steps"], blob)
+        if "source" in request:
+            self.source, self._backtester, self._failure = request["source"], None, None
+        if self.source is not None and not self._failure:
+            try:
+                self._catch_up(self.source, request["step_seconds"])
+            except BaseException as error:
+                step = self._backtester.position if self._backtester else None
+                self._backtester, self._failure = None, describe(error, step)
+            self.alarm.clear()
+        self._seconds = time.perf_counter() - began
+
+    def _catch_up(self, source: str, seconds: float) -> None:
+        if not self._backtester:
+            self.alarm.set(seconds, f"loading the model took over {seconds:g} s")
+            self._backtester = Backtester(Program(source))
+        steps = self.history[self._backtester.position + 1 :]
+        allowed = seconds + SECONDS_PER_STEP * len(steps)
+        deadline, reason = time.monotonic() + allowed, f"one step took over {seconds:g} s"
+        for step in steps:
+            if time.monotonic() > deadline:
+                raise Abort(f"time limit: the backtest took over {allowed:.0f} s")
+            self.alarm.set(seconds, reason)
+            self._backtester.advance(step)
+
+    @property
+    def backtester(self) -> Backtester:
+        if self._failure:
+            message, line = self._failure["message"], self._failure["line"]
+            raise ContractError(f"the model does not load: {message}", line)
+        if not self._backtester:
+            raise ContractError("there is no world_model.py yet")
+        return self._backtester
+
+    def backtest(self, request: Message) -> Message:
+        if self._failure:
+            return {"failure": self._failure}
+        return self.backtester.report() | {"seconds": self._seconds}
+
+    def check(self, request: Message) -> Message:
+        """The verdict on the last step, and whether the rest of a searched plan still holds."""
+        if self._failure:
+            return {"failure": self._failure}
+        backtester = self.backtester
+        verdict = backtester.verdict | {"certified": backtester.certified}
+        belief_changed = "pruned" in verdict or backtester.survivors[0].model.observe
+        ended = self.history[-1].dead or self.history[-1].level != self.history[-2].level
+        if request["rest"] and belief_changed and not ended and "mismatch" not in verdict:
+            self._allow(request["step_seconds"], "simulating the plan")
+            try:
+                rest = [as_action(action) for action in request["rest"]]
+                verdict["plan_holds"] = reaches(self.problem(request["goal"]), rest)
+            except Exception as error:
+                verdict |= {"plan_holds": False, "error": describe(error)}
+        return verdict
+
+    def problem(self, goal: str | None = None, heuristic: str | None = None) -> Problem:
+        rival = self.backtester.believed()[0]
+        problem = problem_of(rival.model, rival.state, self.history[-1])
+        if goal:
+            problem = aimed(problem, expression(rival.model, goal))
+        if heuristic:
+            problem = replace(problem, heuristic=expression(rival.model, heuristic))
+        return problem
+
+    def budget(self, seconds: float, max_edges: int | None) -> Budget:
+        memory = self._memory_bytes * _SEARCH_SHARE_OF_MEMORY
+        return Budget(time.monotonic() + seconds, max_edges or float("inf"), memory)
+
+    def search(self, request: Message) -> Message:
+        self._allow(request["seconds"] + request["step_seconds"], "the search")
+        problem = self.problem(request["goal"], request["heuristic"])
+        if not request["use_heuristic"]:
+            problem = replace(problem, heuristic=None)
+        if request["goal"] and problem.is_goal(problem.start):
+            raise ContractError("that goal holds already, in the present state")
+        budget = self.budget(request["seconds"], request["max_edges"])
+        report = solve(problem, budget, request["method"], request["workers"])
+        backtester = self.backtester
+        if report["outcome"] == "found":
+            rival, plan = backtester.believed()[0], [as_action(text) for text in report["plan"]]
+            report["ends_dead"] = bool(rival.model.is_dead(report.pop("end")))
+            self._allow(request["step_seconds"] + SECONDS_PER_STEP * len(self.history), "tracing")
+            report["untested"] = first_untested(backtester.program, rival, self.history, plan)
+        return report | {"certified": backtester.certified}
+
+    def experiment(self, request: Message) -> Message:
+        self._allow(request["seconds"] + request["step_seconds"], "the search")
+        budget = self.budget(request["seconds"], request["max_edges"])
+        report = find_experiment(self.backtester.believed(), self.history[-1], budget)
+        return report | {"certified": self.backtester.certified}
+
+    def peek(self, request: Message) -> Message:
+        """The model's state after a step, and the grid that it predicted for that step."""
+        self._allow(request["seconds"], "following the history")
+        backtester, step = self.backtester, self.history[request["step"]]
+        states = thread(
+            backtester.program, backtester.survivors[0], self.history[: request["step"] + 1]
+        )
+        *earlier, (model, state) = deque(states, maxlen=2)
+        if state is None:
+            raise ContractError("the model has no state at that step: see run_backtest")
+        predicted: Any = state
+        if earlier and earlier[0][0] is model and earlier[0][1] is not None and step.action.id:
+            predicted = model.step(earlier[0][1], step.action)
+        grid = np.clip(model.predict(predicted).astype(int), -1, 99).astype(np.int8)
+        with np.printoptions(threshold=100, linewidth=100):
+            text = pprint.pformat(state, width=100, compact=True)[:20_000]
+        return {"text": text, "predicted": grid.tobytes().hex()}
+
+    def _allow(self, seconds: float, what: str) -> None:
+        self.alarm.set(seconds, f"{what} did not end within {seconds:.0f} s")
