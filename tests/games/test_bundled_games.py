@@ -11,11 +11,10 @@ from arc_agi.local_wrapper import LocalEnvironmentWrapper
 from arc_agi.models import EnvironmentInfo
 from arcengine import GameAction
 
-import actors.environment
+from arc_games.catalogue import BUNDLED
 from events.actions import RESET, Action, parse_action
 from testkit.solutions import SOLUTIONS
 
-GAMES = Path(actors.environment.__file__).parent / "games"
 MODELS = Path(__file__).parents[2] / "testkit" / "world_models"
 
 pytestmark = pytest.mark.parametrize("game_id", SOLUTIONS)
@@ -23,7 +22,7 @@ pytestmark = pytest.mark.parametrize("game_id", SOLUTIONS)
 
 def start(game_id):
     name, version = game_id.split("-")
-    folder = str(GAMES / name / version)
+    folder = str(BUNDLED / name / version)
     info = EnvironmentInfo(game_id=game_id, class_name=name.title(), local_dir=folder)
     return LocalEnvironmentWrapper(info, logging.getLogger(__name__), scorecard_id="test")
 

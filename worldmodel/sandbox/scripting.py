@@ -12,6 +12,7 @@ from worldmodel import perception
 from worldmodel.backtest import thread
 from worldmodel.contract import Action, State, as_action
 from worldmodel.faults import SCRIPT_FILE, ContractError, compile_source, describe
+from worldmodel.sandbox.searching import budget_of
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
 from worldmodel.search.planning import Method, aimed, solve
@@ -84,7 +85,7 @@ def _scope(workspace: Workspace, wants_states: bool) -> dict[str, Any]:
     ) -> list[str] | None:
         problem = workspace.problem() if goal is None else aimed(workspace.problem(), goal)
         problem = problem if start is None else replace(problem, start=start)
-        report = solve(problem, workspace.budget(seconds, None), method)
+        report = solve(problem, budget_of(workspace, seconds, None), method)
         for error in report["errors"]:
             print(f"search: {error['count']} × {error['message']}, line {error['line']}")
         if report["outcome"] != "found":

@@ -9,6 +9,7 @@ from worldmodel.faults import describe
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.limits import Alarm, Output
 from worldmodel.sandbox.scripting import run_script
+from worldmodel.sandbox.searching import answer_experiment, answer_search
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
 
@@ -24,8 +25,8 @@ def serve(descriptor: int, memory_bytes: int) -> None:
     workspace = Workspace(alarm, memory_bytes)
     in_place = {"backtest": workspace.backtest, "check": workspace.check}
     forked: dict[str, Callable[[Message], Message]] = {
-        "search": workspace.search,
-        "experiment": workspace.experiment,
+        "search": partial(answer_search, workspace),
+        "experiment": partial(answer_experiment, workspace),
         "peek": workspace.peek,
         "python": lambda request: run_script(workspace, request),
     }

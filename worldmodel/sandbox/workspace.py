@@ -15,12 +15,8 @@ from worldmodel.loading import Program
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.limits import Alarm
 from worldmodel.sandbox.wire import Message
-from worldmodel.search.experiment import find_experiment
-from worldmodel.search.planning import aimed, expression, reaches, solve
-from worldmodel.search.problem import Budget, Problem, problem_of
-from worldmodel.search.untested import first_untested
-
-_SEARCH_SHARE_OF_MEMORY = 0.85
+from worldmodel.search.planning import aimed, expression, reaches
+from worldmodel.search.problem import Problem, problem_of
 
 
 class Workspace:
@@ -28,7 +24,7 @@ class Workspace:
         self.alarm = alarm
         self.history: list[DecodedStep] = []
         self.source: str | None = None
-        self._memory_bytes = memory_bytes
+        self.memory_bytes = memory_bytes
         self._backtester: Backtester | None = None
         self._failure: Json | None = None
         self._seconds = 0.0
@@ -84,7 +80,7 @@ class Workspace:
         belief_changed = "pruned" in verdict or backtester.survivors[0].model.observe
         ended = self.history[-1].dead or self.history[-1].level != self.history[-2].level
         if request["rest"] and belief_changed and not ended and "mismatch" not in verdict:
-            self._allow(request["step_seconds"], "simulating the plan")
+            self.allow(request["step_seconds"], "simulating the plan")
             try:
                 rest = [as_action(action) for action in request["rest"]]
                 verdict["plan_holds"] = reaches(self.problem(request["goal"]), rest)
@@ -101,36 +97,9 @@ class Workspace:
             problem = replace(problem, heuristic=expression(rival.model, heuristic))
         return problem
 
-    def budget(self, seconds: float, max_edges: int | None) -> Budget:
-        memory = self._memory_bytes * _SEARCH_SHARE_OF_MEMORY
-        return Budget(time.monotonic() + seconds, max_edges or float("inf"), memory)
-
-    def search(self, request: Message) -> Message:
-        self._allow(request["seconds"] + request["step_seconds"], "the search")
-        problem = self.problem(request["goal"], request["heuristic"])
-        if not request["use_heuristic"]:
-            problem = replace(problem, heuristic=None)
-        if request["goal"] and problem.is_goal(problem.start):
-            raise ContractError("that goal holds already, in the present state")
-        budget = self.budget(request["seconds"], request["max_edges"])
-        report = solve(problem, budget, request["method"], request["workers"])
-        backtester = self.backtester
-        if report["outcome"] == "found":
-            rival, plan = backtester.believed()[0], [as_action(text) for text in report["plan"]]
-            report["ends_dead"] = bool(rival.model.is_dead(report.pop("end")))
-            self._allow(request["step_seconds"] + SECONDS_PER_STEP * len(self.history), "tracing")
-            report["untested"] = first_untested(backtester.program, rival, self.history, plan)
-        return report | {"certified": backtester.certified}
-
-    def experiment(self, request: Message) -> Message:
-        self._allow(request["seconds"] + request["step_seconds"], "the search")
-        budget = self.budget(request["seconds"], request["max_edges"])
-        report = find_experiment(self.backtester.believed(), self.history[-1], budget)
-        return report | {"certified": self.backtester.certified}
-
     def peek(self, request: Message) -> Message:
         """The model's state after a step, and the grid that it predicted for that step."""
-        self._allow(request["seconds"], "following the history")
+        self.allow(request["seconds"], "following the history")
         backtester, step = self.backtester, self.history[request["step"]]
         states = thread(
             backtester.program, backtester.survivors[0], self.history[: request["step"] + 1]
@@ -146,5 +115,5 @@ class Workspace:
             text = pprint.pformat(state, width=100, compact=True)[:20_000]
         return {"text": text, "predicted": grid.tobytes().hex()}
 
-    def _allow(self, seconds: float, what: str) -> None:
+    def allow(self, seconds: float, what: str) -> None:
         self.alarm.set(seconds, f"{what} did not end within {seconds:.0f} s")
