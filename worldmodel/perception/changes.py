@@ -11,6 +11,8 @@ from worldmodel.perception.components import Object, objects
 
 _MOST_TWINS = 40
 _MANY = 5
+# A change with more pieces than this is a new picture, in which no object can be followed.
+_MOST_PIECES = 1200
 
 
 def changes(before: ArrayLike, after: ArrayLike) -> list[str]:
@@ -42,7 +44,8 @@ def tangles(before: ArrayLike, after: ArrayLike) -> NDArray[np.bool_]:
 
 def _explain(old: NDArray[Any], new: NDArray[Any]) -> tuple[list[str], NDArray[np.bool_]]:
     lines, unexplained = list[str](), old != new
-    if not unexplained.any():
+    pieces = unexplained[:, 1:] & ((new[:, 1:] != new[:, :-1]) | (old[:, 1:] != old[:, :-1]))
+    if not unexplained.any() or np.count_nonzero(pieces) > _MOST_PIECES:
         return lines, unexplained
     before, after = objects(old), objects(new)
     for group in _recoloured(before, after):
