@@ -37,6 +37,7 @@ class Search(Value):
     certified: bool = False
     ends_dead: bool = False
     untested: Untested | None = None
+    tracing_error: CodeError | None = None
     varied: dict[str, int] = {}
     sampled: int = 0
     errors: tuple[CodeError, ...] = ()

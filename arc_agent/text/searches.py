@@ -82,6 +82,9 @@ def _warnings(report: Search) -> list[str]:
             f"{untested.line}: {untested.source}"
         )
         lines += [f"  and at line {line}: {source}" for line, source in untested.also.items()]
+    if report.tracing_error:
+        reason = report.tracing_error.message
+        lines.append(f"The plan could not be checked for untested branches: {reason}")
     if report.ends_dead:
         lines.append("The plan ends in a state that is both goal and dead; goal is assumed to win.")
     return lines

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from arc_agent.text import searches
 from testkit.solutions import SOLUTIONS
 from testkit.worlds import CORRIDOR, exact_model, history, played
 from worldmodel.contract import Action
@@ -190,6 +191,33 @@ def test_a_plan_names_its_first_untested_branch(sandboxed):
     found = sandboxed(source, history(("4", 1))).search()
     assert (found.untested.step, found.untested.line, found.untested.source) == (3, 7, "if x == 3:")
     assert sandboxed(CORRIDOR, history(("4", 1))).search().untested is None
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [("while True: pass", "time limit"), ("1 / 0", "ZeroDivisionError")]
+)
+def test_a_plan_is_kept_when_tracing_its_branches_fails(sandboxed, fault, message):
+    traced = "import sys\nif sys.monitoring.get_tool(sys.monitoring.COVERAGE_ID):\n    " + fault
+    found = sandboxed(CORRIDOR + traced, history(), seconds=0.3).search()
+    assert written(found) == ["4"] * 5 and message in found.tracing_error.message
+    assert "could not be checked for untested branches" in searches.search(found)
+
+
+def test_a_plan_is_simulated_again_before_it_is_returned(sandboxed):
+    # The door opens only once, and lies deeper than the first edges, which are run twice.
+    source = """
+opened = []
+def ground(grid, level): return 0
+def actions(x): return [Action(4)]
+def step(x, action):
+    if x == 100:
+        opened.append(True)
+        return 101 if len(opened) == 1 else 100
+    return x + 1
+def is_goal(x): return x == 101
+"""
+    report = sandboxed(source, history()).search()
+    assert report.outcome == "error" and "fails when it is replayed" in report.errors[0].message
 
 
 def test_a_plan_that_ends_both_goal_and_dead_says_so(sandboxed):

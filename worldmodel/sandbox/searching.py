@@ -3,8 +3,8 @@
 import time
 from dataclasses import replace
 
-from worldmodel.contract import SECONDS_PER_STEP, as_action
-from worldmodel.faults import ContractError
+from worldmodel.contract import SECONDS_PER_STEP, Action, as_action
+from worldmodel.faults import ContractError, describe
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
 from worldmodel.search.experiment import find_experiment
@@ -33,11 +33,19 @@ def answer_search(workspace: Workspace, request: Message) -> Message:
     if report["outcome"] == "found":
         rival, plan = backtester.believed()[0], [as_action(text) for text in report["plan"]]
         report["ends_dead"] = bool(rival.model.is_dead(report.pop("end")))
-        workspace.allow(
-            request["step_seconds"] + SECONDS_PER_STEP * len(workspace.history), "tracing"
-        )
-        report["untested"] = first_untested(backtester.program, rival, workspace.history, plan)
+        report |= _trace(workspace, plan, request["step_seconds"])
     return report | {"certified": backtester.certified}
+
+
+def _trace(workspace: Workspace, plan: list[Action], step_seconds: float) -> Message:
+    """Look for the plan's first untested branch. If that fails, the plan is still good."""
+    backtester, history = workspace.backtester, workspace.history
+    workspace.allow(step_seconds + SECONDS_PER_STEP * len(history), "tracing")
+    try:
+        rival = backtester.believed()[0]
+        return {"untested": first_untested(backtester.program, rival, history, plan)}
+    except BaseException as error:
+        return {"tracing_error": describe(error)}
 
 
 def answer_experiment(workspace: Workspace, request: Message) -> Message:

@@ -1,0 +1,12 @@
+from testkit.worlds import exact_model
+from tests.support.scripted import code, commit_plan, search
+
+# The goal can be reached only under the first rival, which the first step refutes.
+REFUTED_AT_ONCE = exact_model("maze").replace("BURN = 1", 'UNKNOWNS = {"BURN": [0, 1]}') + (
+    "\nat_the_exit = is_goal\ndef is_goal(state): return at_the_exit(state) and BURN == 0"
+)
+
+
+def test_the_rest_of_a_searched_plan_is_simulated_again_after_unknowns_are_pruned(script):
+    episode, answers = script(code(REFUTED_AT_ONCE), search(), commit_plan("p1"))
+    assert episode.steps == 1 and "the rest of the plan misses its goal" in answers[2].text
