@@ -1,1 +1,1 @@
-"""The five actors, the tools, the episode loop and the supervisor."""
+"""The five actors, the messages that they exchange, and the start-up of Ray."""

@@ -1,24 +1,24 @@
-"""The same hosts without Ray, for tests and benchmarks of the logic."""
+"""The five actors in one process and without Ray, for tests and benchmarks of their logic."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from actors.deliberator.host import DeliberatorHost
-from actors.environment.host import EnvironmentHost
-from actors.hosting.crew import Crew
-from actors.planner.host import PlannerHost
-from actors.recorder.host import RecorderHost
-from actors.verifier.host import VerifierHost
+from actors.deliberator import Deliberator
+from actors.environment import Environment
+from actors.planner import Planner
+from actors.pools import ActorPools
+from actors.recorder import Recorder
+from actors.verifier import Verifier
 from configs.schema import Config
 
 
 @contextmanager
-def in_process(config: Config, run: Path, games: int) -> Iterator[Crew]:
-    yield Crew(
-        RecorderHost(run),
-        [EnvironmentHost()],
-        [DeliberatorHost()],
-        [VerifierHost(config.sandbox)],
-        [PlannerHost(config.sandbox)],
+def in_process(config: Config, folder: Path, games: int) -> Iterator[ActorPools]:
+    yield ActorPools(
+        recorder=Recorder(folder, config.limits),
+        deliberators=[Deliberator()],
+        environments=[Environment()],
+        verifiers=[Verifier(config.sandbox)],
+        planners=[Planner(config.sandbox)],
     )

@@ -1,14 +1,271 @@
-"""What every actor may answer with, beside its own results."""
+"""Every message that an actor takes. `Message[X]` is answered with an X."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from arc_common.errors import Fault
+from pydantic import SecretStr
+
+from actors.actor import Address, Message
+from arc_agent.inbox import ExternalAnswer
+from arc_agent.players.protocol import Player
+from arc_agent.progress import Progress
+from arc_games.catalogue import GameSource
+from arc_games.service.gateway import ServiceRequest
+from arc_games.service.http import HttpResponse
+from configs.schema import Config
+from events.actions import Action
+from events.backtests import Backtest, Check
+from events.log import Row, StaleWriter
+from events.searches import Search
+from events.types import (
+    ActionRefused,
+    ActionRequested,
+    CardOpened,
+    EpisodeEnded,
+    FrameObserved,
+    Record,
+    Step,
+)
+from events.values import Call
+from worldmodel.host.history import HistoryUpdate
+from worldmodel.host.orders import SearchOrder
+from worldmodel.host.results import Printout
 
 
 @dataclass(frozen=True)
-class Lacks:
-    """The actor is cold: it was restarted, or has dropped this episode. Send it everything."""
+class CacheMiss:
+    """An answer: the actor does not have this episode, so the sender must supply all of it."""
 
 
-class ActorLost(Fault):
-    """The actor died during a call, which may or may not have taken effect."""
+class AtMostOnce[Answer](Message[Answer]):
+    """A message that is not sent again when its actor dies. The sender decides what follows."""
+
+    @property
+    def repeatable(self) -> bool:
+        return False
+
+
+# To any actor.
+
+
+@dataclass(frozen=True)
+class Release(AtMostOnce[None]):
+    """Drop all that is held for an episode."""
+
+    stream: str
+
+
+@dataclass(frozen=True)
+class Close(Message[None]):
+    """The run is over, so close files and child processes."""
+
+
+# To the Recorder.
+
+
+@dataclass(frozen=True)
+class Append(Message[list[list[int] | StaleWriter]]):
+    """Store each group of rows whole or not at all. Their positions come back once on disk."""
+
+    groups: list[list[Row]]
+
+
+@dataclass(frozen=True)
+class ReadStream(Message[list[Record]]):
+    stream: str
+
+
+@dataclass(frozen=True)
+class RequestCallPermit(Message[bool]):
+    """Wait until the run may make one more model call. False means that it has no money left."""
+
+    stream: str
+    version: int
+
+
+@dataclass(frozen=True)
+class IsOutOfMoney(Message[bool]):
+    pass
+
+
+# To an Environment.
+
+
+@dataclass(frozen=True)
+class GameHistory:
+    """All that is needed to rebuild a local game."""
+
+    source: GameSource
+    timeline: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class PlayAction(Message[FrameObserved | ActionRefused | CacheMiss]):
+    """Play one action of a local game. Asking again for the same step plays nothing."""
+
+    stream: str
+    request: ActionRequested
+    history: GameHistory | None = None
+
+
+@dataclass(frozen=True)
+class ServiceAccess:
+    """All that an Environment needs to be the run's gateway to the ARC service."""
+
+    config: Config
+    key: SecretStr
+    recorder: Address
+
+
+@dataclass(frozen=True)
+class OpenCard(Message[CardOpened]):
+    access: ServiceAccess
+
+    @property
+    def repeatable(self) -> bool:
+        return self.access.config.mode != "competition"
+
+
+@dataclass(frozen=True)
+class CloseCard(Message[str | None]):
+    """The answer is the reason why the card is still open, if it is."""
+
+    access: ServiceAccess
+
+
+@dataclass(frozen=True)
+class WaitForTurn(Message[None]):
+    access: ServiceAccess
+
+
+@dataclass(frozen=True)
+class PauseRequests(Message[None]):
+    access: ServiceAccess
+    seconds: float
+
+
+@dataclass(frozen=True)
+class SendRequest(AtMostOnce[HttpResponse]):
+    access: ServiceAccess
+    request: ServiceRequest
+
+
+@dataclass(frozen=True)
+class RecallResponse(Message[HttpResponse | None]):
+    access: ServiceAccess
+    stream: str
+    step: int
+
+
+# To a Verifier.
+
+
+@dataclass(frozen=True)
+class RunBacktest(Message[Backtest | CacheMiss]):
+    update: HistoryUpdate
+
+
+@dataclass(frozen=True)
+class CheckStep(Message[Check | CacheMiss]):
+    """Judge the last step. `rest` is what remains of a searched plan, which must reach `goal`."""
+
+    update: HistoryUpdate
+    rest: tuple[Action, ...]
+    goal: str | None
+
+
+@dataclass(frozen=True)
+class RunScript(Message[Printout | CacheMiss]):
+    update: HistoryUpdate
+    code: str
+
+
+@dataclass(frozen=True)
+class ShowState(Message[Printout | CacheMiss]):
+    update: HistoryUpdate
+    step: int
+
+
+# To a Planner.
+
+
+@dataclass(frozen=True)
+class RunSearch(Message[Search | CacheMiss]):
+    update: HistoryUpdate
+    order: SearchOrder
+
+
+# To a Deliberator.
+
+
+@dataclass(frozen=True)
+class Peers:
+    """The actors that one episode's Deliberator talks to."""
+
+    recorder: Address
+    environment: Address
+    verifier: Address
+    planner: Address
+
+
+@dataclass(frozen=True)
+class OnService:
+    """The game is played on the ARC service, on this scorecard."""
+
+    access: ServiceAccess
+    card_id: str
+
+
+@dataclass(frozen=True)
+class EpisodeOutcome:
+    """`progress` is what the driver has not yet read of this episode, up to its ending."""
+
+    ending: EpisodeEnded
+    progress: list[Progress]
+
+
+@dataclass(frozen=True)
+class PlayEpisode(AtMostOnce[EpisodeOutcome]):
+    """Play an episode from wherever its stream has got to, and answer when it has ended.
+
+    `players` holds, by name, everyone who may come to play it.
+    """
+
+    stream: str
+    run_id: str
+    config: Config
+    game: GameSource | OnService
+    players: Mapping[str, Player]
+    peers: Peers
+
+
+@dataclass(frozen=True)
+class CallTool(AtMostOnce[ExternalAnswer | CacheMiss]):
+    """A call from outside the run or, without `call`, a request for the opening page.
+
+    A `repeated` call was lost with an earlier Deliberator. It is answered if the log has it, and
+    is never run anew, since the game may have moved on.
+    """
+
+    stream: str
+    id: str
+    call: Call | None
+    repeated: bool = False
+
+
+@dataclass(frozen=True)
+class WithdrawCall(AtMostOnce[None]):
+    """The caller has hung up."""
+
+    stream: str
+    id: str
+
+
+@dataclass(frozen=True)
+class ReadProgress(Message[list[Progress]]):
+    """Wait until some episode has moved on, and return what has happened since the last read."""
+
+
+@dataclass(frozen=True)
+class StopEpisodes(Message[None]):
+    """End every episode as stopped, and those that are assigned later as well."""

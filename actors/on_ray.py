@@ -1,126 +1,111 @@
-"""The hosts as Ray actors, which restart when they die."""
+"""Starts a run's actors on Ray, in pools that follow the size of the cluster."""
 
 import asyncio
+import importlib
 import os
+import pickle
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import cycle
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from actors.deliberator.host import DeliberatorHost
-from actors.environment.host import EnvironmentHost
-from actors.hosting.crew import Crew
-from actors.messages import ActorLost
-from actors.planner.host import PlannerHost
+from actors.actor import Actor, Address
+from actors.deliberator import Deliberator
+from actors.environment import Environment
+from actors.planner import Planner
+from actors.pools import ActorPools, placement
+from actors.ray_address import RayAddress
 from actors.ray_runtime import ray_runtime
-from actors.recorder.host import RecorderHost
-from actors.verifier.host import VerifierHost
+from actors.recorder import Recorder
+from actors.verifier import Verifier
+from arc_common.packages import PACKAGES, ROOT
 from configs.schema import Config
 
-_LARGEST_POOL, _CONCURRENT_CALLS = 16, 10_000
-_RESTART_SECONDS, _DEATHS_PER_CALL = 180, 10
-# Ray ignores the chosen node of an actor that asks for nothing. Memory is on every node.
+_CONCURRENT_MESSAGES = 100_000
+# Threads are made on demand. There must be enough that a slow game or player holds up no other.
+_THREADS = 1024
+# Ray ignores the chosen node of an actor that asks for nothing, and every node has memory.
 _RESOURCES = {"num_cpus": 0, "memory": 2**20}
-# These reach outside, so only the caller can tell whether to repeat them.
-_AT_MOST_ONCE = ("exchange", "ask")
-# A restarted actor has nothing to clean up.
-_BEST_EFFORT = ("release",)
-
-
-class _Actor:
-    def __init__(
-        self, kind: Callable[..., Any], arguments: tuple[Any, ...], paths: list[str], home: str
-    ) -> None:
-        # Plug-ins expect the driver's modules and home folder, where this machine has them.
-        sys.path += [path for path in paths if path not in sys.path]
-        if Path(home).is_dir():
-            os.environ["HOME"] = home
-        self._host = kind(*arguments)
-
-    async def call(self, method: str, *arguments: Any) -> Any:
-        return await getattr(self._host, method)(*arguments)
-
-    async def ping(self) -> None:
-        pass
-
-
-class _Proxy:
-    """Stands in for a host. Its methods are idempotent, so a call that dies is made again."""
-
-    def __init__(self, name: str, handle: Any) -> None:
-        self.name, self.handle = name, handle
-
-    def __getattr__(self, method: str) -> Callable[..., Any]:
-        return lambda *arguments: self._call(method, arguments)
-
-    async def _call(self, method: str, arguments: tuple[Any, ...]) -> Any:
-        from ray.exceptions import RayError, RayTaskError
-
-        if method in _AT_MOST_ONCE:
-            await self._revived()
-        for _ in range(_DEATHS_PER_CALL):
-            try:
-                return await self.handle.call.remote(method, *arguments)
-            except RayTaskError as error:
-                raise error.cause from None
-            except RayError:
-                if method in _AT_MOST_ONCE or method in _BEST_EFFORT:
-                    break
-                await self._revived()
-        raise ActorLost(f"the {self.name} actor died")
-
-    async def _revived(self) -> None:
-        from ray.exceptions import ActorDiedError, RayError
-
-        deadline = time.monotonic() + _RESTART_SECONDS
-        while True:
-            try:
-                await self.handle.ping.remote()
-                return
-            except RayError as error:
-                never_started = isinstance(error, ActorDiedError) and error.actor_init_failed
-                if never_started or time.monotonic() > deadline:
-                    cause = str(error).strip().rpartition("\n")[2]
-                    raise ActorLost(f"the {self.name} actor does not start: {cause}") from None
-                await asyncio.sleep(0.1)
 
 
 @contextmanager
-def on_ray(config: Config, run: Path, games: int) -> Iterator[Crew]:
+def on_ray(config: Config, folder: Path, games: int) -> Iterator[ActorPools]:
     with ray_runtime(None if config.ray_address == "local" else config.ray_address):
         import ray
         from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy as OnNode
 
-        here = ray.get_runtime_context().get_node_id()
-        nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
-        workers = [node["NodeID"] for node in nodes if node["Resources"].get("CPU")] or [here]
-        cores = int(sum(node["Resources"].get("CPU", 0) for node in nodes))
-        turn, handles = cycle(workers), []
-        surroundings = [str(Path(path).resolve()) for path in sys.path], str(Path.home())
+        here, handles = ray.get_runtime_context().get_node_id(), []
+        cores = {
+            node["NodeID"]: int(node["Resources"]["CPU"])
+            for node in ray.nodes()  # type: ignore[no-untyped-call]
+            if node["Alive"] and node["Resources"].get("CPU")
+        } or {here: 1}
 
-        def hire[Host](kind: type[Host], place: OnNode, *arguments: Any) -> Host:
-            name = kind.__name__.removesuffix("Host")
-            options = {"max_restarts": -1, "max_concurrency": _CONCURRENT_CALLS, **_RESOURCES}
-            actor: Any = ray.remote(type(name, (_Actor,), {}))
-            placed = actor.options(**options, scheduling_strategy=place)
-            handles.append(placed.remote(kind, arguments, *surroundings))
-            return cast(Host, _Proxy(name, handles[-1]))
+        def start(kind: type[Actor], node: str, *arguments: object, soft: bool = True) -> Address:
+            remote: Any = ray.remote(_ray_class(kind.__name__))
+            placed = remote.options(
+                max_restarts=-1,
+                max_concurrency=_CONCURRENT_MESSAGES,
+                scheduling_strategy=OnNode(node, soft=soft),
+                **_RESOURCES,
+            )
+            handles.append(placed.remote(pickle.dumps((kind, arguments))))
+            return RayAddress(kind.__name__, handles[-1])
 
-        def pool[Host](kind: type[Host], size: int, *arguments: Any) -> list[Host]:
-            count = max(min(size, games, _LARGEST_POOL), 1)
-            return [hire(kind, OnNode(next(turn), soft=True), *arguments) for _ in range(count)]
-
+        # One Environment is the gateway for all games on the ARC service.
+        local_games = 1 if config.remote else games
         try:
-            yield Crew(
-                hire(RecorderHost, OnNode(here, soft=False), run),
-                pool(EnvironmentHost, max(cores // 2, 2)),
-                pool(DeliberatorHost, cores // 3),
-                pool(VerifierHost, cores // 3, config.sandbox),
-                pool(PlannerHost, len(workers), config.sandbox),
+            yield ActorPools(
+                recorder=start(Recorder, here, folder, config.limits, soft=False),
+                deliberators=[start(Deliberator, node) for node in placement(cores, 2, games)],
+                environments=[
+                    start(Environment, node) for node in placement(cores, 2, local_games, least=2)
+                ],
+                verifiers=[
+                    start(Verifier, node, config.sandbox) for node in placement(cores, 3, games)
+                ],
+                planners=[start(Planner, node, config.sandbox) for node in list(cores)[:games]],
             )
         finally:
             for handle in handles:
                 ray.kill(handle)
+
+
+def _ray_class(name: str) -> type:
+    """Return the class that Ray runs around an actor.
+
+    Ray puts the driver's working folder first on a worker's import path, where a user's own
+    `actors.py` would hide our package. A local class is sent whole and not imported, so it can
+    import our packages before anything else does.
+    """
+    driver_path, home = [str(Path(folder).resolve()) for folder in sys.path], str(Path.home())
+    user_folders = {str(Path.cwd()), str(Path(sys.argv[0] if sys.argv else "").resolve().parent)}
+    user_folders.discard(str(ROOT))
+
+    class RayActor:
+        def __init__(self, pickled: bytes) -> None:
+            # Plug-ins expect the driver's modules and home folder, where this machine has them.
+            path = sys.path + [folder for folder in driver_path if folder not in sys.path]
+            sys.path[:] = sorted(path, key=user_folders.__contains__)
+            for package in PACKAGES:
+                importlib.import_module(package)
+            sys.path[:] = path
+            if Path(home).is_dir():
+                os.environ["HOME"] = home
+            kind, arguments = pickle.loads(pickled)
+            self._actor = kind(*arguments)
+            self._threads: ThreadPoolExecutor | None = None
+
+        async def send(self, message: Any) -> Any:
+            if not self._threads:
+                self._threads = ThreadPoolExecutor(_THREADS)
+                asyncio.get_running_loop().set_default_executor(self._threads)
+            return await self._actor.send(message)
+
+        async def ping(self) -> None:
+            pass
+
+    # The name shows in `ps` and in Ray's dashboard.
+    return type(name, (RayActor,), {})

@@ -1,18 +1,22 @@
-"""The two errors that reach users as one line."""
+"""The errors that reach users as one line."""
 
 from pydantic import ValidationError
 
 
 class BadInput(Exception):
-    """What the user gave cannot be used. Nothing was spent or overwritten. Exit status 2."""
+    """What the user gave cannot be used. Nothing was spent or overwritten. The exit status is 2."""
 
 
 class Fault(Exception):
-    """Something failed that the input did not cause. Exit status 1."""
+    """Something failed that the input did not cause. The exit status is 1."""
+
+
+class ActorLost(Fault):
+    """An actor died during a call, which may or may not have taken effect."""
 
 
 def explain(error: ValidationError) -> str:
-    """Pydantic's findings on one line, without the values, which may be huge or secret."""
+    """Put pydantic's findings on one line, without the values, which may be huge or secret."""
     findings = []
     for finding in error.errors()[:3]:
         place = ".".join(map(str, finding["loc"]))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from arc_common.errors import Fault
-from arc_common.plugins import load_plugin
+from arc_common.plugins import describe_failure, load_plugin
 from arc_games.catalogue import GameSource, local_games
 from arc_games.protocols import Game, Observation, Refusal
 from events.actions import RESET, Action
-from events.episode import Episode
+from events.folds.timeline import Timeline
 from events.frames import encode_frames
 from events.run import match_game
 from events.types import ActionRefused, FrameObserved, Step
@@ -20,13 +20,13 @@ class Divergence(Fault):
     """The game does not do what the log says that it did."""
 
 
-class LocalPlay:
+class LocalGame:
     def __init__(self, source: GameSource, timeline: Sequence[Step] = ()) -> None:
         try:
             self._game = _start(source)
             self.last = _observed(0, RESET, self._game.opening())
         except Exception as error:
-            raise Fault(f"the game failed to start: {type(error).__name__}: {error}") from None
+            raise Fault(f"the game failed to start: {describe_failure(error)}") from None
         for recorded in timeline:
             replayed = self.act(recorded.action) if recorded.step else self.last
             if difference := _difference(recorded, replayed):
@@ -39,9 +39,7 @@ class LocalPlay:
         except Refusal as refusal:
             return ActionRefused(reason=str(refusal))
         except Exception as error:
-            raise Fault(
-                f"the game failed at step {step}: {type(error).__name__}: {error}"
-            ) from None
+            raise Fault(f"the game failed at step {step}: {describe_failure(error)}") from None
         return self.last
 
 
@@ -83,11 +81,11 @@ def _difference(recorded: Step, replayed: FrameObserved | ActionRefused) -> str 
 
 
 def play_actions(recorded: ActionList, games_dir: str | None) -> tuple[GameInfo, list[Step]]:
-    """What a list of actions does, under the rules of playback."""
+    """Play a list of actions under the rules of playback, and return the game and the steps."""
     games = local_games(games_dir)
     source = games[match_game(recorded.game_id, games)]
-    play = LocalPlay(source)
-    episode = Episode(source.info.game_id, policy=AS_RECORDED, timeline=[play.last])
+    play = LocalGame(source)
+    episode = Timeline(source.info.game_id, policy=AS_RECORDED, timeline=[play.last])
     for action in recorded.actions:
         if episode.won:
             break

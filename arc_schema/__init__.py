@@ -1,10 +1,15 @@
 """The Python API. docs/python.md describes it."""
 
+import sys
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from arc_common.packages import hidden_packages
+
 if TYPE_CHECKING:
-    from arc_agent.players.deliberators import Deliberator, GiveUp
+    from arc_agent.players.deliberators import Deliberator, GiveUp, Paid
+    from arc_agent.progress import Progress
     from arc_common.errors import BadInput, Fault
     from arc_games.protocols import Environment, Game, Observation, Refusal
     from arc_schema.exporting import export
@@ -26,7 +31,8 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that `arc-schema tool` starts in milliseconds.
 _HOMES = {
-    "arc_agent.players.deliberators": ("Deliberator", "GiveUp"),
+    "arc_agent.players.deliberators": ("Deliberator", "GiveUp", "Paid"),
+    "arc_agent.progress": ("Progress",),
     "arc_games.protocols": ("Environment", "Game", "Observation", "Refusal"),
     "arc_schema.replaying": ("Replay",),
     "arc_schema.exporting": ("export",),
@@ -49,14 +55,23 @@ _HOMES = {
 
 __all__ = [
     "Action", "Backtest", "BadInput", "Call", "Config", "Deliberator", "Environment", "Episode",
-    "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Refusal", "Replay", "Report", "Run",
-    "Search", "backtest", "export", "fork", "games", "import_files", "load_config", "plan",
-    "read_run", "replay", "resume", "run", "score", "write_static",
+    "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Paid", "Progress", "Refusal", "Replay",
+    "Report", "Run", "Search", "backtest", "export", "fork", "games", "import_files", "load_config",
+    "plan", "read_run", "replay", "resume", "run", "score", "write_static",
 ]  # fmt: skip
+
+# Under `python -m`, our own `__main__` puts the import path in order instead.
+if sys.argv[:1] != ["-m"] and (_clash := hidden_packages()):
+    warnings.warn(_clash, stacklevel=2)
 
 
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(module), name)
+            try:
+                return getattr(import_module(module), name)
+            except (ImportError, AttributeError) as error:
+                if clash := hidden_packages():
+                    raise ImportError(clash) from error
+                raise
     raise AttributeError(f"module 'arc_schema' has no attribute {name!r}")

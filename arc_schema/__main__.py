@@ -2,11 +2,19 @@
 
 import os
 import sys
+from pathlib import Path
+
+from arc_common.packages import ROOT
 
 
 def main() -> None:
+    # The working folder goes last, so that plug-ins in it are found and hide none of our packages.
+    here = str(Path.cwd())
+    sys.path[:] = [*(folder for folder in sys.path if folder not in ("", here)), here]
+    if Path(here) == ROOT:
+        sys.path.insert(0, here)
     try:
-        # An agent calls `tool` hundreds of times, so it goes round the slow imports.
+        # An agent calls `tool` hundreds of times, so that command avoids the slow imports.
         if sys.argv[1:2] == ["tool"]:
             from arc_schema.cli.tool import main as command
         else:

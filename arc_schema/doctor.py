@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actors.deliberator.casting import Cast
+from actors.messages import Append
 from actors.on_ray import on_ray
 from arc_common.errors import BadInput, Fault
 from arc_schema.driver import preflight
@@ -54,7 +54,7 @@ def examine(config: Config) -> Iterator[Finding]:
 
 
 def _games(config: Config) -> str:
-    offered, _ = preflight.offered_games(preflight.anchor(config))
+    offered, _ = preflight.offered_games(preflight.with_absolute_paths(config))
     unscored = sum(not game.baselines for game in offered.values())
     return f"{len(offered)} in {config.mode} mode, {unscored} of them without baselines"
 
@@ -66,7 +66,8 @@ def _keys(config: Config) -> str:
 
 def _models(config: Config) -> str:
     models = dict.fromkeys([config.model, *config.game_models.values(), *config.reserves])
-    Cast().add(config, models)
+    for name in models:
+        preflight.player_named(name, config).check(config)
     return f"{', '.join(models)} can play"
 
 
@@ -80,8 +81,8 @@ def _sandbox(config: Config) -> str:
 
     async def probe(file: str) -> str:
         settings = config.sandbox.model_copy(update={"unconfined": False})
-        async with local_sandboxes("", [opening], settings) as instruments:
-            result = await instruments.run_python(_PROBE.format(file=file))
+        async with local_sandboxes("", [opening], settings) as sandboxes:
+            result = await sandboxes.run_python(_PROBE.format(file=file))
         if result.error:
             raise Fault(f"it does not work: {result.error.message}")
         return result.output
@@ -93,6 +94,6 @@ def _sandbox(config: Config) -> str:
 
 
 def _ray(config: Config) -> str:
-    with tempfile.TemporaryDirectory() as folder, on_ray(config, Path(folder), 1) as crew:
-        asyncio.run(crew.recorder.commit([]))
+    with tempfile.TemporaryDirectory() as folder, on_ray(config, Path(folder), 1) as pools:
+        asyncio.run(pools.recorder.send(Append([])))
     return f"actors answer, {f'at {config.ray_address}' if config.ray_address else 'embedded'}"

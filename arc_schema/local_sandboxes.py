@@ -3,9 +3,10 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from actors.instruments import Instruments
-from actors.planner.host import PlannerHost
-from actors.verifier.host import VerifierHost
+from actors.clients import SandboxClient
+from actors.messages import Close
+from actors.planner import Planner
+from actors.verifier import Verifier
 from configs.schema import SandboxSettings
 from events.episode import Episode
 from events.types import Step
@@ -14,13 +15,11 @@ from events.types import Step
 @asynccontextmanager
 async def local_sandboxes(
     source: str, timeline: Sequence[Step], settings: SandboxSettings
-) -> AsyncIterator[Instruments]:
-    episode = Episode(
-        "local_sandboxes", timeline=list(timeline), source=source, revision=1, loaded=True
-    )
-    verifier, planner = VerifierHost(settings), PlannerHost(settings)
+) -> AsyncIterator[SandboxClient]:
+    episode = Episode("local", timeline=list(timeline), source=source, revision=1, loaded=True)
+    verifier, planner = Verifier(settings), Planner(settings)
     try:
-        yield Instruments(episode, verifier, planner)
+        yield SandboxClient(episode, verifier, planner)
     finally:
-        await verifier.close()
-        await planner.close()
+        await verifier.send(Close())
+        await planner.send(Close())

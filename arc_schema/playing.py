@@ -6,12 +6,15 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from actors.episode.seat import Watcher
+from arc_agent.progress import Progress
 from arc_schema import replaying
 from arc_schema.driver import launch, preflight
+from arc_schema.driver.supervision import ShowProgress
+from arc_schema.driver.watching import Watcher, watching
 from configs.loading import amend, load_config, read_settings
 from configs.schema import Config, Mode
 from events.values import GameInfo
+from scoring.reading import read_for_scoring
 from scoring.report import Report, report
 
 Place = str | Path
@@ -30,7 +33,8 @@ def run(
     max_cost: float | None = None,
     ray_address: str | None = None,
     unconfined: bool = False,
-    watch: Watcher = launch.unwatched,
+    watch: Watcher | None = None,
+    progress: ShowProgress | None = None,
 ) -> Report:
     """Play games into the new run folder `output`. `config` may be a file or a preset's name."""
     flags = _flags(games_dir, max_actions, max_cost, ray_address, unconfined)
@@ -38,7 +42,8 @@ def run(
     settled = configure(config, flags, mode)
     if model:
         settled = settled.model_copy(update={"game_models": {}})
-    return report([launch.start(settled, Path(output), watch)])
+    launch.start(settled, Path(output), _showing(output, watch, progress))
+    return _report(output)
 
 
 def resume(
@@ -51,11 +56,13 @@ def resume(
     max_cost: float | None = None,
     ray_address: str | None = None,
     unconfined: bool = False,
-    watch: Watcher = launch.unwatched,
+    watch: Watcher | None = None,
+    progress: ShowProgress | None = None,
 ) -> Report:
     """Go on with a run. `config` is a file whose settings amend those that the run had."""
     flags = _flags(games_dir, max_actions, max_cost, ray_address, unconfined)
-    return report([launch.resume(Path(run), _amendments(config, flags), model, watch)])
+    launch.resume(Path(run), _amendments(config, flags), model, _showing(run, watch, progress))
+    return _report(run)
 
 
 def fork(
@@ -71,11 +78,14 @@ def fork(
     max_cost: float | None = None,
     ray_address: str | None = None,
     unconfined: bool = False,
-    watch: Watcher = launch.unwatched,
+    watch: Watcher | None = None,
+    progress: ShowProgress | None = None,
 ) -> Report:
-    """A new run that takes a local game up after its first `at` actions."""
+    """Start a new run that takes a local game up after its first `at` actions."""
     changes = _amendments(config, _flags(games_dir, max_actions, max_cost, ray_address, unconfined))
-    return report([launch.fork(Path(run), game, at, Path(output), changes, model, watch)])
+    show = _showing(output, watch, progress)
+    launch.fork(Path(run), game, at, Path(output), changes, model, show)
+    return _report(output)
 
 
 def replay(run: Place, *, games_dir: Place | None = None) -> replaying.Replay:
@@ -89,15 +99,29 @@ def games(
     mode: Mode | None = None,
     config: Config | Place | None = None,
 ) -> list[GameInfo]:
-    """The games that `run` could play with these settings."""
+    """List the games that `run` could play with these settings."""
     settled = configure(config, {"games_dir": games_dir and str(games_dir)}, mode)
-    return list(preflight.offered_games(preflight.anchor(settled))[0].values())
+    return list(preflight.offered_games(preflight.with_absolute_paths(settled))[0].values())
 
 
 def fresh_folder() -> Path:
     stem = Path("runs", datetime.now().strftime("%Y%m%d-%H%M%S"))
     candidates = (stem.with_name(f"{stem.name}-{n}") if n > 1 else stem for n in count(1))
     return next(folder for folder in candidates if not folder.exists())
+
+
+def _report(folder: Place) -> Report:
+    return report([read_for_scoring(Path(folder))])
+
+
+def _showing(folder: Place, watch: Watcher | None, progress: ShowProgress | None) -> ShowProgress:
+    listeners = [*filter(None, (progress, watch and watching(Path(folder), watch)))]
+
+    def show(update: Progress) -> None:
+        for listener in listeners:
+            listener(update)
+
+    return show
 
 
 def _flags(

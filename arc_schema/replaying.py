@@ -6,13 +6,13 @@ from pathlib import Path
 from arc_agent.gate import may_queue
 from arc_common.errors import BadInput, Fault
 from arc_games.catalogue import GameSource, local_games
-from arc_games.local import LocalPlay
+from arc_games.local import LocalGame
 from configs.loading import variable
 from events import types as e
 from events.actions import RESET, RESET_ID
 from events.episode import Episode
+from events.file_copies import write_copies
 from events.log import DamagedLog, Log
-from events.readables import write_readables
 from events.run import Run
 
 
@@ -42,7 +42,7 @@ def replay(folder: Path, games_dir: str | None = None) -> Replay:
             result.problems.append(str(damage))
     sources = _games_at_hand(result.run, games_dir)
     for episode in result.run.episodes.values():
-        write_readables(log.path.parent, episode)
+        write_copies(log.path.parent, episode)
         if (source := sources.get(episode.game.game_id)) is None:
             result.unplayed.append(episode.stream)
             continue
@@ -51,7 +51,7 @@ def replay(folder: Path, games_dir: str | None = None) -> Replay:
             s.step for s in episode.timeline if type(s) is e.FrameLost and s.outcome == "unknown"
         )
         try:
-            LocalPlay(source, episode.timeline[: next(gaps, None)])
+            LocalGame(source, episode.timeline[: next(gaps, None)])
             result.replayed.append(episode.stream)
         except Fault as difference:
             result.problems.append(f"{episode.stream}: {difference}")

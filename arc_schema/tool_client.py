@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+# Released clients look for this name in a run's folder.
+SOCKET_NAME = "door.sock"
 Answer = dict[str, Any]
 
 
@@ -14,7 +16,7 @@ class NoAnswer(Exception):
 
 def address(run: Path) -> str:
     """A run's folder links to its socket, whose own path is short enough to connect to."""
-    return os.path.realpath(run / "door.sock")
+    return os.path.realpath(run / SOCKET_NAME)
 
 
 def request(game: str, tool: str | None, arguments: Any = None) -> bytes:

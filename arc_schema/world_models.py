@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from actors.instruments import Instruments
-from actors.planner.host import MOST_WORKERS, SearchOrder
+from actors.clients import SandboxClient
 from arc_common.errors import BadInput
 from arc_common.files import read_text
 from arc_schema.driver.preflight import with_confinement_settled
@@ -20,6 +19,7 @@ from events.log import LOG_NAME, DamagedLog
 from events.run import read_run
 from events.searches import Search
 from events.types import FrameObserved, Step
+from worldmodel.host.orders import MOST_WORKERS, SearchOrder
 from worldmodel.search.planning import Method
 
 
@@ -56,7 +56,7 @@ def plan(
 
 
 def backtest_on(model: str | Path, episode: Episode, unconfined: bool) -> Backtest:
-    return _ask(model, episode.timeline, unconfined, lambda instruments: instruments.backtest())
+    return _ask(model, episode.timeline, unconfined, lambda sandboxes: sandboxes.backtest())
 
 
 def read_history(history: str | Path) -> Episode:
@@ -88,14 +88,14 @@ def _ask[Result](
     model: str | Path,
     timeline: list[Step],
     unconfined: bool,
-    question: Callable[[Instruments], Awaitable[Result]],
+    question: Callable[[SandboxClient], Awaitable[Result]],
 ) -> Result:
     source = read_text(Path(model))
     config = amend(Config(), {"sandbox": {"unconfined": unconfined}})
-    settings = with_confinement_settled(config, ["external"]).sandbox
+    settings = with_confinement_settled(config, needs_sandbox=True).sandbox
 
     async def ask() -> Result:
-        async with local_sandboxes(source, timeline, settings) as instruments:
-            return await question(instruments)
+        async with local_sandboxes(source, timeline, settings) as sandboxes:
+            return await question(sandboxes)
 
     return asyncio.run(ask())

@@ -6,8 +6,6 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from actors.in_process import in_process
-from arc_schema.driver import launch
 from configs.loading import amend
 from configs.schema import Config
 from events.actions import CLICK_ID, RESET, RESET_ID, Action
@@ -15,6 +13,7 @@ from events.episode import Episode
 from events.frames import SIDE
 from events.values import Call
 from scoring.report import Report, report
+from testkit import runs
 
 
 class RandomPlay:
@@ -34,7 +33,7 @@ def play(settings: dict[str, object]) -> tuple[Report, float]:
     """The scores, and this process's CPU time per action in milliseconds."""
     with TemporaryDirectory() as scratch:
         began = time.process_time()
-        run = launch.start(amend(Config(), settings), Path(scratch) / "run", hosting=in_process)
+        run = runs.start(amend(Config(), settings), Path(scratch) / "run")
         seconds = time.process_time() - began
     scores = report([run])
     if faults := [f"{g.game_id}: {g.detail}" for g in scores.games if g.ending == "fault"]:

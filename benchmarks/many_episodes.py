@@ -40,7 +40,10 @@ def measure(count, folder):
         metadata = {"game_id": f"push{number}-v1", "class_name": "Push"}
         (copy / "metadata.json").write_text(json.dumps(metadata))
     player = ("-m", "plugin:benchmarks.many_episodes:StandIn", "--max-actions", 20)
-    command = in_background("run", "--games-dir", folder / "games", "-o", folder / "run", *player)
+    (config := folder / "run.toml").write_text(f"limits.max_concurrent_calls = {count}")
+    command = in_background(
+        "run", "--games-dir", folder / "games", "-o", folder / "run", *player, "-c", config
+    )
     with command as driver, peak_memory(driver, every=3) as peak:
         until(lambda: frames_logged(folder / "run") or driver.poll() is not None)
         actors = [kind for kind in VICTIMS if kind.istitle()]

@@ -14,13 +14,13 @@ import time
 from pathlib import Path
 from statistics import median
 
-from actors.planner.host import SearchOrder
 from arc_schema.formats.recordings import read_recording
 from arc_schema.local_sandboxes import local_sandboxes
 from benchmarks.memory import peak_memory
 from configs.schema import SandboxSettings
 from testkit.solutions import SOLUTIONS
 from testkit.worlds import exact_model, history, played
+from worldmodel.host.orders import SearchOrder
 
 SETTINGS, ROUNDS = SandboxSettings(), 3
 LATTICE = """
@@ -51,8 +51,8 @@ async def bundled():
     for game_id, levels in SOLUTIONS.items():
         before_last = [action for level in levels[:-1] for action in level]
         source = exact_model(game_id.partition("-")[0])
-        async with local_sandboxes(source, played(game_id, before_last), SETTINGS) as instruments:
-            runs = [await timed(instruments.search(exact(1))) for _ in range(ROUNDS)]
+        async with local_sandboxes(source, played(game_id, before_last), SETTINGS) as sandboxes:
+            runs = [await timed(sandboxes.search(exact(1))) for _ in range(ROUNDS)]
         seconds, found = median(run[0] for run in runs), runs[0][1]
         print(f"{game_id}, last level: {found.edges:,} edges in {seconds:.3f} s")
 
@@ -62,52 +62,52 @@ async def long_backtests():
     lap = played("maze", ["4", "3"] * 10 + ["0"])
     for steps in (3_000, 30_000):
         timeline = [lap[0], *(lap[1:] * steps)[:steps]]
-        async with local_sandboxes(exact_model("maze"), timeline, SETTINGS) as instruments:
-            seconds[steps] = median(await edits(instruments, exact_model("maze")))
+        async with local_sandboxes(exact_model("maze"), timeline, SETTINGS) as sandboxes:
+            seconds[steps] = median(await edits(sandboxes, exact_model("maze")))
     print(
         f"backtest of 30,000 steps against 3,000: {seconds[30_000] / seconds[3_000]:.1f}× {seconds}"
     )
 
 
-async def edits(instruments, source, between=lambda: None):
-    await instruments.backtest()
+async def edits(sandboxes, source, between=lambda: None):
+    await sandboxes.backtest()
     seconds = []
     for number in range(ROUNDS):
         between()
-        took, report = await timed(instruments.backtest(draft=f"{source}\n# {number}"))
+        took, report = await timed(sandboxes.backtest(draft=f"{source}\n# {number}"))
         assert report.certified
         seconds.append(took)
     return seconds
 
 
 async def five_million_states():
-    async with local_sandboxes(LATTICE, history(), SETTINGS) as instruments:
+    async with local_sandboxes(LATTICE, history(), SETTINGS) as sandboxes:
         with peak_memory() as peak:
-            report = await instruments.search(exact(1))
+            report = await sandboxes.search(exact(1))
     print(f"{report.states:,} states, {report.outcome}: {peak.added / 2**20:.0f} MB")
 
 
 async def case_figures(case):
     source = (case / "world_model.py").read_text()
     timeline = read_recording(case / "history.recording.jsonl.gz")[0].timeline
-    async with local_sandboxes(source, timeline, SETTINGS) as instruments:
+    async with local_sandboxes(source, timeline, SETTINGS) as sandboxes:
         theirs = []
-        ours = await edits(instruments, source, lambda: theirs.append(reference(case)))
+        ours = await edits(sandboxes, source, lambda: theirs.append(reference(case)))
     ratio = median(ours) / median(theirs)
     print(f"{case.name} backtest: {median(ours):.3f} s, {ratio:.2f}× the reference's time")
     for expected in json.loads((case / "expected.json").read_text())["searches"]:
-        async with local_sandboxes(source, timeline[: expected["at"] + 1], SETTINGS) as instruments:
-            await search_figures(case, expected, instruments)
+        async with local_sandboxes(source, timeline[: expected["at"] + 1], SETTINGS) as sandboxes:
+            await search_figures(case, expected, sandboxes)
 
 
-async def search_figures(case, expected, instruments):
-    await instruments.search(SearchOrder(max_edges=1, method="bfs"))
+async def search_figures(case, expected, sandboxes):
+    await sandboxes.search(SearchOrder(max_edges=1, method="bfs"))
     seconds, line = {"reference": [], 1: [], 2: []}, ""
     timing = expected["edges"] > 100_000
     for _ in range(ROUNDS if timing else 1):
         seconds["reference"] += [reference(case, expected["at"])] if timing else []
         for workers in (1, 2):
-            took, found = await timed(instruments.search(exact(workers)))
+            took, found = await timed(sandboxes.search(exact(workers)))
             seconds[workers].append(took)
             assert len(found.plan) == expected["length"], found
             assert workers > 1 or (found.edges, found.states) == (
@@ -120,7 +120,7 @@ async def search_figures(case, expected, instruments):
         line += f", two {base / two:.2f}× faster"
     for workers in (1, 2) if expected["edges"] > 1_000_000 else ():
         with peak_memory() as peak:
-            found = await instruments.search(exact(workers))
+            found = await sandboxes.search(exact(workers))
         line += f"; {peak.added / found.states:.0f} B a state with {workers}"
     print(
         f"{case.name} at {expected['at']}: {expected['edges']:,} edges, as expected{line}",

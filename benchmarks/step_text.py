@@ -6,9 +6,10 @@ python -m benchmarks.step_text RECORDING...
 import sys
 from pathlib import Path
 
-from actors.tools.committing import outcome
+from arc_agent.tools.commit_result import commit_result
 from arc_schema.formats.recordings import read_recording
-from events.episode import Episode, Queue
+from events.episode import Episode
+from events.folds.commits import Queue
 from events.types import ActionsCommitted, StepJudged
 
 HEX_GRID = 64 * 65
@@ -23,7 +24,7 @@ def reply_sizes(file):
         episode.timeline.append(step)
         episode.verdicts[step.step] = StepJudged(step=step.step)
         queue = Queue(ActionsCommitted(actions=(step.action,)), step.step, used=1)
-        yield len(outcome(episode, queue, None).text)
+        yield len(commit_result(episode, queue, None).text)
 
 
 if __name__ == "__main__":

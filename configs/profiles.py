@@ -25,21 +25,20 @@ def shipped_profiles() -> dict[str, Profile]:
     return {name: Profile.model_validate(table) for name, table in tables.items()}
 
 
+def profile_names(config: Config) -> list[str]:
+    return sorted(shipped_profiles() | config.profiles)
+
+
 def profile_for(config: Config, model: str) -> Profile | None:
-    """None for a deliberator that calls no model API."""
+    """Return None if the name is not that of a language model."""
     kind, _, rest = model.partition(":")
-    if model in ("builtin", "external") or (kind in ("playback", "plugin") and rest):
-        return None
     profiles = shipped_profiles() | config.profiles
     if model in profiles:
         return _located(model, profiles[model].model_dump())
     if kind in URL_VARIABLES and rest:
         caution = CAUTIOUS if kind == "compatible" else {}
         return _located(model, {"provider": kind, "id": rest, **caution})
-    raise BadInput(
-        f"unknown model {model!r}: use builtin, external, anthropic:ID, openai:ID, compatible:ID, "
-        f"playback:PATH, plugin:MODULE:CLASS or a profile ({', '.join(sorted(profiles))})"
-    )
+    return None
 
 
 def _located(model: str, fields: dict[str, Any]) -> Profile:

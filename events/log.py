@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import ValidationError
 
@@ -14,7 +14,8 @@ from arc_common.errors import BadInput, Fault, explain
 from events.types import Record, parse_event
 
 LOG_NAME = "events.db"
-FORMAT_VERSION = 1
+# Format 2 adds kinds of event and fields to format 1, whose rows are read as they are.
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"ARCS")
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _COLUMNS = "position, stream, version, time, cause, kind, body"
@@ -46,11 +47,33 @@ class DamagedLog(Fault):
 
 
 class StaleWriter(Fault):
-    """Another writer has moved the stream on."""
+    """An append was refused, because another writer has added to its stream."""
 
 
 class LogUnwritable(Fault):
     """Nothing more can be recorded, so nothing more may be done."""
+
+
+class Row(NamedTuple):
+    """A record in the form that is stored. `time` is in microseconds, and `body` is JSON."""
+
+    stream: str
+    version: int
+    time: int
+    cause: int | None
+    kind: str
+    body: str
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        event, time = record.event, (record.time - _EPOCH) // _MICROSECOND
+        absent = {name for name, value in vars(event).items() if value is None}
+        body = event.model_dump_json(exclude=absent)
+        return cls(record.stream, record.version, time, record.cause, event.kind, body)
+
+    def record(self, position: int = 0) -> Record:
+        time, event = _EPOCH + self.time * _MICROSECOND, parse_event(self.body)
+        return Record(self.stream, self.version, time, self.cause, event, position)
 
 
 def _link(previous: bytes, row: Sequence[Any]) -> bytes:
@@ -119,7 +142,7 @@ class Log:
     def read(
         self, after: int = 0, stream: str | None = None, kinds: Collection[str] | None = None
     ) -> Iterator[Record]:
-        """The records past a position, in order."""
+        """Yield the records after a position, in order."""
         conditions, values = ["position > ?"], list[Any]([after])
         if stream is not None:
             conditions.append("stream = ?")
@@ -128,17 +151,22 @@ class Log:
             conditions.append(f"kind IN ({','.join('?' * len(kinds))})")
             values.extend(kinds)
         for row in self._rows(_COLUMNS, " AND ".join(conditions), values, after):
-            position, name, version, time, cause, _, body = row
+            position = row[0]
             try:
-                yield Record(
-                    name, version, _EPOCH + time * _MICROSECOND, cause, parse_event(body), position
-                )
+                yield Row(*row[1:]).record(position)
             except (ValidationError, TypeError, OverflowError) as error:
                 detail = explain(error) if isinstance(error, ValidationError) else "no valid time"
                 # In a file that was cut short, the last row may have lost even its position.
                 number = position or after + 1
                 raise DamagedLog(f"{self.path}: event {number} is damaged: {detail}") from None
             after = position
+
+    def latest_events(self) -> dict[str, tuple[int, str]]:
+        """The version and the kind of each stream's last event, in the order the streams began."""
+        query = """SELECT stream, version, kind FROM events JOIN (
+            SELECT min(position) AS first, max(position) AS position FROM events GROUP BY stream
+        ) USING (position) ORDER BY first"""
+        return {stream: (version, kind) for stream, version, kind in self._db.execute(query)}
 
     def verify(self) -> int:
         """Check the hash chain, and return the number of events."""
@@ -161,7 +189,7 @@ class Log:
 
 
 class LogWriter(Log):
-    """Creates the log if need be. An append is on disk when it returns."""
+    """The writing connection. It creates the log, and an append is on disk when it returns."""
 
     _mode = "rwc"
 
@@ -169,24 +197,27 @@ class LogWriter(Log):
         if not self._pragma("page_count"):
             self._db.executescript(_SCHEMA)
         self._check_format()
+        if self._pragma("user_version") < FORMAT_VERSION:
+            # An older release must say that it is too old, and not that the log is damaged.
+            self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = FULL")
 
     def append(self, records: Sequence[Record]) -> list[int]:
-        """Store all or none. Appending the same records again returns the same positions."""
-        (result,) = self.append_groups([records])
+        """Store all of the records or none. Appending them again returns the same positions."""
+        (result,) = self.append_groups([[Row.of(record) for record in records]])
         if isinstance(result, StaleWriter):
             raise result
         return result
 
-    def append_groups(self, groups: Sequence[Sequence[Record]]) -> list[list[int] | StaleWriter]:
-        """Several appends in one commit. A stale one is refused without harming the others."""
+    def append_groups(self, groups: Sequence[Sequence[Row]]) -> list[list[int] | StaleWriter]:
+        """Make several appends in one transaction. A stale one is refused, and the rest stand."""
         results: list[list[int] | StaleWriter] = []
         with self._transaction():
             for group in groups:
                 self._db.execute("SAVEPOINT one_append")
                 try:
-                    results.append([self._insert(record) for record in group])
+                    results.append([self._insert(row) for row in group])
                 except StaleWriter as refusal:
                     self._db.execute("ROLLBACK TO one_append")
                     results.append(refusal)
@@ -202,10 +233,8 @@ class LogWriter(Log):
         except sqlite3.Error as error:
             raise LogUnwritable(f"{self.path} cannot be written: {error}") from None
 
-    def _insert(self, record: Record) -> int:
-        stream, version, event = record.stream, record.version, record.event
-        time = (record.time - _EPOCH) // _MICROSECOND
-        body = event.model_dump_json(exclude=_unsaid(event))
+    def _insert(self, new: Row) -> int:
+        stream, version, time, _, _, body = new
         query = self._db.execute
         latest = query("SELECT max(version) FROM events WHERE stream = ?", [stream]).fetchone()[0]
         if version != (latest or 0) + 1:
@@ -218,10 +247,6 @@ class LogWriter(Log):
             return int(same[0])
         tip = query("SELECT position, hash FROM events ORDER BY position DESC LIMIT 1").fetchone()
         position, previous = tip or (0, b"")
-        row = (position + 1, stream, version, time, record.cause, event.kind, body)
+        row = (position + 1, *new)
         query("INSERT INTO events VALUES (?,?,?,?,?,?,?,?)", [*row, _link(previous, row)])
         return int(position + 1)
-
-
-def _unsaid(event: Any) -> set[str]:
-    return {name for name, value in event if value is None}

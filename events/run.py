@@ -1,6 +1,6 @@
 """A whole run as a pure fold of its log."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from arc_common.errors import BadInput
 from events import types as e
 from events.episode import Episode
+from events.folds.lifecycle import Lifecycle
 from events.log import DamagedLog, Log
 from events.service_card import ServiceCard
 from events.values import GameInfo
@@ -67,20 +68,24 @@ class Run:
         return sorted(found, key=lambda episode: episode.attempt)
 
     def find(self, name: str) -> Episode:
-        """The episode called `ID[@attempt]`: an id or its prefix, and by default the latest."""
-        prefix, _, attempt = name.partition("@")
-        game_id = match_game(prefix, {episode.game.game_id for episode in self.episodes.values()})
-        attempts = self.attempts(game_id)
-        if not attempt:
-            return attempts[-1]
-        if (stream := f"{game_id}@{attempt}") not in self.episodes:
-            known = ", ".join(str(episode.attempt) for episode in attempts)
-            raise BadInput(f"{game_id} has no attempt {attempt!r}; it has {known}")
-        return self.episodes[stream]
+        return find_episode(name, self.episodes)
+
+
+def find_episode[Found: Lifecycle](name: str, episodes: Mapping[str, Found]) -> Found:
+    """Find `ID[@attempt]`, where ID is a game's id or its prefix. The default is the latest."""
+    prefix, _, attempt = name.partition("@")
+    game_id = match_game(prefix, {episode.game.game_id for episode in episodes.values()})
+    attempts = sorted(
+        episode.attempt for episode in episodes.values() if episode.game.game_id == game_id
+    )
+    if (stream := f"{game_id}@{attempt or attempts[-1]}") not in episodes:
+        known = ", ".join(map(str, attempts))
+        raise BadInput(f"{game_id} has no attempt {attempt!r}; it has {known}")
+    return episodes[stream]
 
 
 def match_game(prefix: str, game_ids: Collection[str]) -> str:
-    """The one id that is, or begins with, `prefix`."""
+    """Return the one id that is `prefix`, or begins with it."""
     if prefix in game_ids:
         return prefix
     matches = sorted(game_id for game_id in game_ids if prefix and game_id.startswith(prefix))

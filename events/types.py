@@ -1,14 +1,19 @@
-"""Every event. The `kind` names are stored, so they never change; a new field needs a default."""
+"""Every type of event.
+
+The `kind` names are stored in logs, so they never change, and a new field needs a default. A field
+called `model` holds the name of a player, as `--model` spells it.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, model_validator
 
 from events.actions import ActionField
 from events.backtests import Backtest, Check
+from events.endings import Cause, cause_in_format_1, ending_of
 from events.frames import Grid, decode_frames
 from events.searches import Search
 from events.values import (
@@ -49,7 +54,7 @@ class CardOpened(Value):
 
 
 class CookiesChanged(Value):
-    """Exports and pages leave this event out."""
+    """The ARC service set new cookies. Exports and the viewer's pages leave them out."""
 
     kind: Literal["cookies_changed"] = "cookies_changed"
     cookies: dict[str, str]
@@ -108,16 +113,33 @@ class DoubtRaised(Value):
 
 
 class EpisodeEnded(Value):
+    """Programs decide by `cause`, or by its broad class `reason`. `detail` is for people."""
+
     kind: Literal["episode_ended"] = "episode_ended"
     reason: Ending
+    cause: Cause = "unknown_fault"
     detail: str = ""
+
+    @classmethod
+    def because(cls, cause: Cause, detail: str = "") -> Self:
+        return cls(reason=ending_of(cause), cause=cause, detail=detail)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _supply_cause(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and "cause" not in fields:
+            return fields | {"cause": cause_in_format_1(fields.get("reason"), fields.get("detail"))}
+        return fields
 
 
 # Acting.
 
 
 class ActionsCommitted(Value):
-    """`searched` marks a plan that must keep reaching `goal`, or the level's own if None."""
+    """The player has queued these actions. `held_back` are kept for a later commit.
+
+    A `searched` plan is stopped once it no longer reaches `goal`, or the level's own goal if None.
+    """
 
     kind: Literal["actions_committed"] = "actions_committed"
     actions: tuple[ActionField, ...]
@@ -169,7 +191,7 @@ class FrameObserved(_Outcome):
 
 
 class FrameLost(_Outcome):
-    """A gap: no frame came back. Level and state are the best that is known."""
+    """No frame came back for an action. `level` and `state` are the best that is known."""
 
     kind: Literal["frame_lost"] = "frame_lost"
     outcome: Literal["applied", "unknown"]
@@ -208,6 +230,12 @@ class AgentTold(Value):
     purpose: Literal["briefing", "nudge", "handover"]
     text: str
     image: bytes = b""
+
+
+class ModelCallStarted(Value):
+    """A call that may cost money has begun. It counts as in flight until the next event."""
+
+    kind: Literal["model_call_started"] = "model_call_started"
 
 
 class ModelReplied(Value):
@@ -301,6 +329,7 @@ Event = (
     | StepJudged
     | ConversationOpened
     | AgentTold
+    | ModelCallStarted
     | ModelReplied
     | ModelCallFailed
     | ToolCalled
@@ -314,7 +343,10 @@ Event = (
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """An event in its place. `cause` is a version in the same stream; position 0 is not stored."""
+    """An event with its place in a stream and in the log.
+
+    `cause` is the version of the event that led to this one. `position` is 0 until it is stored.
+    """
 
     stream: str
     version: int

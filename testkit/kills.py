@@ -9,13 +9,12 @@ from pathlib import Path
 
 import psutil
 
-from actors.in_process import in_process
 from arc_common.errors import BadInput, Fault
-from arc_schema.driver import launch
 from arc_schema.replaying import replay
 from configs.schema import Config
 from events.log import Log
 from scoring.report import report
+from testkit import runs
 from testkit.commands import in_background, until
 
 VICTIMS = ("Environment", "Deliberator", "Verifier", "Planner", "Recorder", "sandbox", "driver")
@@ -84,7 +83,7 @@ def disturbed_run(folder, games, victims, frames, chance):
 def fault_run(folder, kills, seed, games=("flip", "maze", "push")):
     """How often each kind of process was killed. Raises where a run ends differently."""
     chance, killed = random.Random(seed), Counter()
-    calm = launch.start(Config(games=games), folder / "calm", hosting=in_process)
+    calm = runs.start(Config(games=games), folder / "calm")
     frames = frames_logged(folder / "calm")
     while (wanted := min(kills - killed.total(), KILLS_PER_RUN)) > 0:
         rarest_first = sorted(VICTIMS, key=killed.__getitem__)

@@ -4,11 +4,10 @@ import os
 import pytest
 from hypothesis import settings
 
-from actors.in_process import in_process
 from actors.ray_runtime import ray_runtime
-from arc_schema.driver import launch
 from configs.loading import amend
 from configs.schema import Config
+from testkit import runs
 from worldmodel.sandbox.client import ForkServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -50,10 +49,9 @@ def lasting_fork_server():
 
 
 @pytest.fixture(autouse=True)
-def one_fork_server(request, monkeypatch, lasting_fork_server):
-    """Each takes half a second to start. Only the sandbox's own tests need fresh ones."""
-    if request.path.name != "test_sandbox.py":
-        monkeypatch.setattr("actors.sandboxes.ForkServer", lambda: lasting_fork_server)
+def one_fork_server(monkeypatch, lasting_fork_server):
+    """A fork server takes half a second to start. Tests that need their own override this."""
+    monkeypatch.setattr("worldmodel.host.pool.ForkServer", lambda: lasting_fork_server)
 
 
 @pytest.fixture(scope="session")
@@ -68,6 +66,6 @@ def play(tmp_path):
     """play(**config) runs the real loop without Ray into tmp_path/"run", and gives its Run."""
 
     def play(folder="run", **config):
-        return launch.start(amend(Config(), config), tmp_path / folder, hosting=in_process)
+        return runs.start(amend(Config(), config), tmp_path / folder)
 
     return play

@@ -1,13 +1,13 @@
-"""What an agent is told outside tool replies. None of it names a game or gives a baseline."""
+"""What a player is told outside tool results. None of it names a game or gives a baseline."""
 
 from pathlib import Path
 from string import Template
 
-from actors.tools.definitions import ReadHistory
-from actors.tools.looking import read_history
 from arc_agent.text import grids, steps
+from arc_agent.tools.read_history import ReadHistory, history_text
+from arc_agent.tools.registry import specifications
 from events.episode import Episode
-from events.types import AgentTold
+from events.types import AgentTold, ConversationOpened
 from events.values import Policy
 
 NUDGE = "Go on by calling a tool. Only commit_actions moves the game, and nobody else will answer."
@@ -42,15 +42,20 @@ def system_prompt(policy: Policy) -> str:
     return template.substitute(gate=" ".join(rules))
 
 
+def open_conversation(episode: Episode) -> tuple[ConversationOpened, AgentTold]:
+    system, tools = system_prompt(episode.policy), specifications(episode.policy)
+    return ConversationOpened(model=episode.model, system=system, tools=tools), briefing(episode)
+
+
 def briefing(episode: Episode) -> AgentTold:
-    """Enough to take a game over, at its start or midway."""
+    """Tell a player enough to take a game over, at its start or in the middle."""
     parts = [f"# notes.md\n{episode.notes}"] if episode.notes else []
     if episode.source is not None:
         standing = "certified" if episode.certified else "not certified"
         parts.append(f"# world_model.py ({standing})\n```python\n{episode.source}\n```")
     if episode.steps:
         recent = ReadHistory(first=max(episode.steps - _RECENT_STEPS + 1, 1))
-        parts.append(f"# The last steps\n{read_history(episode, recent).text}")
+        parts.append(f"# The last steps\n{history_text(episode, recent)}")
     parts.append(f"# Now\n{steps.status(episode)}\n{steps.present_frame(episode)}")
     image = grids.png(episode.grid_at(episode.steps))
     return AgentTold(purpose="briefing", text="\n\n".join(parts), image=image)

@@ -10,7 +10,7 @@ from arc_agent.providers.pricing import cost
 from arc_agent.providers.reply import Draft
 from arc_common.errors import BadInput
 from configs.schema import Profile
-from events.episode import Conversation
+from events.folds.dialogue import Conversation
 from events.types import ModelCallFailed, ModelReplied
 
 CHECK_SECONDS = 30

@@ -8,7 +8,7 @@ import orjson
 from arc_agent.providers.failures import Failure, cut_short, out_of_tokens
 from arc_agent.providers.reply import Draft, Json, as_object, is_empty
 from configs.schema import Profile
-from events.episode import Conversation, Turn
+from events.folds.dialogue import Conversation, Turn
 from events.types import AgentTold, ModelReplied
 from events.values import Usage
 

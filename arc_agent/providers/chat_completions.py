@@ -9,7 +9,7 @@ from arc_agent.providers.failures import Failure, cut_short, out_of_tokens
 from arc_agent.providers.openai_client import function, image_url, make_client, split_usage
 from arc_agent.providers.reply import Draft, Json, as_object, is_empty
 from configs.schema import Profile
-from events.episode import Conversation, Turn
+from events.folds.dialogue import Conversation, Turn
 from events.types import AgentTold, ModelReplied, ToolAnswered
 
 # llama.cpp writes `reasoning_content`; vLLM and OpenRouter write `reasoning`.

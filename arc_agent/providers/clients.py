@@ -10,7 +10,7 @@ from pydantic import SecretStr
 
 from arc_agent.providers.reply import Draft, Json
 from configs.schema import Profile
-from events.episode import Conversation
+from events.folds.dialogue import Conversation
 
 APIS = {
     "anthropic": "anthropic_messages:AnthropicMessages",

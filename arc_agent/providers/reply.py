@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from events.episode import Conversation
+from events.folds.dialogue import Conversation
 from events.types import ModelReplied
 from events.values import Call, Usage
 

@@ -30,7 +30,10 @@ class HttpRequest:
 
 @dataclass(frozen=True)
 class HttpResponse:
-    """No status means no reply. In `data` a `frame` is encoded, and `text` explains a failure."""
+    """`status` is None if the service did not answer, and `text` explains a failure.
+
+    `data` is the parsed JSON, in which `frame` has been compressed.
+    """
 
     status: int | None = None
     data: Any = None
@@ -38,6 +41,8 @@ class HttpResponse:
     sent: bool = True
     cookies: dict[str, str] = field(default_factory=dict)
     retry_after: float | None = None
+    # Another game's response replaced the cookies while this request was on its way.
+    stale_cookies: bool = False
 
     @property
     def ok(self) -> bool:
@@ -76,7 +81,7 @@ def _tls() -> SSLContext:
 
 
 async def exchange(request: HttpRequest) -> HttpResponse:
-    """On a connection of its own, so that a failure to connect proves that nothing was sent."""
+    """Send a request on a new connection, so that a failure to connect proves it was not sent."""
     key = request.key.get_secret_value()
     # Cookies go into the log, so a key inside one is held back there and put in again here.
     cookies = {name: value.replace(_KEY, key) for name, value in request.cookies.items()}

@@ -4,16 +4,15 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from actors.episode.seat import Watcher
-from events.episode import Episode
-from events.values import Ending
+from arc_agent.progress import Progress
+from arc_schema.driver.supervision import ShowProgress
 
 _QUIET_SECONDS = 30
 
@@ -26,44 +25,41 @@ class _Row(NamedTuple):
     phase: str
 
     @classmethod
-    def of(cls, episode: Episode, phase: str) -> "_Row":
-        levels = episode.now.win_levels if episode.timeline else 0
-        level = f"{min(episode.level + 1, levels)}/{levels}" if levels else "-"
-        return cls(episode.stream, episode.model.partition(":/")[0], level, episode.steps, phase)
-
-    @property
-    def ended(self) -> bool:
-        return self.phase in get_args(Ending)
+    def of(cls, update: Progress) -> "_Row":
+        level = f"{min(update.level + 1, update.levels)}/{update.levels}" if update.levels else "-"
+        return cls(
+            update.stream, update.player.partition(":/")[0], level, update.steps, update.phase
+        )
 
 
 @contextmanager
-def progress() -> Iterator[Watcher]:
+def progress() -> Iterator[ShowProgress]:
     if not sys.stderr.isatty():
         yield _lines()
         return
-    rows: dict[str, _Row] = {}
+    rows: dict[str, Progress] = {}
     console = Console(stderr=True)
 
     def table() -> Table:
         shown = Table(*_Row._fields, box=None, caption=None if rows else "starting")
-        # What does not fit the screen is what has ended.
+        # If the rows do not fit the screen, those of ended episodes are left out.
         for row in sorted(rows.copy().values(), key=lambda row: row.ended)[: console.height - 3]:
-            shown.add_row(*(Text(str(cell)) for cell in row))
+            shown.add_row(*(Text(str(cell)) for cell in _Row.of(row)))
         return shown
 
     with Live(get_renderable=table, console=console, transient=True, redirect_stdout=False):
-        yield lambda episode, phase: rows.update({episode.stream: _Row.of(episode, phase)})
+        yield lambda update: rows.update({update.stream: update})
 
 
-def _lines() -> Watcher:
+def _lines() -> ShowProgress:
     last: dict[str, tuple[str, float]] = {}
 
-    def watch(episode: Episode, phase: str) -> None:
-        row, now = _Row.of(episode, phase), time.monotonic()
+    def show(update: Progress) -> None:
+        row, now = _Row.of(update), time.monotonic()
         level, then = last.get(row.game, ("-", now))
-        if row.level != level or row.ended or now - then > _QUIET_SECONDS:
+        if row.level != level or update.ended or now - then > _QUIET_SECONDS:
             last[row.game] = row.level, now
             line = f"{row.game}: level {row.level}, {row.actions} actions, {row.phase}"
             print(line, file=sys.stderr, flush=True)
 
-    return watch
+    return show

@@ -87,8 +87,8 @@ def _play(play: "Callable[..., Report]", folder: Path, /, **arguments: Any) -> N
     from arc_schema.cli.progress import progress
     from arc_schema.tables import print_report
 
-    with progress() as watch:
-        report = play(**arguments, watch=watch)
+    with progress() as show:
+        report = play(**arguments, progress=show)
     print_report(report)
     endings = {attempt.ending for attempt in report.attempts}
     stopped = "cancelled" in endings

@@ -16,6 +16,8 @@ _USAGE = """# Calling a tool
   {command} TOOL - <<'END'                    the JSON comes from stdin
   {command} write_code --stdin source <<'END' stdin, as it is, becomes that argument
   {command}                                   this page, with the present frame"""
+# These hold lists, so on stdin they are JSON.
+_LIST_ARGUMENTS = ("edits", "actions", "expect", "crop", "tile")
 
 
 def main() -> None:
@@ -57,21 +59,23 @@ def _arguments(options: argparse.Namespace) -> dict[str, Any]:
         if not isinstance(arguments, dict):
             raise ValueError("they must be an object, in { }")
         if options.stdin:
-            arguments[options.stdin] = sys.stdin.buffer.read().decode("utf-8-sig")
+            given = sys.stdin.buffer.read().decode("utf-8-sig")
+            is_text = options.stdin not in _LIST_ARGUMENTS
+            arguments[options.stdin] = given if is_text else json.loads(given, strict=False)
     except (ValueError, RecursionError) as error:
         raise tool_client.NoAnswer(f"the arguments are not usable JSON: {error}") from None
     return arguments
 
 
 def _call(run: Path, request: bytes) -> tool_client.Answer:
-    with socket.socket(socket.AF_UNIX) as door:
+    with socket.socket(socket.AF_UNIX) as connection:
         try:
-            door.connect(tool_client.address(run))
+            connection.connect(tool_client.address(run))
         except OSError:
             raise tool_client.not_live(run) from None
         try:
-            door.sendall(request)
-            line = door.makefile("rb").readline()
+            connection.sendall(request)
+            line = connection.makefile("rb").readline()
         except OSError:
             line = b""
     return tool_client.answer(line, run)

@@ -1,6 +1,6 @@
 """Checks that builtin decides from the log alone."""
 
-from arc_agent.players.builtin import Builtin
+from arc_agent.players.builtin.strategy import Builtin
 from events import types as e
 from events.episode import Episode
 from events.log import Log

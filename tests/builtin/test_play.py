@@ -2,7 +2,7 @@
 
 import pytest
 
-from arc_agent.players.builtin import deliberator
+from arc_agent.players.builtin import strategy
 from tests.builtin.decisions import assert_fresh_instances_decide_as_logged, records_of
 
 DISGUISED, TINIES = "tests.builtin.worlds:Disguised", "tests.builtin.worlds:Tinies"
@@ -24,7 +24,7 @@ def test_it_explores_its_way_through_a_game_that_has_no_tiles(play, game):
 def test_it_gives_up_and_a_fresh_instance_explores_as_the_long_lived_one(
     play, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(deliberator, "GIVE_UP_AFTER", 70)
+    monkeypatch.setattr(strategy, "GIVE_UP_AFTER", 70)
     episode = play(environment=TINIES, games=["hopeless"]).find("hopeless")
     assert episode.steps == 70
     assert "no new level in 70 actions" in episode.ending.detail

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from arc_agent.players.builtin import Builtin
 from arc_agent.players.builtin.bars import BarFinder
+from arc_agent.players.builtin.strategy import Builtin
 from events.actions import RESET, Action, parse_action
 from events.episode import Episode
 from events.frames import encode_frames

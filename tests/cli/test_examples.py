@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from actors.in_process import in_process
-from arc_schema import read_run
+from arc_schema import read_run, run
 from arc_schema.driver import launch
 from testkit.worlds import ROOT
 from tests.support.manual import python_example
@@ -12,7 +12,7 @@ from tests.support.manual import python_example
 
 @pytest.fixture
 def without_ray(monkeypatch):
-    """Starting actors takes seconds a run, so only one example pays for it."""
+    """Starting actors takes seconds a run, so the tour of three runs does without."""
     for name in ("start", "resume", "fork"):
         monkeypatch.setattr(launch, name, partial(getattr(launch, name), hosting=in_process))
 
@@ -23,7 +23,7 @@ def run_example(name, monkeypatch, capsys):
     return capsys.readouterr().out
 
 
-def test_a_deliberator_of_your_own(without_ray, monkeypatch, capsys):
+def test_a_deliberator_of_your_own(shared_ray, monkeypatch, capsys):
     assert "flip-v1 12 seen enough" in run_example("own_deliberator.py", monkeypatch, capsys)
 
 
@@ -35,3 +35,15 @@ def test_the_manuals_tour_of_the_api(without_ray):
     exec(python_example("python.md"), names := {})
     assert names["report"].games[0].levels_completed == 4
     assert read_run("runs/second").find("flip").ending.reason == "won"
+
+
+def test_watch_is_given_whole_episodes_up_to_their_ending(without_ray):
+    seen = []
+    run(
+        "run",
+        games="flip",
+        max_actions=3,
+        watch=lambda ep, phase: seen.append((ep.steps, phase, ep.ending)),
+    )
+    assert seen[-1] == (3, "limit", read_run("run").find("flip").ending)
+    assert {"executing", "deliberating"} <= {phase for _, phase, _ in seen}

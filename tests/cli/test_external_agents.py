@@ -16,6 +16,7 @@ from arc_schema import tool_client
 from arc_schema.replaying import replay
 from events.run import read_run
 from testkit.commands import COMMAND, command, environment, in_background, until
+from testkit.kills import processes
 from testkit.solutions import SOLUTIONS
 from testkit.worlds import MAZE, exact_model
 
@@ -35,6 +36,8 @@ def test_a_level_is_played_from_the_shell(live):
     page = tool().stdout
     assert "## commit_actions" in page and "Level 1 of 4" in page
     assert "Certified" in tool("write_code", "--stdin", "source", stdin=exact_model("push")).stdout
+    edits = json.dumps([{"old": "def is_goal", "new": "def  is_goal"}])
+    assert "Revision 2 saved" in tool("write_code", "--stdin", "edits", stdin=edits).stdout
     assert "Plan p1: 6 actions" in tool("run_bfs").stdout
     assert "cleared level 1" in tool("commit_actions", "-", stdin='{"plan": "p1"}').stdout
     assert tool("commit_actions", '{"actions": ["0"]}').returncode == 2
@@ -73,15 +76,26 @@ def test_a_level_is_played_over_mcp_and_concurrent_commits_do_not_both_run(live)
 def test_a_caller_that_hangs_up_does_not_cut_its_commit_short(live):
     folder, _ = live
     command("tool", folder, "maze", "write_code", json.dumps({"source": exact_model("maze")}))
-    with socket.socket(socket.AF_UNIX) as door:
-        door.connect(tool_client.address(folder))
-        door.sendall(tool_client.request("maze", "commit_actions", {"actions": MAZE[0]}))
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(tool_client.address(folder))
+        connection.sendall(tool_client.request("maze", "commit_actions", {"actions": MAZE[0]}))
         until(lambda: read_run(folder).find("maze").steps)
     until(lambda: read_run(folder).find("maze").level == 1)
     assert "Step 27." in command("tool", folder, "maze").stdout
 
 
-def test_only_its_user_can_open_the_door_and_a_second_driver_is_refused(live):
+def test_a_call_is_answered_even_if_its_deliberator_dies_while_it_runs(live):
+    folder, driver = live
+    script = json.dumps({"code": "import time; time.sleep(1); print('survived')"})
+    with in_background("tool", folder, "push", "run_python", script) as caller:
+        until(lambda: read_run(folder).find("push").calls)
+        for deliberator in processes(driver, "Deliberator"):
+            deliberator.kill()
+        assert (caller.stdout.read(), caller.wait()) == ("survived\n", 0)
+    assert "Level 2 of 4" in command("tool", folder, "push").stdout
+
+
+def test_only_its_user_can_open_the_socket_and_a_second_driver_is_refused(live):
     assert stat.S_IMODE(Path(tool_client.address(live[0])).parent.stat().st_mode) == 0o700
     second = command("resume", live[0])
     assert second.returncode == 2 and "another driver" in second.stderr

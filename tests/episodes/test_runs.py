@@ -44,6 +44,7 @@ def test_the_log_alone_gives_the_same_projections(script, tmp_path):
 def test_a_limit_ends_the_episode_with_its_score_kept(script, limits, steps, detail):
     episode, _ = script(code(EXACT), commit(*MAZE[0]), commit(*MAZE[1]), limits=limits)
     assert (episode.ending.reason, episode.steps) == ("limit", steps)
+    assert [episode.ending.cause] == list(limits)
     assert detail in episode.ending.detail and episode.level == (steps >= 27)
 
 
@@ -103,7 +104,7 @@ def test_a_folder_that_holds_a_run_is_not_overwritten(script, play, tmp_path):
 
 
 def test_without_a_sandbox_a_models_code_runs_only_unconfined(script, monkeypatch):
-    for module in ("arc_schema.driver.preflight", "actors.sandboxes"):
+    for module in ("arc_schema.driver.preflight", "worldmodel.host.pool"):
         monkeypatch.setattr(f"{module}.obstacle", lambda: "this test says so")
     with pytest.raises(BadInput, match="give --unconfined"):
         script(code(EXACT))

@@ -3,10 +3,10 @@ import re
 import numpy as np
 import pytest
 
-from actors.tools.definitions import TOOLS, specifications
-from actors.tools.reply import MAX_CHARACTERS
 from arc_agent.prompts.briefing import briefing, system_prompt
 from arc_agent.text import steps
+from arc_agent.text.paging import MAX_CHARACTERS
+from arc_agent.tools.registry import all_tools, specifications
 from arc_schema.formats.recordings import read_recording
 from events.episode import Episode
 from events.values import Policy
@@ -108,8 +108,7 @@ def test_changes_that_words_do_not_describe_come_as_crops():
 
 
 def test_large_crops_come_unasked_only_early_in_a_level():
-    noise = np.zeros((11, 64, 64), np.int8)
-    noise[:, :20, :20] = np.random.default_rng(0).integers(16, size=(11, 20, 20))
+    noise = np.random.default_rng(0).integers(16, size=(11, 64, 64), dtype=np.int8)
     timeline = history(*(("4", grid) for grid in noise))
     assert "before | after" in steps.close_up(Episode("any", timeline=timeline[:-1]))
     assert steps.close_up(Episode("any", timeline=timeline)) == "For crops: inspect diff."
@@ -119,7 +118,7 @@ def test_the_agent_is_told_no_game_and_no_baseline(script):
     episode, answers = script(commit("4"))
     told = [system_prompt(Policy()), briefing(episode).text, answers[0].text]
     assert not re.search("maze|baseline", "".join(told) + str(specifications(Policy())), re.I)
-    assert [tool["name"] for tool in specifications(Policy())] == list(TOOLS)
+    assert [tool["name"] for tool in specifications(Policy())] == list(all_tools())
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
@@ -127,5 +126,5 @@ def test_a_real_step_is_told_in_under_a_tenth_of_a_grid():
     """benchmarks/step_text.py measures all the recordings."""
     (play,) = read_recording(SHARED / "data" / "recordings" / "tu93.recording.jsonl.gz")
     episode = Episode("real", timeline=play.timeline)
-    lines = [steps.step_line(episode, n) for n in range(1, episode.steps + 1, 5)]
+    lines = [steps.step_line(episode, n) for n in range(1, episode.steps + 1)]
     assert sum(map(len, lines)) / len(lines) < 64 * 65 / 10

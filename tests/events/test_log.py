@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,15 +8,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from actors.in_process import in_process
 from arc_common.errors import BadInput
-from arc_schema.driver import launch
 from arc_schema.replaying import replay
 from events.frames import decode_frames, encode_frames
-from events.log import DamagedLog, Log, LogWriter, StaleWriter
+from events.log import FORMAT_VERSION, DamagedLog, Log, LogWriter, StaleWriter
 from events.run import read_run
 from events.types import NotesRevised, Record
+from events.writer_lock import wait_for_writer, writing
 from scoring.report import report
+from testkit import runs
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 
@@ -58,7 +59,7 @@ def test_rows_cannot_be_changed_and_the_chain_shows_if_one_was(log, change):
     meddle(log, f"DROP TRIGGER no_update; DROP TRIGGER no_delete; {change} WHERE position = 40")
     assert "event 40 was changed or removed" in replay(log).problems[0]
     with pytest.raises(DamagedLog):
-        launch.resume(log, hosting=in_process)
+        runs.resume(log)
 
 
 def test_what_is_intact_in_a_cut_file_stays_readable(log):
@@ -69,8 +70,8 @@ def test_what_is_intact_in_a_cut_file_stays_readable(log):
 
 
 def test_a_newer_format_and_a_foreign_file_are_named(log):
-    meddle(log, "PRAGMA user_version = 2")
-    with pytest.raises(BadInput, match="has format 2"):
+    meddle(log, f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    with pytest.raises(BadInput, match=f"has format {FORMAT_VERSION + 1}"):
         read_run(log)
     (log / "events.db").write_text("not a database at all, though it is long enough to seem one")
     with pytest.raises(DamagedLog, match="cannot be opened"):
@@ -83,5 +84,15 @@ def test_a_log_of_format_1_always_opens_and_goes_on(tmp_path):
     scores = {game.game_id: game.level_actions for game in report([checked.run]).games}
     assert checked.ok and len(checked.replayed) == 2
     assert scores == {"maze-v1": [24, 0, 0, 0], "flip-v1": [5, 6, 11, 2]}
-    resumed = launch.resume(folder, [{"limits": {"max_actions": 30}}], hosting=in_process)
+    assert [checked.run.find(game).ending.cause for game in ("maze", "flip")] == ["max_actions"] * 2
+    resumed = runs.resume(folder, [{"limits": {"max_actions": 30}}])
     assert {episode.steps for episode in resumed.episodes.values()} == {30}
+
+
+def test_a_resume_waits_until_an_earlier_recorder_has_let_go(tmp_path):
+    with ThreadPoolExecutor() as threads:
+        with writing(tmp_path):
+            waiting = threads.submit(wait_for_writer, tmp_path)
+            assert not wait([waiting], timeout=0.1).done
+        assert wait([waiting], timeout=30).done
+    assert list(tmp_path.iterdir()) == []

@@ -40,7 +40,7 @@ def test_each_solution_clears_its_level_on_its_last_action(game_id):
 
 
 def test_baselines_are_twice_the_shortest_solutions(game_id):
-    metadata = json.loads(GAMES.joinpath(*game_id.split("-"), "metadata.json").read_text())
+    metadata = json.loads(BUNDLED.joinpath(*game_id.split("-"), "metadata.json").read_text())
     assert metadata["game_id"] == game_id
     assert metadata["baseline_kind"] == "reference"
     assert metadata["baseline_actions"] == [2 * len(level) for level in SOLUTIONS[game_id]]

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from actors.in_process import in_process
-from arc_schema.driver import launch
 from configs.loading import amend
 from configs.schema import Config
 from events.log import Log
-from events.run import Run, read_run
+from events.run import Run
+from testkit import runs
 from testkit.solutions import SOLUTIONS
 
 FOLDER = Path("run")
@@ -15,8 +15,7 @@ FOLDER = Path("run")
 
 def play(hosting=in_process, folder=FOLDER, **settings) -> Run:
     config = amend(amend(Config(), {"limits": {"retry_seconds": 0.001}}), settings)
-    launch.start(config, folder, hosting=hosting)
-    return read_run(folder)
+    return runs.start(config, folder, hosting)
 
 
 def logged(kind, stream=None, folder=FOLDER):

@@ -7,6 +7,7 @@ from openai.types import ChatModel
 
 from arc_agent.providers.pricing import has_price
 from arc_common.errors import BadInput
+from arc_schema.driver.preflight import player_named
 from configs.loading import amend, load_config, preset_names
 from configs.profiles import profile_for, shipped_profiles
 from configs.schema import Config
@@ -20,7 +21,7 @@ def test_other_deliberators_have_no_profile(model):
 @pytest.mark.parametrize("model", ["", "claude-opus-4-8", "anthropic:", "gemini:pro", "playback:"])
 def test_an_unknown_name_is_refused_with_the_choices(model):
     with pytest.raises(BadInput, match=r"unknown model.*anthropic:ID.*opus-4\.8"):
-        profile_for(Config(), model)
+        player_named(model, Config())
 
 
 def test_a_provider_and_an_id_are_enough():

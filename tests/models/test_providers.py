@@ -12,7 +12,7 @@ from pydantic import SecretStr
 from arc_agent.providers import ask, check
 from arc_agent.providers.pricing import cost
 from arc_common.errors import BadInput
-from events.episode import Conversation
+from events.folds.dialogue import Conversation
 from events.types import AgentTold, ConversationOpened, ModelReplied, ToolAnswered, parse_event
 from events.values import Call, Usage
 from tests.models.stand_ins.dialect import PNG

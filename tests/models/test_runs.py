@@ -5,10 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from actors.in_process import in_process
 from arc_agent.prompts.briefing import DOUBT
 from arc_common.errors import BadInput
-from arc_schema.driver import launch
 from events.types import (
     ActionRequested,
     DoubtRaised,
@@ -19,6 +17,7 @@ from events.types import (
 )
 from events.values import Call
 from scoring.report import report
+from testkit import runs
 from tests.models.players import NOTES, after_level_one, dawdler, solver, spoiled
 from tests.models.runs import FOLDER, fewest_actions, logged, play
 from tests.models.stand_ins.script import Say, in_order, use
@@ -73,7 +72,7 @@ def test_a_resume_hands_a_faulted_game_to_another_provider(serve):
     ending = play_flip(broke, profiles={"other": other.profile()}).find("flip").ending
     assert ending.reason == "fault" and "insufficient_quota" in ending.detail
 
-    episode = launch.resume(FOLDER, model="other", hosting=in_process).find("flip")
+    episode = runs.resume(FOLDER, model="other").find("flip")
     assert (episode.models, episode.won) == (["first", "other"], True)
     assert episode.steps == fewest_actions(episode)
 
@@ -240,3 +239,15 @@ def test_a_model_that_stops_ends_its_episode_with_no_filler_action(serve, provid
     assert (episode.ending.reason, episode.steps) == ("limit", LEVEL_ONE_OF_FLIP)
     assert (len(server.bodies), server.rejections) == (3 + 4, [])
     assert report([run]).score == pytest.approx(10)
+
+
+def test_an_outage_starts_no_fallback_and_a_resume_finishes_the_first_attempt(serve):
+    first = serve("anthropic", spoiled(solver("flip"), None, "overload", "overload"))
+    second = serve("openai", solver("flip"))
+    reserve = {"profiles": {"second": second.profile()}, "fallback": {"model": "second"}}
+    run = play_flip(first, limits={"max_retries": 1}, **reserve)
+    assert [episode.ending.cause for episode in run.episodes.values()] == ["provider_unavailable"]
+
+    scores = report([runs.resume(FOLDER)])
+    assert (len(scores.attempts), scores.first_attempt_score) == (1, pytest.approx(100))
+    assert second.bodies == []

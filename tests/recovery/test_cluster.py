@@ -55,19 +55,18 @@ def cluster(monkeypatch):
 def test_a_run_loses_a_worker_node_and_ends_with_the_same_scores(cluster, play, tmp_path):
     address, nodes = cluster
     games, folder = shutil.copytree(BUNDLED, tmp_path / "games"), tmp_path / "on-cluster"
-    chosen = "--games-dir", games, "-g", "maze,push", "--max-actions", 45
+    chosen = "--games-dir", games, "-g", "maze,push", "--max-actions", 60
     with in_background("run", *chosen, "--ray-address", address, "-o", folder) as driver:
-        until(lambda: frames_logged(folder) > 20 or driver.poll() is not None)
+        until(lambda: frames_logged(folder) > 30 or driver.poll() is not None)
         assert driver.poll() is None, driver.stdout.read()
         # From here on no node can read a game from disk.
         shutil.rmtree(games)
-        (doomed,) = until(lambda: [node for node in nodes if processes(node, "Verifier")], 30)
-        for kind in ("Environment", "Planner"):
+        for kind in ("Deliberator", "Environment", "Verifier", "Planner"):
             until(lambda kind=kind: all(len(processes(node, kind)) == 1 for node in nodes), 30)
-        kill_family(doomed)
+        kill_family(nodes[0])
         assert not all(episode.ending for episode in read_run(folder).episodes.values())
         printed = driver.stdout.read()
         assert driver.wait() == 0, printed
     assert outcome(read_run(folder)) == outcome(
-        play(games=["maze", "push"], limits={"max_actions": 45})
+        play(games=["maze", "push"], limits={"max_actions": 60})
     )

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from actors.in_process import in_process
 from arc_common.errors import BadInput
 from arc_games.catalogue import BUNDLED
-from arc_schema.driver import launch
 from arc_schema.replaying import replay
 from events import types as e
 from events.log import Log, LogUnwritable, LogWriter
 from scoring.report import report
+from testkit import runs
 from testkit.worlds import exact_model
 from tests.support.scripted import SCRIPTED, code, commit, commit_plan, search, write_calls
 
@@ -48,11 +47,11 @@ def write_log(folder, records):
 
 
 def resume(folder, *amendments, model=None):
-    return launch.resume(folder, amendments, model, hosting=in_process)
+    return runs.resume(folder, amendments, model)
 
 
 def fork(parent, step, folder, **arguments):
-    return launch.fork(parent, "push", step, folder, hosting=in_process, **arguments)
+    return runs.fork(parent, "push", step, folder, **arguments)
 
 
 def test_a_resume_from_any_point_ends_as_the_undisturbed_run(original, tmp_path):
@@ -60,7 +59,7 @@ def test_a_resume_from_any_point_ends_as_the_undisturbed_run(original, tmp_path)
     # A tool's effects are stored with its answer, in one transaction.
     effects = e.CodeRevised | e.NotesRevised | e.WorldModelBacktested | e.WorldModelSearched
     cuts = [n for n in range(1, len(records)) if not isinstance(records[n - 1].event, effects)]
-    for cut in [*cuts[:14], cuts[-4]]:
+    for cut in cuts:
         folder = write_log(tmp_path / f"cut{cut}", records[:cut])
         episode = resume(folder).find("push")
         assert (episode.timeline, episode.notes) == (original.timeline, original.notes)

@@ -1,9 +1,9 @@
 import pytest
 
 from actors.in_process import in_process
-from arc_schema.driver import launch
 from configs.loading import amend
 from configs.schema import Config
+from testkit import runs
 from tests.service.runs import FOLDER
 from tests.service.server import KEY, Service
 
@@ -38,6 +38,6 @@ def play(config):
     """Stands in for the suite's own `play`, so that no test here can reach the real service."""
 
     def play(player, hosting=in_process, folder=FOLDER, **settings):
-        return launch.start(amend(amend(config, player), settings), folder, hosting=hosting)
+        return runs.start(amend(amend(config, player), settings), folder, hosting=hosting)
 
     return play

@@ -4,11 +4,10 @@ import os
 import signal
 from pathlib import Path
 
-from actors.in_process import in_process
-from arc_schema.driver import launch
 from arc_schema.scores import score
 from events.log import Log
 from events.types import FrameLost, ToolAnswered
+from testkit import runs
 
 FOLDER = Path("run")
 CONFIRMED = "The service's scorecard confirms these scores."
@@ -17,7 +16,7 @@ NO_FINAL_CARD = "The service gave no final scorecard: these scores are unconfirm
 
 
 def resume(*amendments):
-    return launch.resume(FOLDER, amendments, hosting=in_process)
+    return runs.resume(FOLDER, amendments)
 
 
 def logged(kind):

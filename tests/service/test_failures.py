@@ -67,7 +67,7 @@ def test_a_reply_that_comes_too_late_is_settled_from_the_card(play, service, mon
         card_read.wait(30)
 
     played, card_read = threading.Event(), threading.Event()
-    monkeypatch.setattr("actors.environment.host.exchange", impatient)
+    monkeypatch.setattr("arc_games.service.gateway.exchange", impatient)
     service.on_move(1, dawdle)
     service.on_path(
         "/api/scorecard/",

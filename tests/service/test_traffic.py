@@ -7,10 +7,12 @@ from contextlib import suppress
 from math import inf
 
 import psutil
+import pytest
 
 from actors.on_ray import on_ray
 from arc_games.service.rate_limit import RateLimiter
 from events.types import ServiceFailed
+from testkit.kills import processes
 from tests.service.players import FLIP, MAZE, PUSH, playback
 from tests.service.runs import CONFIRMED, gaps, logged, notes
 from tests.service.server import answer
@@ -96,9 +98,24 @@ def test_two_games_an_actors_death_and_the_closing_all_go_through(play, service,
     scripts = playback(flip=FLIP[:3], push=PUSH[:12])
     run = play(scripts, hosting=on_ray, service=PACED, limits={"max_retries": 8})
 
-    assert len(callers) == 3
+    # One Environment is the gateway for both games, and then its successor.
+    assert len(callers) == 2
     assert "the Environment actor died" in [failure.body for failure in logged(ServiceFailed)]
     assert gaps(run.find("flip")) == [(1, "applied")]
     assert [service.plays(game)[0].actions for game in ("flip", "push")] == [3, 12]
     assert CONFIRMED in notes()
     assert_paced(service)
+
+
+@pytest.mark.parametrize("mode", ["competition"])
+def test_a_frame_is_not_lost_with_the_deliberator_that_asked_for_it(play, service, shared_ray):
+    def kill_and_serve(arrival):
+        for deliberator in processes(psutil.Process(), "Deliberator"):
+            deliberator.kill()
+        return arrival.serve()
+
+    service.on_move(2, kill_and_serve)
+    episode = play(playback(flip=FLIP[:3]), hosting=on_ray).find("flip")
+
+    assert (episode.level, gaps(episode), service.moves()) == (1, [], FLIP[:3])
+    assert CONFIRMED in notes()

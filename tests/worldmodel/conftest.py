@@ -3,11 +3,13 @@ from itertools import count
 
 import pytest
 
-from actors.instruments import Instruments
-from actors.planner.host import PlannerHost, SearchOrder
-from actors.verifier.host import VerifierHost
+from actors.clients import SandboxClient
+from actors.messages import Close
+from actors.planner import Planner
+from actors.verifier import Verifier
 from configs.schema import SandboxSettings
 from events.episode import Episode
+from worldmodel.host.orders import SearchOrder
 
 
 class Sandboxed:
@@ -16,20 +18,20 @@ class Sandboxed:
     def __init__(self, runner, hosts, stream, source, timeline):
         self.episode = Episode(stream, timeline=list(timeline), source=source, revision=1)
         self.episode.loaded = True
-        self._run, self._instruments = runner.run, Instruments(self.episode, *hosts)
+        self._run, self._sandboxes = runner.run, SandboxClient(self.episode, *hosts)
 
     def backtest(self):
-        return self._run(self._instruments.backtest())
+        return self._run(self._sandboxes.backtest())
 
     def check(self, step, rest=(), goal=None):
         self.episode.timeline.append(step)
-        return self._run(self._instruments.check(tuple(rest), goal))
+        return self._run(self._sandboxes.check(tuple(rest), goal))
 
     def search(self, **order):
-        return self._run(self._instruments.search(SearchOrder(**order)))
+        return self._run(self._sandboxes.search(SearchOrder(**order)))
 
     def python(self, code):
-        return self._run(self._instruments.run_python(code))
+        return self._run(self._sandboxes.run_python(code))
 
 
 @pytest.fixture(scope="session")
@@ -41,10 +43,10 @@ def sandboxed():
             name = repr(settings)
             if name not in pools:
                 chosen = SandboxSettings(**{"warm": 4} | settings)
-                pools[name] = VerifierHost(chosen), PlannerHost(chosen)
+                pools[name] = Verifier(chosen), Planner(chosen)
             return Sandboxed(runner, pools[name], f"sandboxed-{next(streams)}", source, timeline)
 
         yield make
         for hosts in pools.values():
             for host in hosts:
-                runner.run(host.close())
+                runner.run(host.send(Close()))

@@ -104,7 +104,7 @@ def test_bad_code_is_an_error_with_its_line_and_the_sandbox_goes_on(sandboxed, l
 
 
 def test_code_that_no_alarm_can_stop_is_killed_and_its_line_named(sandboxed, monkeypatch):
-    monkeypatch.setattr("actors.sandboxes._GRACE_SECONDS", 0.5)
+    monkeypatch.setattr("worldmodel.host.pool._GRACE_SECONDS", 0.5)
     model = sandboxed(CORRIDOR, history(), seconds=0.5, python_seconds=0.5)
     error = model.python("\nsum(range(10**14))").error
     assert "time limit" in error.message and error.line == 2

@@ -1,0 +1,138 @@
+"""An episode's connections to the other actors. Each turns method calls into messages."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from actors import messages as m
+from actors.actor import Address, Message
+from arc_common.errors import ActorLost
+from arc_games.catalogue import GameSource
+from arc_games.service.gateway import ServiceRequest
+from arc_games.service.http import HttpResponse
+from events.actions import Action
+from events.backtests import Backtest, Check
+from events.episode import Episode
+from events.group_commit import GroupCommit
+from events.journal import Journal, State
+from events.log import LogUnwritable, Row, StaleWriter
+from events.searches import Search
+from events.types import ActionRequested, Record
+from worldmodel.host.history import HistoryUpdate
+from worldmodel.host.orders import SearchOrder
+from worldmodel.host.results import Printout
+
+
+class RecorderClient:
+    """All episodes of a process share one, so that a single message carries many appends."""
+
+    def __init__(self, recorder: Address) -> None:
+        self._recorder, self._appends = recorder, GroupCommit(self._write)
+
+    async def read(self, stream: str) -> list[Record]:
+        return await self._send(m.ReadStream(stream))
+
+    def journal[Folded: State](
+        self, stream: str, state: Folded, stored: list[Record]
+    ) -> Journal[Folded]:
+        return Journal(stream, state, self._appends.append, stored)
+
+    async def request(self, stream: str, version: int) -> bool:
+        return await self._send(m.RequestCallPermit(stream, version))
+
+    async def _write(self, groups: list[list[Row]]) -> list[list[int] | StaleWriter]:
+        return await self._send(m.Append(groups))
+
+    async def _send[Answer](self, message: Message[Answer]) -> Answer:
+        try:
+            return await self._recorder.send(message)
+        except ActorLost as error:
+            raise LogUnwritable(f"the log cannot be written: {error}") from None
+
+
+@dataclass(frozen=True)
+class LocalGameClient:
+    environment: Address
+    source: GameSource
+    journal: Journal[Episode]
+
+    async def play(self, request: ActionRequested) -> None:
+        episode, history = self.journal.state, None
+        while True:
+            outcome = await self.environment.send(m.PlayAction(episode.stream, request, history))
+            if not isinstance(outcome, m.CacheMiss):
+                return self.journal.add(outcome)
+            history = m.GameHistory(self.source, tuple(episode.timeline))
+
+
+@dataclass(frozen=True)
+class GatewayClient:
+    environment: Address
+    access: m.ServiceAccess
+
+    async def wait_for_turn(self) -> None:
+        await self.environment.send(m.WaitForTurn(self.access))
+
+    async def pause(self, seconds: float) -> None:
+        await self.environment.send(m.PauseRequests(self.access, seconds))
+
+    async def send(self, request: ServiceRequest) -> HttpResponse:
+        try:
+            return await self.environment.send(m.SendRequest(self.access, request))
+        except ActorLost as error:
+            return HttpResponse(text=str(error))
+
+    async def recall(self, stream: str, step: int) -> HttpResponse | None:
+        return await self.environment.send(m.RecallResponse(self.access, stream, step))
+
+
+@dataclass
+class _HistorySender:
+    """Remembers how much of an episode one actor has, so that it is sent only the rest."""
+
+    actor: Address
+    episode: Episode
+    revision: int = 0
+    steps: int = 0
+
+    async def send[Result](
+        self,
+        message: Callable[[HistoryUpdate], Message[Result | m.CacheMiss]],
+        draft: str | None = None,
+    ) -> Result:
+        episode = self.episode
+        revision = episode.revision + (draft is not None)
+        source = episode.source if draft is None else draft
+        while True:
+            new_source = source if revision != self.revision else draft
+            steps = tuple(episode.timeline[self.steps :])
+            update = HistoryUpdate(episode.stream, revision, new_source, self.steps, steps)
+            result = await self.actor.send(message(update))
+            if not isinstance(result, m.CacheMiss):
+                self.revision, self.steps = revision, len(episode.timeline)
+                return result
+            self.revision = self.steps = 0
+
+
+class SandboxClient:
+    def __init__(self, episode: Episode, verifier: Address, planner: Address) -> None:
+        self._episode = episode
+        self._verifier = _HistorySender(verifier, episode)
+        self._planner = _HistorySender(planner, episode)
+
+    async def backtest(self, draft: str | None = None) -> Backtest:
+        if not self._episode.loaded:
+            # The world model is loaded again, as it may only have timed out on a busy machine.
+            self._verifier.revision = self._planner.revision = 0
+        return await self._verifier.send(m.RunBacktest, draft)
+
+    async def check(self, rest: tuple[Action, ...], goal: str | None) -> Check:
+        return await self._verifier.send(lambda update: m.CheckStep(update, rest, goal))
+
+    async def run_python(self, code: str) -> Printout:
+        return await self._verifier.send(lambda update: m.RunScript(update, code))
+
+    async def peek(self, step: int) -> Printout:
+        return await self._verifier.send(lambda update: m.ShowState(update, step))
+
+    async def search(self, order: SearchOrder) -> Search:
+        return await self._planner.send(lambda update: m.RunSearch(update, order))

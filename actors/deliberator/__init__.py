@@ -1,1 +1,0 @@
-"""Decides which tool to call next."""

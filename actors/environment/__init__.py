@@ -1,1 +1,0 @@
-"""Plays the games. The only importer of the ARC toolkit."""

@@ -1,1 +1,0 @@
-"""The episode loop: observe, deliberate, execute, record."""

@@ -1,0 +1,60 @@
+"""The Planner actor. There is one on each node, so it knows which of the node's cores are idle."""
+
+import asyncio
+import os
+from dataclasses import asdict
+from typing import Any
+
+from actors import messages as m
+from actors.actor import Actor, Message
+from configs.schema import SandboxSettings
+from events.searches import Search
+from events.values import CodeError
+from worldmodel.host.history import HistoryUpdate
+from worldmodel.host.orders import MOST_WORKERS, SearchOrder
+from worldmodel.host.pool import SandboxPool
+from worldmodel.host.results import read_result
+
+# The other episodes' sandboxes are rebuilt from the histories that the pool keeps.
+_WARM_SANDBOXES = 32
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Planner(Actor):
+    def __init__(self, settings: SandboxSettings) -> None:
+        self._pool = SandboxPool(settings, min(settings.warm, _WARM_SANDBOXES))
+        self._busy_cores = 0
+        # Searches share the cores and do not queue for them. Only a lack of memory makes one wait.
+        memory_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
+        self._room = asyncio.Semaphore(max(2, memory_mb // settings.memory_mb - 1))
+
+    async def handle(self, message: Message[Any]) -> object:
+        match message:
+            case m.RunSearch(update, order):
+                return await self._search(update, order)
+            case m.Release(stream):
+                await self._pool.release(stream)
+            case m.Close():
+                await self._pool.close()
+            case _:
+                raise self.not_understood(message)
+        return None
+
+    async def _search(self, update: HistoryUpdate, order: SearchOrder) -> Search | m.CacheMiss:
+        async with self._room:
+            workers = order.workers or min(max(usable_cores() - self._busy_cores, 1), MOST_WORKERS)
+            self._busy_cores += workers
+            try:
+                request = asdict(order) | {"workers": workers}
+                response = await self._pool.ask(update, request, order.seconds)
+            finally:
+                self._busy_cores -= workers
+        if response is None:
+            return m.CacheMiss()
+        result = read_result(Search, response)
+        return (
+            Search(outcome="error", errors=(result,)) if isinstance(result, CodeError) else result
+        )

@@ -1,1 +1,0 @@
-"""Searches world models for plans and experiments."""

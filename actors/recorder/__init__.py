@@ -1,1 +1,0 @@
-"""The log's only writer, and the driver's way to it."""

@@ -1,1 +1,0 @@
-"""Holds world models to history, and runs the agent's analysis."""

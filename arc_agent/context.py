@@ -1,0 +1,45 @@
+"""What the loop, the tools and the player of one episode work with."""
+
+from dataclasses import dataclass, field
+
+from arc_agent.inbox import Inbox
+from arc_agent.services import CallPermits, GameConnection, Sandboxes
+from configs.schema import Config
+from events.endings import Cause
+from events.episode import Episode
+from events.journal import Journal
+from events.types import EpisodeEnded, ModelCallStarted, ToolCalled
+from events.values import Call
+
+
+@dataclass
+class EpisodeContext:
+    """Whatever must outlast this process is in the journal. `run_id` tells runs apart."""
+
+    config: Config
+    run_id: str
+    journal: Journal[Episode]
+    game: GameConnection
+    sandboxes: Sandboxes
+    permits: CallPermits
+    inbox: Inbox = field(default_factory=Inbox)
+
+    @property
+    def episode(self) -> Episode:
+        return self.journal.state
+
+    def end(self, cause: Cause, detail: str = "") -> None:
+        self.journal.add(EpisodeEnded.because(cause, detail))
+
+    def call_tool(self, call: Call) -> None:
+        numbered = call.model_copy(update={"id": f"call_{self.episode.call_count + 1}"})
+        self.journal.add(ToolCalled(call=numbered, seen_step=self.episode.steps))
+
+    async def begin_model_call(self) -> bool:
+        """Every player that may spend money asks here first. False means the episode has ended."""
+        await self.journal.flush()
+        if not await self.permits.request(self.episode.stream, self.episode.version):
+            self.end("max_cost", "the run's cost limit was reached")
+            return False
+        await self.journal.record(ModelCallStarted())
+        return True

@@ -1,0 +1,121 @@
+"""The episode loop.
+
+What an episode does next is a function of its events. Starting, resuming, forking and recovering
+from a crash are therefore one code path.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Literal
+
+import structlog
+
+from arc_agent.actions import request_action, send_action
+from arc_agent.context import EpisodeContext
+from arc_agent.inbox import unavailable
+from arc_agent.limits import acting_limit, stronger_model, thinking_limit
+from arc_agent.players.protocol import Player
+from arc_agent.progress import Progress
+from arc_agent.tool_calls import answer_commit, run_call
+from arc_agent.tools.registry import phase_of
+from arc_agent.verdicts import judge
+from arc_common.errors import ActorLost, BadInput, Fault
+from configs.schema import Limits
+from events.endings import Cause
+from events.folds.commits import Commits
+from events.log import LogUnwritable, StaleWriter
+from events.types import EpisodeEnded, ModelSwapped
+
+Move = Literal["request", "send", "judge", "answer", "call", "deliberate"]
+STOPPED = EpisodeEnded.because("stopped", "the run was stopped")
+_FAULTS: dict[Move, Cause] = {"send": "game_failed", "deliberate": "player_failed"}
+
+
+def next_move(episode: Commits, limits: Limits) -> Move | EpisodeEnded:
+    if episode.request:
+        return "send"
+    if not episode.timeline:
+        return "request"
+    if episode.steps and episode.steps not in episode.verdicts:
+        return "judge"
+    queue, limit = episode.queue, acting_limit(episode, limits)
+    if queue and queue.running and not episode.won and not limit:
+        return "request"
+    if queue and not queue.answered and episode.calls:
+        return "answer"
+    if episode.won:
+        return EpisodeEnded.because("won")
+    if limit := limit or thinking_limit(episode, limits):
+        return limit
+    return "call" if episode.calls else "deliberate"
+
+
+class EpisodeRunner:
+    """`players` holds, by name, everyone who may come to play this episode."""
+
+    def __init__(
+        self,
+        context: EpisodeContext,
+        players: Mapping[str, Player],
+        show: Callable[[Progress], None],
+    ) -> None:
+        self.context, self._players, self._show = context, players, show
+        self._moves: dict[Move, Callable[[EpisodeContext], Awaitable[None]]] = {
+            "request": request_action,
+            "send": send_action,
+            "judge": judge,
+            "answer": answer_commit,
+            "call": run_call,
+            "deliberate": self._deliberate,
+        }
+
+    @property
+    def player(self) -> Player:
+        return self._players[self.context.episode.model]
+
+    async def play(self) -> None:
+        """Play until the episode has an ending. Cancelling this gives it the ending `STOPPED`.
+
+        Whatever goes wrong ends this episode alone, unless it is the log that fails. The last
+        events are left for the caller to flush.
+        """
+        context, episode = self.context, self.context.episode
+        try:
+            while not episode.ending:
+                move = next_move(episode, context.config.limits)
+                if isinstance(move, EpisodeEnded):
+                    context.journal.add(move)
+                else:
+                    self._show(Progress.of(episode, self._phase(move)))
+                    await self._make(move)
+        except asyncio.CancelledError:
+            if not episode.ending:
+                context.journal.add(STOPPED)
+            raise
+
+    async def _make(self, move: Move) -> None:
+        context = self.context
+        try:
+            await self._moves[move](context)
+        except (LogUnwritable, StaleWriter):
+            raise
+        except ActorLost as error:
+            context.end("actor_died", str(error))
+        except (Fault, BadInput) as error:
+            context.end(_FAULTS.get(move, "harness_failed"), str(error))
+        except Exception as error:
+            structlog.get_logger().exception("episode failed", game=context.episode.stream)
+            context.end("harness_failed", f"{type(error).__name__}: {error}")
+
+    async def _deliberate(self, context: EpisodeContext) -> None:
+        stronger = stronger_model(context.episode, context.config.escalation)
+        if stronger and self.player.can_hand_over(context.episode):
+            context.journal.add(ModelSwapped(model=stronger, reason="escalation"))
+            context.inbox.refuse_waiting(unavailable(context.episode))
+        else:
+            await self.player.take_turn(context)
+
+    def _phase(self, move: Move) -> str:
+        if move == "call":
+            return phase_of(self.context.episode.calls[0].call.tool)
+        return "deliberating" if move == "deliberate" else "executing"

@@ -1,0 +1,58 @@
+"""Runs the player's tool calls, and records their answers."""
+
+import asyncio
+from dataclasses import replace
+
+from arc_agent.context import EpisodeContext
+from arc_agent.inbox import ExternalAnswer
+from arc_agent.limits import acting_limit, should_doubt
+from arc_agent.prompts.briefing import DOUBT
+from arc_agent.text.paging import page
+from arc_agent.tools.commit_result import commit_result
+from arc_agent.tools.definition import ToolError, ToolResult
+from arc_agent.tools.registry import find_tool
+from events.types import DoubtRaised, ToolAnswered
+
+
+async def run_call(context: EpisodeContext) -> None:
+    """Run the oldest unanswered call. A commit is answered later, once its queue has run."""
+    call, tool = context.episode.calls[0].call, None
+    try:
+        tool = find_tool(call.tool, context.episode.policy)
+        if not tool.acts:
+            # The tool may be slow, and whoever watches the run should see the call meanwhile.
+            await context.journal.flush()
+        result = await tool.run(context, call.arguments)
+    except ToolError as error:
+        free = " No action was spent." if tool and tool.acts else ""
+        result = ToolResult(f"{call.tool[:60]}: {error}.{free}", is_error=True)
+    if isinstance(result, ToolResult):
+        await _answer(context, result)
+    else:
+        context.journal.add(result)
+
+
+async def answer_commit(context: EpisodeContext) -> None:
+    episode = context.episode
+    assert episode.queue
+    limit = acting_limit(episode, context.config.limits)
+    # Describing frames takes time, and the event loop serves other episodes too.
+    result = await asyncio.to_thread(
+        commit_result, episode, episode.queue, limit.detail if limit else None
+    )
+    if should_doubt(episode, context.config.escalation):
+        doubt = DoubtRaised(level=episode.level)
+        result = replace(result, text=f"{result.text}\n{DOUBT}", effects=(doubt,))
+    await _answer(context, result)
+
+
+async def _answer(context: EpisodeContext, result: ToolResult) -> None:
+    call = context.episode.calls[0].call
+    text = page(result.text, hint="inspect and read_history show any step")
+    answer = ToolAnswered(
+        call_id=call.id, tool=call.tool, text=text, is_error=result.is_error, image=result.image
+    )
+    context.journal.add(*result.effects, answer)
+    if context.inbox.expects(call.id):
+        await context.journal.flush()
+        context.inbox.answer(call.id, ExternalAnswer.of(answer))

@@ -1,0 +1,1 @@
+"""The tools. Each is one file here, and `registry.py` finds them."""

@@ -1,0 +1,62 @@
+"""Finds the tools. The providers, MCP, `arc-schema tool` and the manual all list them from here.
+
+`python -m arc_agent.tools.registry` prints the table of docs/agents.md.
+"""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from arc_agent import tools
+from arc_agent.tools.definition import Tool, ToolError
+from arc_agent.tools.schemas import input_schema
+from events.values import Policy
+
+
+@cache
+def all_tools() -> dict[str, Tool]:
+    names = [module.name for module in pkgutil.iter_modules(tools.__path__, f"{tools.__name__}.")]
+    values = [value for name in names for value in vars(import_module(name)).values()]
+    found = [value for value in values if isinstance(value, Tool)]
+    return {tool.name: tool for tool in sorted(found, key=lambda tool: (tool.order, tool.name))}
+
+
+def tools_under(policy: Policy) -> dict[str, Tool]:
+    offered = all_tools().items()
+    return {name: tool for name, tool in offered if policy.planner or not tool.needs_planner}
+
+
+def find_tool(name: str, policy: Policy) -> Tool:
+    offered = tools_under(policy)
+    if name not in offered:
+        raise ToolError(f"there is no tool {name[:60]!r}; there are: {', '.join(offered)}")
+    return offered[name]
+
+
+def phase_of(name: str) -> str:
+    return tool.phase if (tool := all_tools().get(name)) else "verifying"
+
+
+def specifications(policy: Policy) -> tuple[dict[str, Any], ...]:
+    return tuple(
+        {
+            "name": name,
+            "description": tool.description,
+            "input_schema": input_schema(tool.arguments),
+        }
+        for name, tool in tools_under(policy).items()
+    )
+
+
+def manual_table() -> str:
+    rows = ["| Tool | Arguments | What it does |", "|---|---|---|"]
+    for name, tool in all_tools().items():
+        arguments = ", ".join(f"`{argument}`" for argument in tool.arguments.model_fields)
+        summary = tool.description.partition(". ")[0].removesuffix(".")
+        rows.append(f"| `{name}` | {arguments or 'none'} | {summary}. |")
+    return "\n".join(rows)
+
+
+if __name__ == "__main__":
+    print(manual_table())

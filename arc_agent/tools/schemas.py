@@ -1,0 +1,45 @@
+"""A tool's arguments as a JSON schema."""
+
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+
+# A schema is paid for on every model call, so what the model does not need is left out.
+_LEFT_OUT = ("title", "maxLength", "maximum")
+_MAPS_OF_SCHEMAS = ("properties", "patternProperties")
+_LISTS_OF_SCHEMAS = ("anyOf", "oneOf", "allOf", "prefixItems")
+_SINGLE_SCHEMAS = ("items", "additionalProperties")
+
+
+class _WithoutNulls(GenerateJsonSchema):
+    def nullable_schema(self, schema: Any) -> Any:
+        return self.generate_inner(schema["schema"])
+
+
+def input_schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    whole = arguments.model_json_schema(schema_generator=_WithoutNulls)
+    definitions = whole.pop("$defs", {})
+    whole.pop("description", None)
+
+    def shortened(schema: Any) -> Any:
+        if not isinstance(schema, dict):
+            return schema
+        if "$ref" in schema:
+            schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
+        result = {}
+        for keyword, value in schema.items():
+            if keyword in (*_LEFT_OUT, "$ref") or (
+                keyword == "default" and value in (None, [], "")
+            ):
+                continue
+            # The keys of these maps are the names of arguments, and never keywords.
+            if keyword in _MAPS_OF_SCHEMAS:
+                value = {name: shortened(part) for name, part in value.items()}
+            elif keyword in _LISTS_OF_SCHEMAS:
+                value = [shortened(part) for part in value]
+            result[keyword] = shortened(value) if keyword in _SINGLE_SCHEMAS else value
+        return result
+
+    short: dict[str, Any] = shortened(whole)
+    return short

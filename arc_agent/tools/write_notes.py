@@ -1,0 +1,34 @@
+"""The tool that saves the player's notes."""
+
+from arc_agent.context import EpisodeContext
+from arc_agent.tools.definition import (
+    Arguments,
+    Text,
+    ToolError,
+    ToolResult,
+    tool,
+)
+from arc_agent.tools.edits import Edit, patched
+from events.types import (
+    NotesRevised,
+)
+
+
+class WriteNotes(Arguments):
+    text: Text | None = None
+    edits: list[Edit] = []
+    append: Text = ""
+
+
+@tool(order=20)
+async def write_notes(context: EpisodeContext, arguments: WriteNotes) -> ToolResult:
+    """Write notes.md whole (`text`), patch it (`edits`) or add to it (`append`). Notes and
+    world_model.py are all that you keep when the conversation starts afresh."""
+    episode = context.episode
+    if arguments.text is None and not arguments.edits and not arguments.append:
+        raise ToolError("give text, edits or append")
+    text = episode.notes if arguments.text is None else arguments.text
+    if arguments.append:
+        text = f"{text.rstrip()}\n{arguments.append}".lstrip()
+    text = patched(text, arguments.edits)
+    return ToolResult(f"Notes saved: {len(text):,} characters.", (NotesRevised(text=text),))

@@ -1,0 +1,64 @@
+"""Judges a live step against what the world model and the commit predicted for it."""
+
+import numpy as np
+
+from arc_agent.context import EpisodeContext
+from arc_agent.gate import Findings, stop_after
+from events.actions import RESET_ID
+from events.backtests import Check, Mismatch
+from events.episode import Episode
+from events.frames import encode_frames
+from events.types import FrameLost, FrameObserved, StepJudged
+from events.values import Expectation
+
+EXPECTATION_FAILED = "the commit's expectation failed"
+
+
+async def judge(context: EpisodeContext) -> None:
+    episode, now, queue = context.episode, context.episode.now, context.episode.queue
+    check, policy = None, episode.policy
+    if episode.loaded:
+        rest = queue.rest if queue and queue.commit.searched and queue.running else ()
+        check = await context.sandboxes.check(rest, queue.commit.goal if queue else None)
+    if queue and isinstance(now, FrameObserved):
+        for expected in queue.commit.expectations:
+            if expected.after == queue.used:
+                check = _with_expectation(check or Check(loaded=False), expected, episode)
+    stop = (
+        None
+        if policy.gate == "none"
+        else stop_after(_findings(episode, check), policy.gate, policy.stop_on_miss)
+    )
+    context.journal.add(StepJudged(step=now.step, check=check, stop=stop))
+
+
+def _with_expectation(check: Check, expected: Expectation, episode: Episode) -> Check:
+    before, real = episode.grid_at(episode.steps - 1), episode.grid_at(episode.steps)
+    level_up = episode.level_began_at_step == episode.steps
+    predicted = np.full_like(real, -1)
+    # After a level-up the frame is the next level's, which nobody could have predicted.
+    for x, y, colour in () if level_up else expected.cells:
+        predicted[y, x] = colour
+    claims = predicted >= 0
+    update = {"checked": True, "claimed": check.claimed + int((claims & (real != before)).sum())}
+    wrong_cells = bool((claims & (predicted != real)).any())
+    if not check.mismatch and (wrong_cells or expected.level_up not in (None, level_up)):
+        grid = encode_frames(predicted) if wrong_cells else b""
+        mismatch = Mismatch(step=episode.steps, causes=(EXPECTATION_FAILED,), predicted=grid)
+        return check.model_copy(update={**update, "mismatch": mismatch})
+    return check.model_copy(update=update)
+
+
+def _findings(episode: Episode, check: Check | None) -> Findings:
+    now, claimed = episode.now, check is not None and check.claimed > 0
+    return Findings(
+        lost=isinstance(now, FrameLost),
+        missed=check is not None and check.mismatch is not None,
+        level_up=episode.level_began_at_step == now.step,
+        dead=now.state == "GAME_OVER",
+        reset=now.action.id == RESET_ID,
+        unclaimed=not claimed
+        and (episode.grid_at(now.step) != episode.grid_at(now.step - 1)).any().item(),
+        certified=check is not None and check.certified,
+        plan_holds=check is None or check.plan_holds,
+    )

@@ -1,0 +1,46 @@
+"""Opens and closes a run's scorecard on the ARC service."""
+
+from typing import Any
+
+from arc_common.errors import BadInput, Fault
+from arc_games.service.client import ServiceClient
+from arc_games.service.gateway import HttpGateway, ServiceRequest
+from configs.schema import Config
+from events.types import CardClosed, CardOpened
+
+
+async def open_card(gateway: HttpGateway, config: Config) -> CardOpened:
+    """Return the run's card, which is opened unless the log has one already."""
+    journal, competition = gateway.journal, config.mode == "competition"
+    if journal.state.card:
+        return journal.state.card
+    body: dict[str, Any] = {"tags": ["arc-schema", *config.service.tags]}
+    if competition:
+        body["competition_mode"] = True
+    # A second try could open a second card, and a competition allows only one.
+    request = ServiceRequest("/api/scorecard/open", body, harmless=not competition)
+    response = await ServiceClient(gateway, config.limits, journal).send(request)
+    if not isinstance(response.data, dict) or "card_id" not in response.data:
+        await journal.flush()
+        kind = BadInput if response.refuses_key else Fault
+        raise kind(f"the service opened no scorecard: {response.failure}")
+    card_id = str(response.data["card_id"])
+    url = f"{config.service.base_url.rstrip('/')}/scorecards/{card_id}"
+    await journal.record(card := CardOpened(card_id=card_id, url=url))
+    return card
+
+
+async def close_card(gateway: HttpGateway, config: Config) -> str | None:
+    """Return why the card is still open, if it is. The run can then be resumed."""
+    journal, run = gateway.journal, gateway.journal.state
+    if run.closing or not run.card:
+        return None
+    request = ServiceRequest("/api/scorecard/close", {"card_id": run.card.card_id})
+    response = await ServiceClient(gateway, config.limits, journal).send(request)
+    # The service hides a card from other keys, just as if it were closed.
+    if response.ok or (response.not_found and not gateway.key_is_foreign):
+        journal.add(
+            CardClosed(scorecard=response.data if isinstance(response.data, dict) else None)
+        )
+    await journal.flush()
+    return None if run.closing else response.failure

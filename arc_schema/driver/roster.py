@@ -1,0 +1,25 @@
+"""The little that the driver knows of a run's episodes. Their events stay in the log."""
+
+from collections.abc import Sequence
+
+from events.folds.lifecycle import Lifecycle
+from events.run import find_episode
+from events.values import GameInfo
+
+
+class Roster:
+    """An entry is up to date when its episode is assigned, and again when it has ended."""
+
+    def __init__(self, games: Sequence[GameInfo]) -> None:
+        self.episodes: dict[str, Lifecycle] = {}
+        self._numbers = {game.game_id: number for number, game in enumerate(games)}
+
+    def number_of(self, game: GameInfo) -> int:
+        return self._numbers[game.game_id]
+
+    def attempts(self, game_id: str) -> list[Lifecycle]:
+        found = [entry for entry in self.episodes.values() if entry.game.game_id == game_id]
+        return sorted(found, key=lambda entry: entry.attempt)
+
+    def find(self, name: str) -> Lifecycle:
+        return find_episode(name, self.episodes)

@@ -1,0 +1,94 @@
+"""Watches over the Deliberators: follows their progress, stops them, and replaces dead ones."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from actors import messages as m
+from actors.actor import Address
+from actors.clients import RecorderClient
+from actors.ray_address import ActorNotStarted
+from arc_agent.progress import Progress
+from arc_common.errors import ActorLost
+from events.folds.timeline import Timeline
+from events.log import StaleWriter
+from events.types import EpisodeEnded
+
+ShowProgress = Callable[[Progress], None]
+_PROGRESS_SECONDS, _DEATHS_AT_ONE_STEP = 0.25, 10
+
+
+class Supervisor:
+    def __init__(
+        self, deliberators: Sequence[Address], recorder: RecorderClient, show: ShowProgress
+    ) -> None:
+        self.stopped = asyncio.Event()
+        self._deliberators, self._recorder, self._show = deliberators, recorder, show
+        self._progress: dict[str, Progress] = {}
+        self._tasks: list[asyncio.Task[None]] = []
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        self._tasks += [asyncio.create_task(self._follow(actor)) for actor in self._deliberators]
+        try:
+            yield
+        finally:
+            for task in self._tasks:
+                task.cancel()
+
+    def stop(self) -> None:
+        """A second call also ends the wait for a remote frame that is on its way."""
+        self.stopped.set()
+        self._tasks += [asyncio.create_task(_stop(actor)) for actor in self._deliberators]
+
+    async def play(
+        self, deliberator: Address, assignment: Callable[[], m.PlayEpisode]
+    ) -> EpisodeEnded:
+        """Have an episode played to its end. If the Deliberator dies, its successor goes on."""
+        deaths = Counter[int]()
+        while True:
+            message = assignment()
+            try:
+                outcome = await deliberator.send(message)
+                break
+            # A dead Deliberator's last append can land after its successor has read the log.
+            except (ActorLost, StaleWriter) as error:
+                steps = shown.steps if (shown := self._progress.get(message.stream)) else 0
+                deaths[steps] += 1
+                if isinstance(error, ActorNotStarted) or deaths[steps] >= _DEATHS_AT_ONE_STEP:
+                    outcome = await self._abandon(message.stream, str(error))
+                    break
+                if self.stopped.is_set():
+                    await _stop(deliberator)
+        for progress in outcome.progress:
+            self._update(progress)
+        return outcome.ending
+
+    async def _abandon(self, stream: str, detail: str) -> m.EpisodeOutcome:
+        """End an episode that no Deliberator can play."""
+        journal = self._recorder.journal(
+            stream, Timeline(stream), await self._recorder.read(stream)
+        )
+        ending = journal.state.ending or EpisodeEnded.because("actor_died", detail)
+        if not journal.state.ending:
+            await journal.record(ending)
+        return m.EpisodeOutcome(ending, [Progress.of(journal.state, ending.reason)])
+
+    async def _follow(self, deliberator: Address) -> None:
+        while True:
+            with suppress(ActorLost):
+                for progress in await deliberator.send(m.ReadProgress()):
+                    self._update(progress)
+            await asyncio.sleep(_PROGRESS_SECONDS)
+
+    def _update(self, progress: Progress) -> None:
+        # An episode's ending can overtake its earlier progress.
+        if not ((shown := self._progress.get(progress.stream)) and shown.ended):
+            self._progress[progress.stream] = progress
+            self._show(progress)
+
+
+async def _stop(deliberator: Address) -> None:
+    with suppress(ActorLost):
+        await deliberator.send(m.StopEpisodes())

@@ -1,0 +1,105 @@
+"""The local socket through which `arc-schema tool` and `arc-schema mcp` reach a live run.
+
+A request and its answer are one line of JSON each. The driver only forwards them.
+"""
+
+import asyncio
+import base64
+import socket
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, ValidationError
+
+from arc_agent.inbox import ExternalAnswer
+from arc_common.errors import BadInput, Fault, explain
+from arc_schema.tool_client import SOCKET_NAME
+from events.values import Call
+
+_MAX_REQUEST_BYTES = 4 * 2**20
+# Takes a game's name, a call, and a future that is done once the caller has hung up.
+Forward = Callable[[str, Call | None, asyncio.Future[Any]], Awaitable[ExternalAnswer]]
+
+
+class _Request(BaseModel):
+    game: str
+    call: Call | None = None
+
+
+@contextmanager
+def listening(run: Path) -> Iterator[socket.socket]:
+    """Listen in a folder that only this user can enter, and link to it from the run's folder.
+
+    The run's own path may be too long for a socket.
+    """
+    link = run / SOCKET_NAME
+    with (
+        tempfile.TemporaryDirectory(prefix="arc-") as folder,
+        socket.socket(socket.AF_UNIX) as listener,
+    ):
+        listener.bind(f"{folder}/{SOCKET_NAME}")
+        listener.listen(128)
+        link.unlink(missing_ok=True)
+        link.symlink_to(f"{folder}/{SOCKET_NAME}")
+        try:
+            yield listener
+        finally:
+            link.unlink(missing_ok=True)
+
+
+class ToolServer:
+    def __init__(self, forward: Forward) -> None:
+        self._forward = forward
+        self._connections: set[asyncio.Task[None]] = set()
+
+    @asynccontextmanager
+    async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
+        server = await asyncio.start_unix_server(
+            self._accept, sock=listener, limit=_MAX_REQUEST_BYTES
+        )
+        try:
+            yield
+        finally:
+            server.close()
+            if self._connections:
+                await asyncio.wait(self._connections, timeout=2)
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.create_task(self._serve(reader, writer))
+        self._connections.add(task)
+        task.add_done_callback(self._connections.discard)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            answer = await self._answer(reader)
+        except ValidationError as error:
+            answer = {"bad_input": explain(error)}
+        except ValueError:
+            answer = {"bad_input": f"a call may be {_MAX_REQUEST_BYTES >> 20} MB at most"}
+        except (BadInput, Fault, OSError) as error:
+            answer = {"bad_input": str(error)}
+        with suppress(OSError):
+            writer.write(orjson.dumps(answer) + b"\n")
+            writer.close()
+            await writer.wait_closed()
+
+    async def _answer(self, reader: asyncio.StreamReader) -> dict[str, Any]:
+        request = _Request.model_validate_json(await reader.readline())
+        hung_up = asyncio.create_task(_until_closed(reader))
+        try:
+            answer = await self._forward(request.game, request.call, hung_up)
+        finally:
+            hung_up.cancel()
+        image = base64.b64encode(answer.image).decode()
+        page = {} if answer.system is None else {"system": answer.system, "tools": answer.tools}
+        return {"text": answer.text, "is_error": answer.is_error, "image": image, **page}
+
+
+async def _until_closed(reader: asyncio.StreamReader) -> None:
+    with suppress(OSError):
+        while await reader.read(4096):
+            pass

@@ -1,0 +1,36 @@
+"""What the player has worked out: its notes, its world model, and the plans found in it."""
+
+from dataclasses import dataclass, field
+
+from events import types as e
+from events.backtests import Backtest
+from events.folds.base import Fold
+
+
+@dataclass
+class Theory(Fold):
+    """`source` is the world model's text. `loaded` and `certified` hold for the latest step."""
+
+    notes: str = ""
+    source: str | None = None
+    revision: int = 0
+    backtest: Backtest | None = None
+    loaded: bool = False
+    certified: bool = False
+    searches: list[e.WorldModelSearched] = field(default_factory=list)
+
+    def apply(self, record: e.Record) -> None:
+        event = record.event
+        match event.kind:
+            case "notes_revised":
+                self.notes = event.text
+            case "code_revised":
+                self.source, self.revision = event.source, event.revision
+            case "model_backtested":
+                self.backtest = event.report
+                self.loaded, self.certified = event.report.loaded, event.report.certified
+            case "model_searched":
+                self.searches.append(event)
+            case "step_judged" if event.check and self.loaded:
+                self.loaded, self.certified = event.check.loaded, event.check.certified
+        super().apply(record)

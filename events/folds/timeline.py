@@ -1,0 +1,112 @@
+"""What happened in the game, and which actions it can take now."""
+
+from dataclasses import dataclass, field
+
+from events import types as e
+from events.actions import CLICK_ID, RESET, RESET_ID, Action
+from events.folds.lifecycle import Lifecycle
+from events.frames import SIDE, Grid
+
+
+@dataclass
+class Timeline(Lifecycle):
+    """`timeline[n]` is the outcome of the n-th action, and `timeline[0]` is the opening frame.
+
+    `request` is an action that has been requested and has no outcome yet.
+    """
+
+    timeline: list[e.Step] = field(default_factory=list)
+    verdicts: dict[int, e.StepJudged] = field(default_factory=dict)
+    request: e.ActionRequested | None = None
+    refusals: int = 0
+    refusal: e.ActionRefused | None = None
+    level_began_at_step: int = 0
+    mispredictions: int = 0
+
+    @property
+    def steps(self) -> int:
+        """The number of actions that have been played."""
+        return max(len(self.timeline) - 1, 0)
+
+    @property
+    def now(self) -> e.Step:
+        return self.timeline[-1]
+
+    @property
+    def level(self) -> int:
+        return self.now.level if self.timeline else 0
+
+    @property
+    def won(self) -> bool:
+        return bool(self.timeline) and self.now.state == "WIN"
+
+    @property
+    def game_over(self) -> bool:
+        return self.now.state == "GAME_OVER" or bool(self.refusal and self.refusal.game_over)
+
+    @property
+    def reset_would_wipe(self) -> bool:
+        """The engine restarts the whole game on a RESET that no action in the level precedes."""
+        if self.steps == 0 or self.won:
+            return True
+        now, before = self.now, self.timeline[-2]
+        if isinstance(now, e.FrameLost):
+            return not self.game_over
+        if isinstance(before, e.FrameLost) and self.game_over:
+            # A level that seems new began in the gap, before the action that lost it.
+            return False
+        return now.action.id == RESET_ID or now.level != before.level
+
+    def refusal_of(self, action: Action) -> str | None:
+        """Say why an action cannot be sent now under the episode's policy, if it cannot."""
+        if action.id == RESET_ID:
+            if not self.reset_would_wipe:
+                return None
+            if isinstance(self.now, e.FrameLost):
+                return "RESET might wipe the game, as the last frame was lost: play another action"
+            return "the level is at its start already, and a RESET there would wipe the whole game"
+        if self.game_over:
+            return 'the game is over: only RESET ("0") restarts the level'
+        return self.illegality_of(action)
+
+    def illegality_of(self, action: Action) -> str | None:
+        if not self.policy.legality or action == RESET:
+            return None
+        if action.id != RESET_ID and action.id not in self.now.legal:
+            legal = ", ".join(map(str, self.now.legal))
+            return f"action {action.id} is not legal in this game; legal are {legal}"
+        if action.id != CLICK_ID:
+            return None if action.x is None else f'only a click has a position: write "{action.id}"'
+        if action.x is None or action.y is None:
+            return 'a click needs a position: write "6:x,y"'
+        if not (0 <= action.x < SIDE and 0 <= action.y < SIDE):
+            return f"{action} is off the grid: x and y run from 0 to {SIDE - 1}"
+        return None
+
+    def grid_at(self, step: int) -> Grid:
+        """The last frame of a step or, if it was lost, of the nearest step before it."""
+        while not isinstance(found := self.timeline[step], e.FrameObserved):
+            if step == 0:
+                raise LookupError(f"{self.stream} has no frames")
+            step -= 1
+        return found.grid
+
+    def apply(self, record: e.Record) -> None:
+        event = record.event
+        match event.kind:
+            case "action_requested":
+                self.request = event
+            case "action_refused":
+                self.request = None
+                if not event.postponed:
+                    self.refusal = event
+                    self.refusals += 1
+            case "frame_observed" | "frame_lost":
+                if event.level != self.level:
+                    self.level_began_at_step = event.step
+                self.timeline.append(event)
+                self.request, self.refusal = None, None
+            case "step_judged":
+                self.verdicts[event.step] = event
+                self.mispredictions += event.missed
+        super().apply(record)

@@ -1,0 +1,22 @@
+"""What a search is asked to do."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from worldmodel.search.planning import Method
+
+MOST_WORKERS = 16
+
+
+@dataclass(frozen=True)
+class SearchOrder:
+    """Without `workers`, the search takes the cores that no other search is using."""
+
+    operation: Literal["search", "experiment"] = "search"
+    seconds: float = 30
+    max_edges: int | None = None
+    goal: str | None = None
+    heuristic: str | None = None
+    use_heuristic: bool = True
+    method: Method = "auto"
+    workers: int | None = None

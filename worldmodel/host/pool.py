@@ -1,0 +1,122 @@
+"""A bounded pool of sandboxes. Each is a disposable cache of one episode's history."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+from arc_common.errors import Fault
+from configs.schema import SandboxSettings
+from worldmodel import contract
+from worldmodel.faults import WORLD_MODEL_FILE
+from worldmodel.host.history import History, HistoryUpdate, pack_steps
+from worldmodel.sandbox import wire
+from worldmodel.sandbox.client import ForkServer, Sandbox, SandboxLost
+from worldmodel.sandbox.confinement import obstacle
+from worldmodel.sandbox.wire import Message
+
+_GRACE_SECONDS, _CRASHES_FORGIVEN = 5, 2
+
+
+@dataclass
+class _Slot:
+    """`loaded_steps` is how much of the history the running sandbox has."""
+
+    history: History = field(default_factory=History)
+    sandbox: Sandbox | None = None
+    loaded_steps: int = 0
+    released: bool = False
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def close_sandbox(self) -> None:
+        sandbox, self.sandbox, self.loaded_steps = self.sandbox, None, 0
+        if sandbox:
+            await sandbox.close()
+
+
+class SandboxPool:
+    """Keeps every live episode's history, and running sandboxes for the `size` most recent."""
+
+    def __init__(self, settings: SandboxSettings, size: int) -> None:
+        self._settings, self._size = settings, size
+        self._slots: OrderedDict[str, _Slot] = OrderedDict()
+        self._fork_server: ForkServer | None = None
+
+    async def ask(
+        self, update: HistoryUpdate, request: Message, seconds: float = 0
+    ) -> Message | None:
+        """Return the sandbox's response, or None if the pool needs the whole history first.
+
+        `seconds` is the time that the request itself may take. A response that has the key
+        `failure` holds no result.
+        """
+        slot = self._slots.setdefault(update.stream, _Slot())
+        self._slots.move_to_end(update.stream)
+        async with slot.lock:
+            if not slot.history.precedes(update):
+                return None
+            slot.history.take(update)
+            crashes = 0
+            while True:
+                try:
+                    return await self._ask(slot, update.source is not None, request, seconds)
+                except SandboxLost as loss:
+                    await slot.close_sandbox()
+                    # Only a crash that repeats is the fault of the code in the sandbox.
+                    if loss.hung or slot.released or (crashes := crashes + 1) > _CRASHES_FORGIVEN:
+                        return {"failure": _failure(loss)}
+                except asyncio.CancelledError:
+                    await slot.close_sandbox()
+                    raise
+                finally:
+                    if slot.released:
+                        await slot.close_sandbox()
+
+    async def _ask(self, slot: _Slot, revised: bool, request: Message, seconds: float) -> Message:
+        history, warm = slot.history, slot.sandbox is not None
+        sandbox = slot.sandbox = slot.sandbox or await self._start()
+        new = history.steps[slot.loaded_steps :]
+        rows, blob = await asyncio.to_thread(pack_steps, new) if len(new) > 1 else pack_steps(new)
+        message = request | {"steps": rows, "step_seconds": self._settings.seconds}
+        if history.source is not None and (revised or not warm):
+            message["source"] = history.source
+        slot.loaded_steps = len(history.steps)
+        # A request may catch up with the history, and then follow it once more.
+        incremental = request["operation"] == "check" and "source" not in message
+        steps = len(new) if incremental else slot.loaded_steps
+        allowed = seconds + 2 * (self._settings.seconds + contract.SECONDS_PER_STEP * steps)
+        response = await sandbox.ask(wire.pack(message, blob), allowed + _GRACE_SECONDS)
+        return response | {"warm": warm}
+
+    async def _start(self) -> Sandbox:
+        settings = self._settings
+        if not settings.unconfined and (reason := obstacle()):
+            raise Fault(f"this machine cannot confine code, as {reason}; see --unconfined")
+        await self._make_room()
+        if not self._fork_server or not self._fork_server.alive:
+            self._fork_server = ForkServer()
+        memory_bytes = settings.memory_mb << 20
+        return await Sandbox.start(self._fork_server, not settings.unconfined, memory_bytes)
+
+    async def _make_room(self) -> None:
+        """Close the sandboxes that have been idle longest. Their histories are kept."""
+        running = [slot for slot in self._slots.values() if slot.sandbox]
+        for slot in running[: max(len(running) + 1 - self._size, 0)]:
+            if not slot.lock.locked():
+                await slot.close_sandbox()
+
+    async def release(self, stream: str) -> None:
+        if slot := self._slots.pop(stream, None):
+            slot.released = True
+            await slot.close_sandbox()
+
+    async def close(self) -> None:
+        for stream in list(self._slots):
+            await self.release(stream)
+        if self._fork_server:
+            await asyncio.to_thread(self._fork_server.close)
+
+
+def _failure(loss: SandboxLost) -> Message:
+    file, line = loss.place or (WORLD_MODEL_FILE, None)
+    place = "" if file == WORLD_MODEL_FILE else f" (in {file})"
+    return {"message": f"{loss}{place}", "line": line}

@@ -1,0 +1,48 @@
+"""Turns a sandbox's response into a typed result."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from events.actions import ActionField
+from events.frames import SIDE, encode_frames
+from events.values import CodeError, Value
+from worldmodel.sandbox.wire import Message
+
+
+class ScriptedPlan(Value):
+    """A plan that a script stored. `forecast` says what the world model expects of it."""
+
+    actions: tuple[ActionField, ...]
+    forecast: str
+
+
+class Printout(Value):
+    """The result of running a script, or of looking at the world model's state."""
+
+    output: str = ""
+    text: str = ""
+    predicted: bytes = b""
+    plans: tuple[ScriptedPlan, ...] = ()
+    error: CodeError | None = None
+
+
+def read_result[Result: BaseModel](kind: type[Result], response: Message) -> Result | CodeError:
+    """The agent's code can write anything into a response, so all of it is validated."""
+    try:
+        if "failure" in response:
+            return CodeError.model_validate(response["failure"])
+        result = kind.model_validate(_with_grids(response))
+        result.model_dump_json()
+    except (ValidationError, ValueError, TypeError, RecursionError):
+        return CodeError(message="the sandbox's response was unusable")
+    return result
+
+
+def _with_grids(value: Any, name: str = "") -> Any:
+    if name == "predicted":
+        return encode_frames(np.frombuffer(bytes.fromhex(value), np.int8).reshape(SIDE, SIDE))
+    if isinstance(value, dict) and name in ("", "mismatch", "mismatches"):
+        return {field: _with_grids(item, field) for field, item in value.items()}
+    return [_with_grids(item, name) for item in value] if name == "mismatches" else value
