@@ -129,7 +129,8 @@ class SandboxClient:
         return await self._verifier.send(lambda update: m.CheckStep(update, rest, goal))
 
     async def run_python(self, code: str) -> Printout:
-        return await self._verifier.send(lambda update: m.RunScript(update, code))
+        world_model = self._episode.policy.world_model
+        return await self._verifier.send(lambda update: m.RunScript(update, code, world_model))
 
     async def peek(self, step: int) -> Printout:
         return await self._verifier.send(lambda update: m.ShowState(update, step))

@@ -178,6 +178,7 @@ class CheckStep(Message[Check | CacheMiss]):
 class RunScript(Message[Printout | CacheMiss]):
     update: HistoryUpdate
     code: str
+    world_model: bool = True
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from events.values import QueueStop
 
-Gate = Literal["certified", "checked", "none"]
+Gate = Literal["certified", "checked", "open", "none"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ def may_search(gate: Gate, loaded: bool, certified: bool) -> bool:
 
 def may_queue(gate: Gate, loaded: bool, certified: bool, expectations: bool) -> bool:
     """Whether more than one action may be committed. One is always allowed."""
-    return certified if gate == "certified" else gate == "none" or loaded or expectations
+    if gate == "certified":
+        return certified
+    return gate in ("open", "none") or loaded or expectations
 
 
 def stop_after(step: Findings, gate: Gate, stop_on_miss: bool) -> QueueStop | None:

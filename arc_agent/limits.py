@@ -33,6 +33,8 @@ def thinking_limit(episode: Commits, limits: Limits) -> EpisodeEnded | None:
         return EpisodeEnded.because("max_deliberations", detail)
     if episode.failed_calls >= limits.max_failed_calls:
         detail = f"{episode.failed_calls} tool calls in a row failed"
+        if episode.answers:
+            detail += f". The last error was: {episode.answers[-1].text[:500]}"
         return EpisodeEnded.because("max_failed_calls", detail)
     refusals = sum(failure.cause == "refusal" for failure in episode.failures)
     if episode.idle_replies + refusals >= limits.max_idle_replies:

@@ -10,6 +10,7 @@ from arc_common.packages import hidden_packages
 if TYPE_CHECKING:
     from arc_agent.players.deliberators import Deliberator, GiveUp, Paid
     from arc_agent.progress import Progress
+    from arc_agent.tools.user_tools import tool
     from arc_common.errors import BadInput, Fault
     from arc_games.protocols import Environment, Game, Observation, Refusal
     from arc_schema.exporting import export
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "arc_agent.players.deliberators": ("Deliberator", "GiveUp", "Paid"),
     "arc_agent.progress": ("Progress",),
+    "arc_agent.tools.user_tools": ("tool",),
     "arc_games.protocols": ("Environment", "Game", "Observation", "Refusal"),
     "arc_schema.replaying": ("Replay",),
     "arc_schema.exporting": ("export",),
@@ -57,7 +59,7 @@ __all__ = [
     "Action", "Backtest", "BadInput", "Call", "Config", "Deliberator", "Environment", "Episode",
     "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Paid", "Progress", "Refusal", "Replay",
     "Report", "Run", "Search", "backtest", "export", "fork", "games", "import_files", "load_config",
-    "plan", "read_run", "replay", "resume", "run", "score", "write_static",
+    "plan", "read_run", "replay", "resume", "run", "score", "tool", "write_static",
 ]  # fmt: skip
 
 # Under `python -m`, our own `__main__` puts the import path in order instead.

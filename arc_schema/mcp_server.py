@@ -10,7 +10,7 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from arc_agent.prompts.briefing import system_prompt
+from arc_agent.prompts.system import system_prompt
 from arc_agent.tools.registry import specifications
 from arc_common.errors import BadInput
 from arc_schema import tool_client

@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_text
+from configs.additions import PROMPT_FIELDS
 from configs.schema import Config
 
 PRESETS = Path(__file__).parent / "presets"
@@ -63,10 +64,18 @@ def read_settings(source: str | Path) -> tuple[Path, dict[str, Any]]:
         path = PRESETS / f"{source}.toml"
     if not path.exists():
         raise BadInput(f"{source}: no such file or preset ({', '.join(preset_names())})")
-    settings = read_toml(path)
-    if isinstance(folder := settings.get("games_dir"), str):
-        settings["games_dir"] = str(path.parent / Path(folder).expanduser())
-    return path, settings
+    return path, with_paths_from(path.parent, read_toml(path))
+
+
+def with_paths_from(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Make the paths in a TOML file's settings relative to the folder that holds the file."""
+    changed = dict(settings)
+    if isinstance(games := settings.get("games_dir"), str):
+        changed["games_dir"] = str(folder / Path(games).expanduser())
+    for name in PROMPT_FIELDS:
+        if isinstance(given := settings.get(name), dict) and isinstance(given.get("file"), str):
+            changed[name] = given | {"file": str(folder / Path(given["file"]).expanduser())}
+    return changed
 
 
 def load_config(source: str | Path | None = None, **flags: Any) -> Config:

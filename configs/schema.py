@@ -13,6 +13,8 @@ from pydantic import (
     model_validator,
 )
 
+from configs.additions import ModuleNames, PromptText
+
 Mode = Literal["offline", "normal", "online", "competition"]
 Provider = Literal["anthropic", "openai", "compatible"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
@@ -118,6 +120,7 @@ class SandboxSettings(Section):
     memory_mb: int = Field(default=2048, ge=256)
     max_search_seconds: Positive = 300.0
     warm: PositiveInt = 256
+    modules: ModuleNames = ()
 
 
 class Service(Section):
@@ -138,6 +141,11 @@ class Config(Section):
     gate: Literal["certified", "checked"] = "certified"
     stop_on_miss: bool = True
     planner: bool = True
+    world_model: bool = True
+    system_prompt: PromptText = ""
+    append_system_prompt: PromptText = ""
+    extra_tools: tuple[str, ...] = ()
+    removed_tools: tuple[str, ...] = ()
     seed: int = 0
     ray_address: str | None = None
     limits: Limits = Limits()

@@ -34,14 +34,30 @@ class ActionList(Value):
     actions: tuple[ActionField, ...]
 
 
-class Policy(Value):
-    """The rules that an episode's actions are held to."""
+class UserCode(Value):
+    """A tool or a module that a config added. `version` is its package's, or its source's hash."""
 
-    gate: Literal["certified", "checked", "none"] = "certified"
+    name: str
+    version: str
+
+
+class Policy(Value):
+    """The rules that an episode's actions are held to, and what its player is given.
+
+    The `open` gate lets any queue start. With `none`, a queue also never ends early.
+    """
+
+    gate: Literal["certified", "checked", "open", "none"] = "certified"
     stop_on_miss: bool = True
     legality: bool = True
     planner: bool = True
     imported: bool = False
+    world_model: bool = True
+    system_prompt: str = ""
+    append_system_prompt: str = ""
+    extra_tools: tuple[UserCode, ...] = ()
+    removed_tools: tuple[str, ...] = ()
+    modules: tuple[UserCode, ...] = ()
 
 
 AS_RECORDED = Policy(gate="none", stop_on_miss=False, legality=False)

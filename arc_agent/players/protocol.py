@@ -6,6 +6,7 @@ from copy import copy
 from typing import ClassVar, Protocol, Self
 
 from arc_agent.context import EpisodeContext
+from arc_agent.policies import policy_of
 from configs.schema import Config
 from events.episode import Episode
 from events.values import Policy
@@ -34,7 +35,7 @@ class Player(Protocol):
         return
 
     def policy(self, config: Config) -> Policy:
-        return Policy(gate=config.gate, stop_on_miss=config.stop_on_miss, planner=config.planner)
+        return policy_of(config)
 
     def own_games(self) -> Sequence[str]:
         """Return the games that it plays when the user names none. Empty means all of them."""

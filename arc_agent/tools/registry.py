@@ -9,9 +9,14 @@ from importlib import import_module
 from typing import Any
 
 from arc_agent import tools
+from arc_agent.tools.control import control_tools
 from arc_agent.tools.definition import Tool, ToolError
 from arc_agent.tools.schemas import input_schema
+from arc_agent.tools.user_tools import load_tool
 from events.values import Policy
+
+# Only an external player has this tool, and `players/external.py` answers it.
+GIVE_UP = "give_up"
 
 
 @cache
@@ -22,9 +27,20 @@ def all_tools() -> dict[str, Tool]:
     return {tool.name: tool for tool in sorted(found, key=lambda tool: (tool.order, tool.name))}
 
 
+@cache
+def _control_tools() -> list[Tool]:
+    return control_tools(all_tools())
+
+
 def tools_under(policy: Policy) -> dict[str, Tool]:
-    offered = all_tools().items()
-    return {name: tool for name, tool in offered if policy.planner or not tool.needs_planner}
+    ours = all_tools().values() if policy.world_model else _control_tools()
+    kept = [
+        tool
+        for tool in ours
+        if tool.name not in policy.removed_tools and (policy.planner or not tool.needs_planner)
+    ]
+    added = [load_tool(code.name).definition for code in policy.extra_tools]
+    return {tool.name: tool for tool in (*kept, *added)}
 
 
 def find_tool(name: str, policy: Policy) -> Tool:

@@ -138,6 +138,7 @@ def _setup(
         raise BadInput(f"escalation.model: {stronger} cannot take over a game")
     config = with_confinement_settled(config, any(p.needs_sandbox for p in players.values()))
     for player in players.values():
+        player.policy(config)
         player.check(config)
     for game_id, name in assigned:
         if not players[name].for_game(game_id):

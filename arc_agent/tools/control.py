@@ -1,0 +1,83 @@
+"""The tools of the control, which has no world model and must not read a word about one.
+
+Each is an ordinary tool with a description of its own and only some of its arguments. The arguments
+are listed here by name, so one that an ordinary tool gains does not reach the control by accident.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, get_args
+
+from pydantic import Field, create_model
+
+from arc_agent.context import EpisodeContext
+from arc_agent.text.code import code_error
+from arc_agent.tools.definition import Arguments, Tool, ToolResult
+from events.types import ActionsCommitted
+
+_WORLD_MODEL_VIEWS = ("state", "prediction", "code")
+_NOTES = (
+    "Write notes.md whole (`text`), patch it (`edits`) or add to it (`append`). Notes are all that "
+    "you keep when the conversation starts afresh."
+)
+_COMMIT = (
+    "The only way to act: give `actions`, or `plan` to go on with the last commit. The queue ends "
+    "early at a level-up, a death or a RESET."
+)
+_PYTHON = (
+    "Run Python on the history, for up to 60 s by default. Variables do not last, and nothing "
+    "acts. In scope: np, Action, `grid` (now), `timeline` (per step: .action .grid .frames .level "
+    ".dead), objects(grid, ignore=None) (each has .colour .x .y .width .height .size .cells "
+    ".centre), changes(a, b), find_lattice(grid), tile_map(grid, lattice=None), show(grid). Prints "
+    "come back, and so does the value of a last expression."
+)
+
+
+def control_tools(ordinary: Mapping[str, Tool]) -> list[Tool]:
+    rest = Field(None, description="What the last commit left unplayed.")
+    return [
+        _narrowed(ordinary["write_notes"], _NOTES, "text", "edits", "append"),
+        _narrowed(
+            ordinary["commit_actions"],
+            _COMMIT,
+            *("actions", "first", "note"),
+            plan=(Literal["rest"] | None, rest),
+        ),
+        _narrowed(
+            ordinary["inspect"],
+            "Look at a frame, or at your notes. Costs no action.",
+            *("step", "frame", "crop", "against", "tile", "offset"),
+            view=_frame_views(ordinary["inspect"]),
+        ),
+        ordinary["read_history"],
+        replace(ordinary["run_python"], description=_PYTHON, handler=_run_python),
+    ]
+
+
+def _narrowed(tool: Tool, description: str, *kept: str, **changed: Any) -> Tool:
+    fields: dict[str, Any] = {
+        name: changed.get(name) or (field.annotation, field)
+        for name, field in tool.arguments.model_fields.items()
+        if name in (*kept, *changed)
+    }
+
+    async def handler(context: EpisodeContext, given: Arguments) -> ToolResult | ActionsCommitted:
+        return await tool.handler(context, tool.arguments().model_copy(update=dict(given)))
+
+    arguments = create_model(tool.arguments.__name__, __base__=Arguments, **fields)
+    return replace(tool, description=description, arguments=arguments, handler=handler)
+
+
+def _frame_views(inspect: Tool) -> tuple[Any, Any]:
+    field = inspect.arguments.model_fields["view"]
+    views = tuple(view for view in get_args(field.annotation) if view not in _WORLD_MODEL_VIEWS)
+    sentences = (field.description or "").removesuffix(".").split(". ")
+    told = [sentence for sentence in sentences if sentence.partition(":")[0] in views]
+    return Literal[views], Field(field.default, description=". ".join(told) + ".")
+
+
+async def _run_python(context: EpisodeContext, arguments: Any) -> ToolResult:
+    printout = await context.sandboxes.run_python(arguments.code)
+    lines = [printout.output.rstrip(), code_error(printout.error) if printout.error else ""]
+    text = "\n".join(filter(None, lines)) or "The script printed nothing."
+    return ToolResult(text, is_error=printout.error is not None)
