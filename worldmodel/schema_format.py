@@ -21,6 +21,7 @@ class _Level:
     """The module as run for one level, since its top level may read ENTRY_GRID."""
 
     names: Names
+    has_state: bool
     wins: Question | None
     search_goal: Question | None
     heuristic: Question | None
@@ -35,13 +36,28 @@ class _State:
 
 
 def is_used_by(tree: ast.Module) -> bool:
-    functions = {node.name: node.args for node in tree.body if isinstance(node, ast.FunctionDef)}
-    if "ground" in functions or "render" in functions:
-        return False
-    if "predict" in functions and "init_state" in functions:
+    """The functions that a contract requires decide. Any other name may be a helper's."""
+    functions = {
+        node.name: _parameters(node.args) for node in tree.body if isinstance(node, ast.FunctionDef)
+    }
+    if _keeps_state(functions):
         return True
-    step = functions.get("step")
-    return step is not None and "x" in [arg.arg for arg in step.args[2:] + step.kwonlyargs]
+    step = functions.get("step", [])
+    # A step with optional x and y fits both contracts. It is ours if it takes what ground gives.
+    grounded = step[:1] == ["state"] and functions.get("ground") == ["grid", "level"]
+    return "x" in step[2:] and not grounded
+
+
+def _parameters(arguments: ast.arguments) -> list[str]:
+    named = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
+    return [argument.arg for argument in named]
+
+
+def _keeps_state(functions: dict[str, list[str]]) -> bool:
+    """Beside a `step`, a `predict` that does not take (state, grid, action) is a helper."""
+    if "init_state" not in functions or "predict" not in functions:
+        return False
+    return "step" not in functions or len(functions["predict"]) >= 3
 
 
 def adapt(run_module: Callable[[Names], Names]) -> WorldModel:
@@ -50,13 +66,14 @@ def adapt(run_module: Callable[[Names], Names]) -> WorldModel:
     def ground(grid: Grid, level: int) -> _State:
         module = run_module({"np": np, "ENTRY_GRID": grid.tolist(), "CURRENT_LEVEL": level})
         names.update(module)
-        memory = module["init_state"](grid.tolist()) if _has_state(module) else None
+        has_state = _has_state(module)
+        memory = module["init_state"](grid.tolist()) if has_state else None
         questions = (
             _question(module, "is_win_condition", "is_goal"),
             _question(module, "is_bfs_goal", "is_goal", "is_win_condition"),
             _question(module, "bfs_heuristic"),
         )
-        return _State(_Level(module, *questions), grid, memory, {})
+        return _State(_Level(module, has_state, *questions), grid, memory, {})
 
     return WorldModel(
         names,
@@ -74,7 +91,8 @@ def adapt(run_module: Callable[[Names], Names]) -> WorldModel:
 
 
 def _has_state(module: Names) -> bool:
-    return "predict" in module and "init_state" in module
+    required = (name for name in ("init_state", "predict", "step") if callable(module.get(name)))
+    return _keeps_state({name: [*inspect.signature(module[name]).parameters] for name in required})
 
 
 def _question(module: Names, *candidates: str) -> Question | None:
@@ -94,7 +112,7 @@ def _step(state: _State, action: Action) -> _State:
     module, arguments = state.level.names, (state.grid.tolist(), action.id)
     position = {"x": action.x, "y": action.y}
     memory = info = None
-    if _has_state(module):
+    if state.level.has_state:
         grid, info, memory = module["predict"](copy.deepcopy(state.memory), *arguments, **position)
     else:
         grid = module["step"](*arguments, **position)

@@ -1,3 +1,5 @@
+import pytest
+
 from testkit.worlds import history
 
 STATELESS = """
@@ -49,3 +51,32 @@ def step(grid, action, x=None, y=None): return np.roll(grid, 1, axis=1).tolist()
 def is_win_condition(grid): return grid[0][2] == 9
 """
     assert sandboxed(source, history(("4", 1), ("4", 0, 1))).backtest().certified
+
+
+HELPERS = "".join(
+    f"def {name}(board, camera, base): raise ValueError\n"
+    for name in ("render", "ground", "key", "actions", "observe")
+)
+OURS = "def step(state, action): return np.roll(state, 1, axis=1)\nimport numpy as np\n"
+LOOKALIKES = "def init_state(): raise ValueError\ndef predict(state): raise ValueError\n"
+GROUNDED = """
+import numpy as np
+def ground(grid, level): return [grid]
+def step(state, action, x=None, y=None): return [np.roll(state[0], 1, axis=1)]
+def render(state): return state[0]
+"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        pytest.param(STATEFUL + HELPERS, id="predict, and helpers with our names"),
+        pytest.param(STATEFUL + "def step(x, y): raise ValueError", id="predict, a helper step"),
+        pytest.param(STATELESS + HELPERS + LOOKALIKES, id="Schema's step, and helpers"),
+        pytest.param(OURS + LOOKALIKES, id="our step, and helpers with Schema's names"),
+        pytest.param(GROUNDED, id="our step with spare parameters"),
+    ],
+)
+def test_a_helper_does_not_choose_the_contract(sandboxed, source):
+    report = sandboxed(source, history(("4", 1))).backtest()
+    assert (report.errors, report.exact, report.certified) == ((), 1, True)
