@@ -39,6 +39,8 @@ def _records(paths: list[Path], baselines: Baselines, games_dir: str | None) -> 
         shape = shape_of(path)
         if shape == "run":
             raise BadInput(f"{path} is a run already; name the files to import")
+        if shape == "scorecard":
+            raise BadInput(f"{path} is a scorecard, which has no steps to import; use `score`")
         if shape == "events" and len(paths) > 1:
             raise BadInput(f"{path} holds the events of a whole run; import it alone")
         if shape == "events":

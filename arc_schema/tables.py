@@ -8,18 +8,24 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from scoring.report import AttemptScore, GameScore, Report
+from scoring.attempts import AttemptScore
+from scoring.report import GameScore, Report, best_attempts, total_cost
 
 Row = dict[str, str]
 _NUMERIC = ("Levels", "Actions", "First attempt", "Best-of", "Tokens", "Cost")
 _CSV_HEADER = (
     *("game_id", "attempt", "model", "level", "cleared", "actions", "baseline"),
-    *("level_score", "game_score", "counts"),
+    *("level_score", "game_score", "counts", "baseline_kind", "run"),
 )
 
 
 def print_report(report: Report) -> None:
-    rows = [_game_row(game, report) for game in report.games]
+    by_run: dict[str | None, list[AttemptScore]] = {}
+    for attempt in report.attempts:
+        by_run.setdefault(attempt.run, []).append(attempt)
+    games = [game for attempts in by_run.values() for game in best_attempts(attempts)]
+    games.sort(key=lambda game: game.game_id)
+    rows = [_game_row(game, by_run[game.run], report) for game in games]
     total = {
         "Game": "Total",
         "Levels": _levels(*report.games),
@@ -38,20 +44,19 @@ def print_report(report: Report) -> None:
         print(_printable(note))
 
 
-def _game_row(game: GameScore, report: Report) -> Row:
-    attempts = [attempt for attempt in report.attempts if attempt.game_id == game.game_id]
-    costs = [attempt.cost for attempt in attempts]
-    cost = None if None in costs else sum(cost or 0.0 for cost in costs)
+def _game_row(game: GameScore, of_its_run: list[AttemptScore], report: Report) -> Row:
+    attempts = [attempt for attempt in of_its_run if attempt.game_id == game.game_id]
     ending = game.ending or ("unfinished" if game.models else "not started")
     return {
         "Game": game.game_id,
+        **({"Run": game.run} if game.run else {}),
         "Model": " > ".join(dict.fromkeys(game.models)),
         "Levels": _levels(game),
         "Actions": f"{game.actions:,}",
         "Attempt": f"{game.attempt}" + ("" if game.origin == "first" else f" ({game.origin})"),
         "First attempt": _points(game.first_attempt_score),
         "Best-of": _points(game.score),
-        **_spending(report, sum(attempt.usage.total for attempt in attempts), cost),
+        **_spending(report, sum(attempt.usage.total for attempt in attempts), total_cost(attempts)),
         "Ending": f"{ending}: {game.detail}" if game.detail else ending,
     }
 
@@ -88,11 +93,11 @@ def _print_rich(rows: list[Row]) -> None:
     if not fits():
         for row in games:
             row["Ending"], _, detail = row["Ending"].partition(": ")
-            below += [f"{row['Game']}: {detail}"] if detail else []
+            below += [f"{_row_name(row)}: {detail}"] if detail else []
     if not fits():
         players: dict[str, list[str]] = {}
         for row in games:
-            players.setdefault(row.pop("Model"), []).append(row["Game"])
+            players.setdefault(row.pop("Model"), []).append(_row_name(row))
         below += [
             f"Played by {model}: {', '.join(ids)}." for model, ids in players.items() if model
         ]
@@ -102,6 +107,10 @@ def _print_rich(rows: list[Row]) -> None:
         _print_plain(rows)
     for line in below:
         print(line)
+
+
+def _row_name(row: Row) -> str:
+    return f"{row['Game']} in {row['Run']}" if "Run" in row else row["Game"]
 
 
 def _table(rows: list[Row], gap: int) -> Table:
@@ -137,7 +146,9 @@ def print_csv(report: Report) -> None:
         counts = game is not None and all(getattr(game, name) == value for name, value in attempt)
         if counts:
             del best[attempt.game_id]
-        writer.writerows([*row, int(counts)] for row in _level_rows(attempt))
+        kind = "" if attempt.score is None else attempt.baseline_kind
+        ending = [int(counts), kind, _inert(attempt.run or "")]
+        writer.writerows([*row, *ending] for row in _level_rows(attempt))
 
 
 def _level_rows(attempt: AttemptScore) -> list[list[object]]:

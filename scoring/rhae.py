@@ -9,15 +9,18 @@ Rules = Literal["current", "launch"]
 _LEVEL_CAP = {"current": 115.0, "launch": 100.0}
 
 
-def count_actions(timeline: Sequence[Step]) -> tuple[list[int], int]:
-    """The actions of each cleared level, and those spent since the last was cleared."""
+def count_actions(timeline: Sequence[Step], official: bool = True) -> tuple[list[int], int]:
+    """The actions of each cleared level, and those spent since the last was cleared.
+
+    The official scorecard counts a jump of several levels as one level. Without `official`,
+    each level that was jumped over is listed with no actions.
+    """
     cleared: list[int] = []
     level = spent = 0
     for step in timeline[1:]:
         spent += 1
-        # As on the scorecard, a jump of several levels counts as one.
         if step.level != level:
-            cleared.append(spent)
+            cleared += [spent, *[0] * (0 if official else step.level - level - 1)]
             level, spent = step.level, 0
     return cleared, spent
 
@@ -26,14 +29,38 @@ def level_score(baseline: int, actions: int, rules: Rules = "current") -> float:
     return min((baseline / actions) ** 2 * 100, _LEVEL_CAP[rules])
 
 
+def level_scores(
+    baselines: Sequence[int], cleared: Sequence[int], rules: Rules = "current", levels: int = 0
+) -> list[float]:
+    """A score for each baseline, or none unless there is a positive one for each of `levels`."""
+    if len(baselines) < max(1, levels, len(cleared)) or min(baselines) <= 0:
+        return []
+    earned = [level_score(*pair, rules) for pair in zip(baselines, cleared, strict=False)]
+    return earned + [0.0] * (len(baselines) - len(earned))
+
+
 def game_score(
-    baselines: Sequence[int], cleared: Sequence[int], rules: Rules = "current"
+    baselines: Sequence[int], cleared: Sequence[int], rules: Rules = "current", levels: int = 0
 ) -> float | None:
-    """None where the baselines are missing, too few, or not all positive."""
-    if not baselines or len(baselines) < len(cleared) or min(baselines) <= 0:
+    """None where the baselines are missing, do not cover the levels, or are not all positive."""
+    if not (scores := level_scores(baselines, cleared, rules, levels)):
         return None
     earned = 0.0
-    for weight, (baseline, actions) in enumerate(zip(baselines, cleared, strict=False), 1):
-        earned += level_score(baseline, actions, rules) * weight
-    weights = sum(range(1, len(baselines) + 1))
+    for weight, score in enumerate(scores, 1):
+        earned += score * weight
+    weights = sum(range(1, len(scores) + 1))
     return min(earned / weights, sum(range(1, len(cleared) + 1)) / weights * 100)
+
+
+def points_lost(scores: Sequence[float]) -> list[float]:
+    """What each level cost its game, from the levels' scores. The sum is 100 less the game's score.
+
+    A level above 100 makes up for the slow levels, each in proportion, and never for one that was
+    not cleared.
+    """
+    weights = sum(range(1, len(scores) + 1))
+    gaps = [(100 - score) * weight / weights for weight, score in enumerate(scores, 1)]
+    cleared = [gap for gap, score in zip(gaps, scores, strict=True) if score]
+    slow = sum(gap for gap in cleared if gap > 0)
+    left = max(sum(cleared), 0) / slow if slow else 0
+    return [max(gap, 0) * left if score else gap for gap, score in zip(gaps, scores, strict=True)]

@@ -6,9 +6,14 @@ from typing import Any
 from events.episode import Episode
 from events.run import Run
 from events.types import stream_name
-from scoring.report import AttemptScore, report
+from scoring.attempts import AttemptScore, beside
+from scoring.notes import NOT_HUMAN, not_human
+from scoring.report import report
+from scoring.rhae import count_actions
 
+# The toolkit's own words.
 _NO_BASELINE = "Human baseline actions are not available for this environment"
+_UNUSABLE_BASELINES = "Human baseline actions size mismatch"
 
 
 def scorecard(run: Run, card_id: str, guids: Mapping[str, str]) -> dict[str, Any]:
@@ -16,7 +21,7 @@ def scorecard(run: Run, card_id: str, guids: Mapping[str, str]) -> dict[str, Any
     plays: dict[str, list[dict[str, Any]]] = {}
     for attempt in report([run]).attempts:
         stream = stream_name(attempt.game_id, attempt.attempt)
-        play = _play(attempt, guids.get(stream), _state(run.episodes.get(stream)))
+        play = _play(attempt, guids.get(stream), run.episodes.get(stream))
         plays.setdefault(attempt.game_id, []).append(play)
     games = [_game(game_id, runs) for game_id, runs in plays.items()]
     return {
@@ -54,26 +59,30 @@ def _state(episode: Episode | None) -> str:
     return next(state for state in ("WIN", "GAME_OVER", "NOT_FINISHED") if state in states)
 
 
-def _play(attempt: AttemptScore, guid: str | None, state: str) -> dict[str, Any]:
+def _play(attempt: AttemptScore, guid: str | None, episode: Episode | None) -> dict[str, Any]:
+    # Not the attempt's own counts, since the toolkit takes a jump of several levels for one.
+    cleared, spent = count_actions(episode.timeline if episode else [])
+    level_actions = cleared if attempt.state == "WIN" else [*cleared, spent]
     play = {
         **({"guid": guid} if guid else {}),
         "score": attempt.score or 0.0,
-        "levels_completed": attempt.levels_completed,
+        "levels_completed": len(cleared),
         "actions": attempt.actions,
         "resets": attempt.resets,
-        "state": state,
+        "state": _state(episode),
         "completed": attempt.state == "WIN",
         "level_scores": attempt.level_scores,
-        "level_actions": attempt.level_actions,
+        "level_actions": beside(attempt.level_scores, level_actions),
         "level_baseline_actions": attempt.baselines,
+        **({"message": NOT_HUMAN} if not_human(attempt) else {}),
     }
     if attempt.score is not None:
         return play
-    levels = len(attempt.level_actions)
     return play | {
         "id": attempt.game_id,
-        "level_scores": [0.0] * levels,
-        "level_baseline_actions": [-1] * levels,
+        "levels_completed": attempt.levels_completed,
+        "level_scores": [0.0] * len(level_actions),
+        "level_baseline_actions": [-1] * len(level_actions),
         "number_of_environments": 0,
-        "message": _NO_BASELINE,
+        "message": _UNUSABLE_BASELINES if attempt.baselines else _NO_BASELINE,
     }

@@ -10,7 +10,11 @@ from arc_schema.cli.options import RunFolder
 
 BaselinesFile = Annotated[
     Path | None,
-    Option("--baselines", metavar="FILE", help='JSON: {"game id": [actions per level]}.'),
+    Option(
+        "--baselines",
+        metavar="FILE",
+        help="Actions per level: JSON by game id, or CSV with game_id, level1, level2 and so on.",
+    ),
 ]
 GamesFolder = Annotated[
     Path | None,
@@ -24,7 +28,7 @@ GamesFolder = Annotated[
 
 def score(
     sources: Annotated[
-        list[Path], Argument(metavar="RUN|FILE...", help="Runs, recordings or other plays.")
+        list[Path], Argument(metavar="RUN|FILE...", help="Runs, recordings, scorecards or plays.")
     ],
     baselines: BaselinesFile = None,
     rules: Annotated[
@@ -34,7 +38,7 @@ def score(
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
     as_csv: Annotated[bool, Option("--csv", help="Print a row per level.")] = False,
 ) -> None:
-    """Score runs or recordings."""
+    """Score runs, recordings or scorecards."""
     from arc_schema import scores
 
     if as_json and as_csv:

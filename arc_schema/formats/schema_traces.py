@@ -1,107 +1,42 @@
 """Reads the `events.jsonl` that Schema writes: its steps, thinking, tool calls and misses."""
 
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
 import orjson
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.json_lines import read_lines
+from arc_schema.formats import schema_records as records
 from arc_schema.formats.recordings import encode_colours
 from arc_schema.formats.transcripts import UNKNOWN_MODEL, Transcript
+from arc_schema.formats.unknown_kinds import warn_of_unknown_kinds
 from events import types as e
-from events.actions import CLICK_ID, RESET, Action, ActionField
+from events.actions import RESET, Action
 from events.backtests import Check, Mismatch
 from events.frames import SIDE, encode_frames
-from events.values import Call, Coordinate, GameInfo, GameState
+from events.values import Call, GameInfo, GameState
 
-_Level = Annotated[int, Field(ge=0, le=254)]
-_Position = Annotated[int, Field(gt=-(10**6), lt=10**6)]
-
-
-class _Line(BaseModel):
-    kind: str
-    seq: int | None = None
-    ts: datetime | None = None
-
-
-class _RunStarted(BaseModel):
-    game_id: str = Field(min_length=1)
-    provider: str | None = None
-    model: str | None = None
-    win_levels: _Level = 0
-    resumed_transitions: int = 0
-
-
-class _TurnStarted(BaseModel):
-    env_step: int = 0
-    level: _Level = 0
-    win_levels: _Level = 0
-    legal: tuple[int, ...] = ()
-    grid: Any = None
-    has_world_model: bool = False
-
-
-class _Tick(BaseModel):
-    g: Any = None
-    d: list[tuple[Coordinate, Coordinate, Annotated[int, Field(ge=0, le=15)]]] = []
-
-
-class _ActionTaken(BaseModel):
-    action: int = Field(ge=0, le=7)
-    x: _Position | None = None
-    y: _Position | None = None
-    level: _Level
-    dead: bool = False
-    win: bool = False
-    state: Literal["", "NOT_PLAYED", "NOT_STARTED", "NOT_FINISHED", "GAME_OVER", "WIN"] = ""
-    grid: Any = None
-    ticks: list[_Tick] | None = None
-
-    @property
-    def played(self) -> Action:
-        if self.action == CLICK_ID and self.x is not None and self.y is not None:
-            return Action(CLICK_ID, self.x, self.y)
-        return Action(self.action)
-
-    @property
-    def outcome(self) -> GameState:
-        if self.win or self.state == "WIN":
-            return "WIN"
-        return "GAME_OVER" if self.dead or self.state == "GAME_OVER" else "NOT_FINISHED"
-
-
-class _Delta(BaseModel):
-    text: str = ""
-
-
-class _Tool(BaseModel):
-    call_id: str = ""
-    name: str = ""
-    args: Any = None
-    output: Any = ""
-    is_error: bool = False
-
-
-class _Committed(BaseModel):
-    plan: list[ActionField] = []
-    reason: str = ""
-
-
-class _Mispredicted(BaseModel):
-    surprise: str = ""
-    predicted: Any = None
+_READ_KINDS = (
+    *("run_started", "turn_started", "action_taken", "thinking_delta", "text_delta"),
+    *("tool_started", "tool_finished", "turn_committed", "model_mispredicted", "run_finished"),
+)
 
 
 def read_trace(path: Path) -> list[Transcript]:
-    """One transcript a play: a RESET that wipes the game begins another."""
+    """Return a transcript for each play. A RESET that wipes the game begins another play."""
     reader, last_seq = _Reader(), None
+    unknown = Counter[str]()
     for number, fields in read_lines(path):
+        if isinstance(kind := fields.get("kind"), str) and kind not in _READ_KINDS:
+            unknown[kind] += 1
+            continue
         try:
-            line = _Line.model_validate(fields)
+            line = records.Line.model_validate(fields)
             if line.seq is not None and line.seq == last_seq:
                 raise ValueError(f"seq {line.seq} is repeated")
             last_seq, reader.time = line.seq, line.ts
@@ -110,7 +45,10 @@ def read_trace(path: Path) -> list[Transcript]:
             raise BadInput(f"{path}, line {number}: {explain(error)}") from None
         except ValueError as error:
             raise BadInput(f"{path}, line {number}: {error}") from None
+    if not reader.plays:
+        raise BadInput(f"{path}: not a trace of Schema's: it has no run_started")
     reader.flush()
+    warn_of_unknown_kinds(path, unknown)
     return reader.plays
 
 
@@ -118,7 +56,7 @@ class _Reader:
     def __init__(self) -> None:
         self.plays: list[Transcript] = []
         self.time: datetime | None = None
-        self._turn = _TurnStarted()
+        self._turn = records.TurnStarted()
         self._win_levels = 0
         self._last: e.Step | None = None
         # A verdict waits for the next line, which may tell of a miss.
@@ -129,24 +67,24 @@ class _Reader:
         if not self.plays and kind != "run_started":
             raise ValueError("a trace of Schema's begins with run_started")
         if kind in self._said:
-            self._said[kind].append(_Delta.model_validate(fields).text)
+            self._said[kind].append(records.Delta.model_validate(fields).text)
             return
         if kind == "model_mispredicted":
-            self._miss(_Mispredicted.model_validate(fields))
+            self._miss(records.Mispredicted.model_validate(fields))
         self.flush()
         match kind:
             case "run_started":
-                self._start(_RunStarted.model_validate(fields))
+                self._start(records.RunStarted.model_validate(fields))
             case "turn_started":
-                self._begin_turn(_TurnStarted.model_validate(fields))
+                self._begin_turn(records.TurnStarted.model_validate(fields))
             case "action_taken":
-                self._act(_ActionTaken.model_validate(fields))
+                self._act(records.ActionTaken.model_validate(fields))
             case "tool_started":
-                self._call(_Tool.model_validate(fields))
+                self._call(records.Tool.model_validate(fields))
             case "tool_finished":
-                self._answer(_Tool.model_validate(fields))
+                self._answer(records.Tool.model_validate(fields))
             case "turn_committed":
-                self._commit(_Committed.model_validate(fields))
+                self._commit(records.Committed.model_validate(fields))
             case "run_finished":
                 self.plays[-1].last_words = "Schema's run finished without a win"
 
@@ -166,7 +104,7 @@ class _Reader:
         model = self.plays[-1].model
         self._add(e.ModelReplied(model=model, output=(), text=text, reasoning=reasoning))
 
-    def _start(self, start: _RunStarted) -> None:
+    def _start(self, start: records.RunStarted) -> None:
         self._win_levels = start.win_levels or self._win_levels
         same_game = self.plays and self.plays[-1].game.game_id == start.game_id
         if start.resumed_transitions and not (same_game and self._last):
@@ -176,14 +114,14 @@ class _Reader:
             self.plays.append(Transcript(GameInfo(game_id=start.game_id), model))
             self._last = None
 
-    def _begin_turn(self, turn: _TurnStarted) -> None:
+    def _begin_turn(self, turn: records.TurnStarted) -> None:
         self._turn, self._win_levels = turn, turn.win_levels or self._win_levels
         if self._last is None:
             if turn.level or turn.env_step:
                 raise ValueError("the trace starts in the middle of a play")
             self._step(RESET, 0, "NOT_FINISHED", [] if turn.grid is None else [turn.grid])
 
-    def _act(self, taken: _ActionTaken) -> None:
+    def _act(self, taken: records.ActionTaken) -> None:
         if (before := self._last) is None:
             raise ValueError("an action comes before the first turn_started")
         if taken.level < before.level:
@@ -212,7 +150,7 @@ class _Reader:
         self._add(self._last)
         return self._last.step
 
-    def _miss(self, miss: _Mispredicted) -> None:
+    def _miss(self, miss: records.Mispredicted) -> None:
         if self._last is None or not self._last.step:
             raise ValueError("a misprediction comes before any action")
         causes = (miss.surprise,) if miss.surprise else ()
@@ -220,16 +158,16 @@ class _Reader:
         check = Check(checked=True, mismatch=mismatch)
         self._verdict = e.StepJudged(step=self._last.step, check=check, stop="miss")
 
-    def _call(self, tool: _Tool) -> None:
+    def _call(self, tool: records.Tool) -> None:
         arguments = tool.args if isinstance(tool.args, dict) else _text(tool.args or "")
         call = Call(tool=tool.name, arguments=arguments, id=tool.call_id)
         self._add(e.ToolCalled(call=call, seen_step=self._last.step if self._last else 0))
 
-    def _answer(self, tool: _Tool) -> None:
+    def _answer(self, tool: records.Tool) -> None:
         text, failed = _text(tool.output), tool.is_error
         self._add(e.ToolAnswered(call_id=tool.call_id, tool=tool.name, text=text, is_error=failed))
 
-    def _commit(self, commit: _Committed) -> None:
+    def _commit(self, commit: records.Committed) -> None:
         if commit.reason:
             self._say(commit.reason)
         self._add(e.ActionsCommitted(actions=tuple(commit.plan)))
@@ -246,7 +184,7 @@ def _encoded(frames: list[Any]) -> bytes:
         raise ValueError("a grid is not 64×64 colours") from None
 
 
-def _animation(taken: _ActionTaken, before: e.Step) -> list[Any]:
+def _animation(taken: records.ActionTaken, before: e.Step) -> list[Any]:
     """A tick is a whole grid, or the cells that differ from the frame before it."""
     if taken.grid is None:
         return []

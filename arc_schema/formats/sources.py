@@ -8,19 +8,21 @@ from pathlib import Path
 from typing import Literal
 
 from arc_common.errors import BadInput
+from arc_common.files import read_json
 from arc_common.json_lines import read_lines
 from arc_games.catalogue import local_games
 from arc_schema.formats.action_lists import files_in, is_run_file, read_action_list
 from arc_schema.formats.event_lines import is_event_line
 from arc_schema.formats.recordings import ActionsOnly, read_recording
 from arc_schema.formats.schema_traces import read_trace
+from arc_schema.formats.scorecards import is_scorecard
 from arc_schema.formats.transcripts import Transcript, transcribe
 from events import types as e
 from events.log import LOG_NAME
 from events.values import GameInfo, Policy
 from scoring.baselines import Baselines, with_baselines
 
-Shape = Literal["run", "events", "trace", "run file", "recording"]
+Shape = Literal["run", "events", "trace", "scorecard", "run file", "recording"]
 IMPORTED = Policy(gate="none", stop_on_miss=False, legality=False, imported=True)
 
 
@@ -41,7 +43,7 @@ def shape_of(path: Path) -> Shape:
     if path.exists() and not path.is_file():
         raise BadInput(f"{path}: a pipe cannot be read twice; save it as a file")
     if is_run_file(path):
-        return "run file"
+        return "scorecard" if is_scorecard(read_json(path)) else "run file"
     _, first = next(read_lines(path), (0, {}))
     if is_event_line(first):
         return "events"

@@ -7,7 +7,8 @@ from typing import Any
 from events.episode import Episode
 from events.run import Run
 from events.types import stream_name
-from scoring.report import AttemptScore, report
+from scoring.attempts import AttemptScore
+from scoring.report import report
 from scoring.rhae import count_actions
 
 

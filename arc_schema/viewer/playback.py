@@ -14,7 +14,7 @@ from events import types as e
 from events.actions import RESET_ID
 from events.episode import Episode
 from events.frames import PALETTE, decode_frames
-from scoring.report import score_attempt
+from scoring.attempts import score_attempt
 
 CHUNK = 64
 # Most of a long log, and nothing for the feed.

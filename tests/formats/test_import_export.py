@@ -90,7 +90,7 @@ def test_an_import_keeps_baselines_reasoning_and_attempts(tmp_path):
     [
         (lambda lines: lines.pop(5), "line 6: .* lines are missing"),
         (lambda lines: lines[4].update(format=99), "line 5: format 99"),
-        (lambda lines: lines[4]["event"].update(kind="other"), "line 5: .*'other'"),
+        (lambda lines: lines[4]["event"].pop("kind"), "line 5: .*'kind'"),
         (lambda lines: lines[3]["event"].update(step=5), "line 4: step 5"),
         (lambda lines: lines[3]["event"].update(frames="AAAA"), "line 4: its frames"),
     ],

@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from arc_schema.scores import score
 from events import types as e
 from events.actions import Action
 from events.run import Run
 from events.values import GameInfo
 from scoring.baselines import with_baselines
-from scoring.rhae import game_score, level_score
+from scoring.report import report
+from scoring.rhae import game_score, level_score, level_scores, points_lost
 from scoring.scorecard import scorecard
 from tests.formats.logs import started
 
@@ -27,6 +29,19 @@ def test_a_fast_level_makes_up_for_a_slow_one_only_under_the_current_rules():
 
 def test_a_game_is_capped_at_the_weight_of_its_cleared_levels():
     assert game_score([10, 10, 10], [1, 1]) == 50
+
+
+def test_a_fast_level_takes_points_off_the_loss_of_slow_levels_only():
+    assert points_lost([25, 100, 0]) == pytest.approx([12.5, 0, 50])
+    assert points_lost([25, 115, 0]) == pytest.approx([7.5, 0, 50])
+    assert points_lost([115, 0]) == pytest.approx([0, 200 / 3])
+
+
+@given(st.lists(st.integers(1, 40), max_size=6))
+def test_the_points_lost_and_the_score_make_100(cleared):
+    lost = points_lost(level_scores([10] * 6, cleared))
+    assert min(lost) >= 0
+    assert sum(lost) + game_score([10] * 6, cleared) == pytest.approx(100)
 
 
 @pytest.mark.parametrize("baselines", [[], [5], [5, 0], [5, -1]])
@@ -49,7 +64,7 @@ def test_baselines_match_by_version(game_id, keys, found):
     assert with_baselines(GameInfo(game_id=game_id), baselines).baselines == found
 
 
-_PLAY = st.lists(st.sampled_from(["move", "move", "move", "clear", "die", "reset"]), max_size=40)
+_PLAY = st.lists(st.sampled_from([*["move"] * 4, "clear", "jump", "die", "reset"]), max_size=40)
 _GAME = st.tuples(st.lists(st.integers(1, 12), max_size=5), st.lists(_PLAY, min_size=1, max_size=3))
 
 
@@ -57,7 +72,7 @@ def timeline(moves, levels):
     level, state = 0, "NOT_FINISHED"
     for step, move in enumerate(["reset", *moves]):
         move = "reset" if state == "GAME_OVER" else move
-        level += move == "clear"
+        level = min(levels, level + {"clear": 1, "jump": 2}.get(move, 0))
         state = "WIN" if level == levels else "GAME_OVER" if move == "die" else "NOT_FINISHED"
         yield e.FrameLost(
             step=step,
@@ -100,7 +115,7 @@ def toolkits_scorecard():
 @seed(3)
 @settings(max_examples=150, deadline=None, database=None)
 @given(games=st.lists(_GAME, min_size=1, max_size=3))
-def test_our_scorecard_is_the_toolkits(toolkits_scorecard, games):
+def test_our_scorecard_is_the_toolkits(toolkits_scorecard, tmp_path_factory, games):
     run, now = Run(), datetime.now(UTC)
     for number, (baselines, plays) in enumerate(games):
         game = GameInfo(game_id=f"g{number}", baselines=baselines)
@@ -109,4 +124,8 @@ def test_our_scorecard_is_the_toolkits(toolkits_scorecard, games):
             for version, event in enumerate(events, 1):
                 run.apply(e.Record(e.stream_name(game.game_id, attempt), version, now, None, event))
     guids = {stream: stream for stream in run.episodes}
-    assert scorecard(run, "card", guids) == toolkits_scorecard(run)
+    official = toolkits_scorecard(run)
+    assert scorecard(run, "card", guids) == official
+    file = tmp_path_factory.getbasetemp() / "scorecard.json"
+    file.write_text(json.dumps(official))
+    assert [a.score for a in score(file).attempts] == [a.score for a in report([run]).attempts]

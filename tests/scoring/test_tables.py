@@ -55,7 +55,7 @@ def test_csv_has_a_row_a_level_and_no_formula(tmp_path, capsys):
     print_csv(score(tmp_path))
     _, *rows = csv.reader(capsys.readouterr().out.splitlines())
     assert {(row[0], row[2]) for row in rows} == {('\'=CMD("a,b")', "'@m")}
-    assert [[row[1], *row[3:]] for row in rows] == [
+    assert [[row[1], *row[3:10]] for row in rows] == [
         ["1", "1", "1", "8", "4", "25.0", "8.333333", "0"],
         ["1", "2", "0", "1", "6", "0.0", "8.333333", "0"],
         ["2", "1", "1", "4", "4", "100.0", "50.0", "1"],

@@ -1,0 +1,94 @@
+"""The notes under a report, which say what qualifies its scores."""
+
+from collections.abc import Callable, Sequence
+
+from events.run import Run
+from events.service_card import CardGame, ServiceCard
+from scoring.attempts import AttemptScore, score_attempt
+
+NOT_HUMAN = "Scored against reference values, not human baselines, so this is not human RHAE"
+_MOST_NAMED = 30
+
+
+def _too_few_baselines(attempt: AttemptScore) -> bool:
+    return 0 < len(attempt.baselines) < max(attempt.levels, attempt.levels_completed)
+
+
+def not_human(attempt: AttemptScore) -> bool:
+    return attempt.baseline_kind == "reference" and attempt.score is not None
+
+
+_CAVEATS: dict[str, Callable[[AttemptScore], object]] = {
+    NOT_HUMAN: not_human,
+    "No usable baseline, so no score": lambda a: a.score is None and not _too_few_baselines(a),
+    "The baselines do not cover every level, so no score": _too_few_baselines,
+    "There are more baselines than levels, and the spare ones count as levels not cleared": (
+        lambda a: len(a.level_scores) > a.levels
+    ),
+    "One action cleared several levels, which the official scorecard scores as one level": (
+        lambda a: a.jumped
+    ),
+    "Played by an external agent, which arc-schema cannot confine": (
+        lambda a: "external" in a.models
+    ),
+    "Actions whose outcome is unknown are counted as played": lambda a: a.unknown_actions,
+    "Forked, so not a first attempt": lambda a: a.origin == "fork",
+    "The model has no known price": lambda a: a.cost is None,
+}
+
+
+def caveats(attempts: Sequence[AttemptScore]) -> list[str]:
+    games = {attempt.game_id for attempt in attempts}
+    notes = []
+    for caveat, applies in _CAVEATS.items():
+        found = sorted({attempt.game_id for attempt in attempts if applies(attempt)})
+        if len(found) == len(games) > _MOST_NAMED:
+            notes.append(f"{caveat}: all {len(games):,} games.")
+        elif found:
+            notes.append(f"{caveat}: {', '.join(found)}.")
+    if len(runs := {attempt.run for attempt in attempts}) > 1:
+        notes.append(
+            f"Best-of is taken across {len(runs)} runs. "
+            "To set runs against each other, use `arc-schema compare`."
+        )
+    return notes
+
+
+def run_notes(run: Run, rescored: bool) -> list[str]:
+    """`rescored` says that the report is under other rules or baselines than the service's."""
+    damage = [f"{run.damage}. These scores cover the events before it."] if run.damage else []
+    return _card_notes(run, rescored) + damage
+
+
+def _card_notes(run: Run, rescored: bool) -> list[str]:
+    if run.card is None:
+        return []
+    notes = [f"Scorecard: {run.card.url}"]
+    if run.closing is None:
+        return [*notes, "The scorecard is still open: these scores are unconfirmed."]
+    if (card := ServiceCard.read(run.closing.scorecard)) is None:
+        return [*notes, "The service gave no final scorecard: these scores are unconfirmed."]
+    played = [game.game_id for game in run.games]
+    if unplayed := sum(game.id not in played for game in card.environments):
+        notes.append(
+            f"The service counts unplayed games as zero ({unplayed} of {len(card.environments)}), "
+            f"so its total is {card.score:.2f}."
+        )
+    differences = [text for name in played if (text := _difference(run, card.game(name)))]
+    what = "the log's scores under its own rules and baselines" if rescored else "these scores"
+    return notes + (differences or [f"The service's scorecard confirms {what}."])
+
+
+def _difference(run: Run, theirs: CardGame) -> str | None:
+    ours = [score_attempt(episode) for episode in run.attempts(theirs.id)]
+    score = max((attempt.score or 0.0 for attempt in ours), default=0.0)
+    levels = max((attempt.levels_completed for attempt in ours), default=0)
+    actions = sum(attempt.actions for attempt in ours)
+    same_counts = (theirs.levels_completed, theirs.actions) == (levels, actions)
+    if same_counts and abs(theirs.score - score) <= 1e-6:
+        return None
+    return (
+        f"The service differs on {theirs.id}: it has score {theirs.score:.2f}, "
+        f"levels {theirs.levels_completed}, actions {theirs.actions}; "
+        f"our log has {score:.2f}, {levels}, {actions}."
+    )
