@@ -30,8 +30,8 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def serving(run: Path, compare: Path | None = None) -> Iterator[str]:
-    with Documents(run, compare) as documents, listen(0) as listener:
+def serving(run: Path, compare: Path | None = None, port: int = 0) -> Iterator[str]:
+    with Documents(run, compare) as documents, listen(port) as listener:
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         server = server_for(documents)
         thread = Thread(target=server.run, args=[[listener]])

@@ -1,18 +1,24 @@
 """Every JSON document that the pages read, by name. Server and static pages share them."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self
+from typing import Self
 
 from pydantic_core import to_json
 
+from arc_schema.run_lock import is_live
 from arc_schema.viewer.following import FollowedLog, Follower, shareable
-from arc_schema.viewer.overview import overview
+from arc_schema.viewer.overview import Document, attempt_facts, overview
 from arc_schema.viewer.playback import Playback
 from events.episode import Episode
+from events.log import LOG_NAME
+from events.types import CardClosed, Record
+from scoring.attempts import score_attempt
 from scoring.reading import ScoringLog
 
 ASSETS = Path(__file__).parent / "assets"
@@ -30,28 +36,52 @@ class NoSuchDocument(Exception):
 class _ViewedRun:
     """Folds only what is asked for, so that an episode opens without reading the others."""
 
-    def __init__(self, path: Path, logs: ExitStack) -> None:
+    def __init__(self, path: Path, name: str, shown_path: str, logs: ExitStack) -> None:
         self._log = log = logs.enter_context(FollowedLog(path))
         self._scores = logs.enter_context(ScoringLog(path, verdicts=True))
+        self._name = name
+        self._resume: str | None = shlex.join(["arc-schema", "resume", shown_path])
+        self._began: datetime | None = None
         self._streams: list[str] = []
-        self._starts = Follower(
-            log, lambda record: self._streams.append(record.stream), kinds=["episode_started"]
-        )
+        self._milestones = Follower(log, self._note, kinds=["episode_started", "card_closed"])
         self._open: dict[int, tuple[Playback, Follower]] = {}
 
+    def _note(self, record: Record) -> None:
+        self._began = self._began or record.time
+        if isinstance(record.event, CardClosed):
+            self._resume = None
+        else:
+            self._streams.append(record.stream)
+
+    def _is_live(self) -> bool:
+        """Ask this before reading the log, so that a run which has just ended is never stopped."""
+        return is_live(self._log.path.parent)
+
     def streams(self) -> list[str]:
-        self._starts.catch_up()
+        self._milestones.catch_up()
         return self._streams
 
-    def summary(self) -> dict[str, Any]:
-        position, time = self._log.tip()
-        name = self._log.path.resolve().parent.name
-        return {"name": name, "position": position, "time": time, "streams": self.streams()}
+    def summary(self) -> Document:
+        live, (position, time), streams = self._is_live(), self._log.tip(), self.streams()
+        return {
+            "name": self._name,
+            "began": self._began,
+            "live": live,
+            "resume": self._resume,
+            "position": position,
+            "time": time,
+            "streams": streams,
+        }
 
-    def overview(self) -> dict[str, Any]:
-        run = self._scores.catch_up()
+    def overview(self) -> Document:
+        live, run = self._is_live(), self._scores.catch_up()
         run.damage = run.damage and shareable(run.damage, self._log)
-        return overview(run)
+        return overview(run, live)
+
+    def outline(self, number: int) -> Document:
+        live, (playback, damage) = self._is_live(), self.playback(number)
+        facts = attempt_facts(score_attempt(playback.episode), playback.episode, live, damage)
+        return {**facts, **playback.outline(), "damage": damage}
 
     def playback(self, number: int) -> tuple[Playback, str | None]:
         """The episode as it is now, and the damage at which its reading stopped."""
@@ -69,10 +99,17 @@ class _ViewedRun:
 class Documents:
     """Names are `index`, `RUN/overview`, `RUN/EPISODE/outline` and `RUN/EPISODE/PART/NUMBER`."""
 
-    def __init__(self, run: str | Path, compare: str | Path | None = None) -> None:
+    def __init__(
+        self, run: str | Path, compare: str | Path | None = None, shared: bool = False
+    ) -> None:
+        """Documents that are `shared` hold a run's name where the others hold its whole path."""
         paths = [Path(path) for path in (run, compare) if path]
+        folders = [path.parent if path.name == LOG_NAME else path for path in paths]
         with ExitStack() as logs:
-            self._runs = [_ViewedRun(path, logs) for path in paths]
+            self._runs = [
+                _ViewedRun(folder, name, name if shared else str(folder.resolve()), logs)
+                for folder, name in zip(folders, _distinct_names(folders), strict=True)
+            ]
             self._logs = logs.pop_all()
         self._lock = Lock()
 
@@ -99,7 +136,7 @@ class Documents:
             except LookupError as error:
                 raise NoSuchDocument(name) from error
 
-    def _document(self, name: str) -> dict[str, Any]:
+    def _document(self, name: str) -> Document:
         if name == "index":
             return {"runs": [run.summary() for run in self._runs]}
         if not (asked := _NAME.fullmatch(name)):
@@ -107,7 +144,16 @@ class Documents:
         run = self._runs[int(asked["run"])]
         if not asked["episode"]:
             return run.overview()
-        playback, damage = run.playback(int(asked["episode"]))
         if not asked["part"]:
-            return {**playback.outline(), "damage": damage}
+            return run.outline(int(asked["episode"]))
+        playback, _ = run.playback(int(asked["episode"]))
         return playback.part(asked["part"], int(asked["number"]))
+
+
+def _distinct_names(folders: list[Path]) -> list[str]:
+    """Each folder's name, with as many of its parents as it takes to tell them apart."""
+    paths = [folder.resolve().parts for folder in folders]
+    length = 1
+    while len({parts[-length:] for parts in paths}) < len(set(paths)):
+        length += 1
+    return [str(Path(*parts[-length:])) for parts in paths]

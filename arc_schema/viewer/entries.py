@@ -80,7 +80,7 @@ def _call(call: Call) -> Entry:
 def _backtest(report: Backtest) -> Entry:
     return {
         **report.model_dump(include={"loaded", "certified", "checked", "exact", "claimed"}),
-        "wrong": report.wrong[:20],
+        "wrong": report.wrong,
         "unknowns": [*report.unknowns.items()],
         "errors": [error_text(error) for error in report.errors],
     }

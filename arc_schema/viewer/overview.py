@@ -8,21 +8,32 @@ from events.episode import Episode
 from events.run import Run
 from events.types import stream_name
 from scoring.attempts import AttemptScore
+from scoring.notes import not_human
 from scoring.report import report
-from scoring.rhae import count_actions
+from scoring.rhae import count_actions, points_lost
+
+Document = dict[str, Any]
 
 
-def overview(run: Run) -> dict[str, Any]:
+def overview(run: Run, live: bool) -> Document:
     scores = report([run])
-    attempts: dict[str, list[dict[str, Any]]] = {}
-    for attempt in scores.attempts:
-        attempts.setdefault(attempt.game_id, []).append(_attempt(attempt, run))
+    attempts: dict[str, list[Document]] = {}
+    for score in scores.attempts:
+        episode = run.episodes.get(stream_name(score.game_id, score.attempt))
+        attempts.setdefault(score.game_id, []).append(
+            {
+                **attempt_facts(score, episode, live, run.damage),
+                "played": _levels(episode) if episode else [],
+                "points_lost": points_lost(score.level_scores),
+            }
+        )
     return {
         "score": scores.score,
         "first_attempt_score": scores.first_attempt_score,
         "tokens": scores.usage.total,
         "cost": scores.cost,
         "notes": scores.notes,
+        "damaged": bool(run.damage),
         "games": [
             {
                 "game_id": game.game_id,
@@ -35,18 +46,28 @@ def overview(run: Run) -> dict[str, Any]:
     }
 
 
-def _attempt(score: AttemptScore, run: Run) -> dict[str, Any]:
-    episode = run.episodes.get(stream_name(score.game_id, score.attempt))
+def attempt_facts(
+    score: AttemptScore, episode: Episode | None, live: bool, damage: str | None
+) -> Document:
+    """`status` is the ending, or why there is none. Only a win or a limit is `finished`."""
+    if score.ending or score.state == "WIN":
+        status = score.ending or "won"
+    elif damage:
+        status = "damaged"
+    else:
+        status = "not started" if episode is None else "in progress" if live else "stopped"
     return {
-        **score.model_dump(exclude={"usage", "level_actions", "level_scores"}),
+        **score.model_dump(exclude={"usage", "level_actions", "run"}),
         "stream": episode.stream if episode else None,
         "tokens": score.usage.total,
-        "played": _levels(episode) if episode else [],
+        "status": status,
+        "finished": status in ("won", "limit"),
+        "not_human": not_human(score),
     }
 
 
-def _levels(episode: Episode) -> list[dict[str, Any]]:
-    cleared, spent = count_actions(episode.timeline)
+def _levels(episode: Episode) -> list[Document]:
+    cleared, spent = count_actions(episode.timeline, official=False)
     counts = [*cleared, spent] if spent else cleared
     ends = list(accumulate(counts))
     levels = [

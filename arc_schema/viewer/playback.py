@@ -4,22 +4,20 @@ import zlib
 from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from zstandard import ZstdError
 
 from arc_schema.viewer.entries import Entry, answer_for, entry_for, error_text
+from arc_schema.viewer.overview import Document
 from arc_schema.viewer.revisions import compare
 from events import types as e
 from events.actions import RESET_ID
 from events.episode import Episode
 from events.frames import PALETTE, decode_frames
-from scoring.attempts import score_attempt
 
 CHUNK = 64
 # Most of a long log, and nothing for the feed.
 _EVERY_STEP = ("action_requested", "frame_observed", "step_judged")
-Document = dict[str, Any]
 
 
 @dataclass
@@ -36,12 +34,18 @@ class Playback:
     )
     commits: list[Document] = field(default_factory=list)
     backtests: list[Document] = field(default_factory=list)
-    swaps: list[tuple[int, str]] = field(default_factory=list)
+    # The steps at which the world model lost its certificate, or regained it, with no backtest.
+    certificates: list[Document] = field(default_factory=list)
+    swaps: list[int] = field(default_factory=list)
+    forks: list[int] = field(default_factory=list)
 
     def apply(self, record: e.Record) -> None:
+        before = self.episode.loaded, self.episode.certified
         self.episode.apply(record)
         event, step = record.event, self.episode.steps
         self.stamps[step // CHUNK] = record.version
+        if event.kind == "step_judged" and before != (self.episode.loaded, self.episode.certified):
+            self._note_certificate(event)
         if event.kind in _EVERY_STEP:
             return
         entry = entry_for(event)
@@ -60,10 +64,16 @@ class Playback:
                 self.backtests.append({**entry, "step": step})
             case e.ActionsCommitted() if entry:
                 self.commits.append({**entry, "step": step})
-            case e.ModelSwapped() | e.EpisodeForked():
-                self.swaps.append((step, event.model))
-        if isinstance(event, e.EpisodeForked):
-            self.unanswered.clear()
+            case e.ModelSwapped():
+                self.swaps.append(step)
+            case e.EpisodeForked():
+                self.forks.append(step)
+                self.unanswered.clear()
+
+    def _note_certificate(self, verdict: e.StepJudged) -> None:
+        episode = self.episode
+        state = {"loaded": episode.loaded, "certified": episode.certified, "missed": verdict.missed}
+        self.certificates.append({"step": verdict.step, "revision": episode.revision, **state})
 
     def _answer(self, event: e.ToolAnswered, version: int) -> None:
         """A commit is answered many steps later, and is shown with its call."""
@@ -99,12 +109,8 @@ class Playback:
 
     def outline(self) -> Document:
         episode, timeline = self.episode, self.episode.timeline
-        score = score_attempt(episode)
         return {
-            **score.model_dump(exclude={"usage"}),
-            "stream": episode.stream,
             "version": episode.version,
-            "tokens": score.usage.total,
             "palette": PALETTE,
             "chunk": CHUNK,
             "stamps": self.stamps,
@@ -116,7 +122,9 @@ class Playback:
             "moments": list(self.moments),
             "commits": self.commits,
             "backtests": self.backtests,
+            "certificates": self.certificates,
             "swaps": self.swaps,
+            "forks": self.forks,
             "files": {file: [step for step, _ in texts] for file, texts in self.files.items()},
         }
 

@@ -11,7 +11,7 @@ from arc_schema.viewer.documents import ASSETS, Documents
 def write_static(run: str | Path, output: str | Path, compare: str | Path | None = None) -> Path:
     """Return the page to open."""
     page = Path(output) / "index.html"
-    with Documents(run, compare) as documents, staged(Path(output)) as folder:
+    with Documents(run, compare, shared=True) as documents, staged(Path(output)) as folder:
         refuse_existing(page)
         for asset in ASSETS.iterdir():
             shutil.copyfile(asset, folder / asset.name)

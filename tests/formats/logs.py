@@ -1,7 +1,9 @@
 """Small logs of a made-up game, in which a blue block walks to the right."""
 
+import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -50,6 +52,14 @@ def append(run: Path, stream: str, events: Iterable[e.Event]) -> Path:
         now = datetime.now(UTC)
         log.append(
             [e.Record(stream, n, now, None, event) for n, event in enumerate(events, known + 1)]
+        )
+    return run
+
+
+def damage(run: Path, position: int) -> Path:
+    with closing(sqlite3.connect(run / "events.db")) as database:
+        database.executescript(
+            f"DROP TRIGGER no_update; UPDATE events SET body = '{{}}' WHERE position = {position}"
         )
     return run
 

@@ -8,27 +8,10 @@ from playwright.sync_api import expect
 from arc_schema.viewer.static import write_static
 from events import types as e
 from events.actions import Action
-from events.frames import PALETTE
 from events.values import Call, GameInfo
 from tests.formats import logs
 from tests.formats.logs import MARKUP, MISS_STEP, STREAM, WALK
-
-BLUE, BLACK = PALETTE[9], PALETTE[5]
-BOARD = ".board canvas"
-
-
-def colour(page, canvas, x, y):
-    read = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
-    *channels, opacity = page.locator(canvas).evaluate(read, [x, y])
-    return "#" + bytes(channels).hex().upper() if opacity else None
-
-
-def shows_step(page, step):
-    expect(page.locator(".episode")).to_have_attribute("data-step", str(step))
-
-
-def column(page, number):
-    return page.locator(f"table.games td:nth-child({number})")
+from tests.viewer.pages import BLACK, BLUE, BOARD, colour, column, shows_step
 
 
 @pytest.fixture(params=["served", "from disk"])
@@ -110,7 +93,7 @@ def test_keys_move_and_every_step_has_an_address(page, address):
 
 def test_animation_hover_and_play(page, address):
     page.goto(f"{address}#/run/{STREAM}/1")
-    expect(page.locator(".animation")).to_contain_text("4/4")
+    expect(page.locator(".animation")).to_contain_text("frame 3 of 0–3")
     assert colour(page, BOARD, 1, 8) == BLACK
     page.get_by_role("slider", name="Animation frame").fill("0")
     assert colour(page, BOARD, 1, 8) == BLUE
@@ -123,9 +106,9 @@ def test_animation_hover_and_play(page, address):
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 
 
-def test_a_live_run_advances(page, serve, tmp_path):
+def test_a_live_run_advances(page, serve, live_run):
     commit = e.ToolCalled(call=Call(tool="commit_actions", id="c1"), seen_step=0)
-    run = logs.append(tmp_path / "run", STREAM, [logs.started(), logs.frame(0), commit])
+    run = logs.append(live_run, STREAM, [logs.started(), logs.frame(0), commit])
     page.goto(serve(run))
     expect(column(page, 8)).to_have_text("in progress")
     logs.append(run, STREAM, [logs.frame(1, xs=(4,))])

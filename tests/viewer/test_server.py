@@ -1,7 +1,6 @@
 """The server and the static folder, without a browser."""
 
 import json
-import sqlite3
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -101,10 +100,7 @@ def test_following_a_run_gives_what_a_fresh_reading_gives(tmp_path):
 
 
 def test_a_damaged_log_shows_its_intact_part(tmp_path):
-    run = logs.write_play(tmp_path, [4, 6])
-    database = sqlite3.connect(run / "events.db")
-    database.executescript("DROP TRIGGER no_update; UPDATE events SET body='{}' WHERE position=8")
-    database.close()
+    run = logs.damage(logs.write_play(tmp_path, [4, 6]), 8)
     with Documents(run) as documents:
         overview, outline = (json.loads(documents.json(n)) for n in ("0/overview", "0/0/outline"))
     assert overview["notes"][0].startswith("events.db: event 8 is damaged")

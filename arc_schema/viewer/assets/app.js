@@ -1,113 +1,136 @@
 // Opens the page that the address names, and keeps it up to date with the log.
+// A page has an `element` and a `title`. `load(index)` reads its documents and `show(view)` draws it.
 "use strict";
+
+class ServerDown extends Error {}
 
 const POLL_MILLISECONDS = 1000;
 const main = document.getElementById("page");
-let index, page, pageKey;
+const viewHistory = new ViewHistory();
+let index, view, page;
+// `opening` is the work of opening an address, and `opened` says that it succeeded.
+// `behind` says that a request was lost, so that the page may lack something.
+let opening, openings = 0, opened = false, behind = false;
 
-// #/run/STREAM/STEP/TAB, #/second/… for the compared run, and #/compare.
-function readAddress() {
-  const [place, stream, step, tab] = location.hash.split("/").slice(1);
-  const compared = index.runs.length > 1;
-  return {
-    comparing: compared && (place === "compare" || !place),
-    side: compared && place === "second" ? 1 : 0,
-    stream: stream && decodeURIComponent(stream),
-    step: /^\d+$/.test(step) ? Number(step) : null,
-    tab,
-  };
+function createPage(wanted) {
+  if (wanted.comparing) return new ComparePage();
+  return wanted.stream ? new EpisodePage(wanted, index) : new OverviewPage(wanted);
 }
 
-function createPage({ comparing, side, stream }) {
-  if (comparing) return new ComparePage();
-  if (!stream) return new OverviewPage(side);
-  const number = index.runs[side].streams.indexOf(stream);
-  if (number < 0) throw new Error(`This run has no episode ${stream}.`);
-  return new EpisodePage(side, number, stream);
+function openAddress() {
+  viewHistory.leave();
+  page?.pause?.();
+  opened = false;
+  const number = (openings += 1);
+  const isCurrent = () => number === openings;
+  return (opening = route(isCurrent).catch((error) => isCurrent() && showFailure(error)));
 }
 
-async function route() {
-  const address = readAddress();
-  const key = JSON.stringify([address.comparing, address.side, address.stream]);
-  showRuns(address);
-  if (key !== pageKey) {
-    // An overview may link to an episode that began after the last poll.
-    if (page && LIVE) index = await load("index");
+function keyOf({ comparing, side, stream }) {
+  return JSON.stringify([comparing, side, stream]);
+}
+
+async function route(isCurrent) {
+  // A link within the page needs no request. Any other may lead to an episode newer than the index.
+  const within = page && location.hash.split(/[/?]/, 3).join() === addressOf(view).split(/[/?]/, 3).join();
+  if (!within && (LIVE || !index)) index = await load("index");
+  showHeader();
+  let wanted = readAddress(location.hash, index.runs);
+  const next = page && keyOf(wanted) === keyOf(view) ? page : createPage(wanted);
+  if (next !== page) await next.load(index);
+  if (!isCurrent()) return;
+  wanted = next.resolve?.(wanted) ?? wanted;
+  if (next === page) view = wanted;
+  await next.show(wanted);
+  if (!isCurrent()) return;
+  if (next !== page) {
     page?.close?.();
-    [page, pageKey] = [createPage(address), key];
-    page.ready = page.update(index);
-  }
-  const opened = page;
-  await opened.ready;
-  if (opened !== page) return;
-  if (!opened.element.isConnected) {
-    fill(main, opened.element);
+    main.replaceChildren(next.element);
     scrollTo(0, 0);
+    [view, page] = [wanted, next];
   }
-  document.title = `${opened.title} · arc-schema`;
-  await opened.go?.(address);
+  opened = true;
+  document.title = `${page.title} · arc-schema`;
+  showHeader();
+  viewHistory.arrive();
+  page.prefetch?.().catch(showFailure);
 }
 
-function showRuns({ comparing, side, stream }) {
-  const link = (href, name, current) => h("a", { href, "aria-current": current && "page" }, name);
+// Controls change the view through this, so that the address always holds it.
+async function changeView(changes, ...how) {
+  view = { ...view, ...changes };
+  viewHistory.rewrite(addressOf(view));
+  try {
+    await page.show(view, ...how);
+  } catch (error) {
+    showFailure(error);
+  }
+}
+
+function showHeader() {
+  const link = (place, name) => h("a", {
+    href: addressOf(place), "aria-current": opened && addressOf(place) === addressOf(view).split("?")[0] && "page",
+  }, name);
   const [first, second] = index.runs;
-  const here = (wanted) => !comparing && !stream && side === wanted;
   fill(document.getElementById("runs"), second
-    ? [link("#/compare", "Comparison", comparing), link("#/run", `A: ${first.name}`, here(0)),
-      link("#/second", `B: ${second.name}`, here(1))]
-    : link("#/run", "Overview", here(0)));
-}
-
-function showFreshness(connected = true) {
+    ? [link({ comparing: true }, "Comparison"), link({ side: 0 }, `A: ${first.name}`), link({ side: 1 }, `B: ${second.name}`)]
+    : link({ side: 0 }, "Overview"));
   const newest = Math.max(...index.runs.map((run) => run.time));
-  const seconds = Date.now() / 1000 - newest;
-  const element = document.getElementById("freshness");
-  element.className = !connected ? "down" : LIVE && seconds < 30 ? "live" : "muted";
-  if (!connected) fill(element, "The server is not answering");
-  else if (!LIVE) fill(element, "Snapshot");
-  else fill(element, newest ? `Last event ${age(seconds)} ago` : "No events yet");
+  const live = LIVE && !behind && index.runs.some((run) => run.live);
+  const lastEvent = newest ? `last event ${age(Date.now() / 1000 - newest)} ago` : "no events yet";
+  const freshness = document.getElementById("freshness");
+  freshness.className = live ? "live" : "muted";
+  fill(freshness, !LIVE ? "Snapshot" : behind ? "No connection" : `${live ? "Live" : "Not running"}, ${lastEvent}`);
+  document.getElementById("outage").hidden = !behind;
 }
 
 function showFailure(error) {
-  // Fetch raises this when the server is gone. What is on the page is still worth reading.
-  if (LIVE && index && error instanceof TypeError && /fetch|load failed/i.test(error.message)) {
-    showFreshness(false);
-    if (page?.element.isConnected) return;
+  page?.pause?.();
+  if (error instanceof ServerDown) {
+    // What is on the page is still worth reading.
+    behind = true;
+    document.getElementById("outage").hidden = false;
+    if (index) showHeader();
+    return;
   }
   page?.close?.();
-  page = pageKey = null;
-  fill(main, h("p.empty", { role: "alert" }, error.message, " ", h("a", { href: "#/run" }, "Overview")));
+  [page, opened] = [null, false];
+  document.title = "arc-schema";
+  main.replaceChildren(h("p.empty", { role: "alert" }, error.message, " ", h("a", { href: "#/run" }, "Overview")));
 }
 
-async function follow() {
-  const positions = () => index.runs.map((run) => run.position).join();
-  for (let shown = positions(), busy = 0; ;) {
+async function catchUp() {
+  await opening;
+  if (!opened) await openAddress();
+  const updated = page;
+  await updated?.load(index);
+  if (opened && updated === page) await page.show(view);
+}
+
+async function poll() {
+  let shown = JSON.stringify(index);
+  for (let busy = 0; ;) {
     // A large overview is slow to make, and must leave the machine to the run.
     await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS + 3 * busy));
-    const began = performance.now();
+    const [began, before] = [performance.now(), index];
     try {
       index = await load("index");
-      const latest = positions();
-      showFreshness();
-      if (latest !== shown && !document.hidden) {
-        await page?.ready;
-        await page?.update(index);
-        shown = latest;
+      // A server that was started again on this port may be showing other runs.
+      if (before?.runs.some((run, side) => run.began && run.began !== index.runs[side]?.began)) location.reload();
+      const latest = JSON.stringify(index);
+      if ((behind || latest !== shown) && !document.hidden) {
+        [behind, shown] = [false, latest];
+        await catchUp();
       }
-    } catch {
-      showFreshness(false);
+      showHeader();
+    } catch (error) {
+      showFailure(error);
     }
-    busy = Math.min(performance.now() - began, 5000);
+    busy = behind ? 0 : Math.min(performance.now() - began, 5000);
   }
 }
 
-async function start() {
-  index = await load("index");
-  showFreshness();
-  addEventListener("hashchange", () => route().catch(showFailure));
-  addEventListener("keydown", (event) => page?.press?.(event));
-  if (LIVE) follow();
-  await route();
-}
-
-start().catch(showFailure);
+addEventListener("hashchange", openAddress);
+addEventListener("keydown", (event) => page?.press?.(event));
+document.addEventListener("selectionchange", () => getSelection().isCollapsed || page?.stopFollowing?.());
+openAddress().then(() => LIVE && poll());

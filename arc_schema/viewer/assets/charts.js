@@ -86,10 +86,10 @@ function attemptLevels(side, attempt) {
     const baseline = attempt.score == null ? null : attempt.baselines[index];
     return {
       ...level,
-      efficiency: level.cleared && baseline ? baseline / level.actions : null,
+      efficiency: level.cleared && level.actions && baseline ? baseline / level.actions : null,
       words: plural(level.actions, "action") + (level.cleared ? "" : ", not cleared")
         + (baseline ? `; ${attempt.baseline_kind} baseline ${count(baseline)}` : ""),
-      link: episodeLink(side, attempt.stream, level.start),
+      link: addressOf({ side, stream: attempt.stream, step: level.start }),
     };
   });
 }

@@ -3,14 +3,19 @@
 
 const STEP_MILLISECONDS = 250;
 const SPEEDS = [1, 2, 4, 16];
+// What was chosen for one step does not carry over to the next.
+const OF_ONE_STEP = { revision: null, frame: null };
 
 class EpisodePage {
-  constructor(side, number, stream) {
-    Object.assign(this, { side, stream, title: stream, step: 0, speed: 1 });
-    this.store = new EpisodeStore(side, number);
-    this.link = (step) => episodeLink(side, stream, step, this.panel.tab);
-    this.panel = new Panel(this.store, this.link, (tab) => this.openTab(tab));
-    this.board = new Board();
+  constructor({ side, stream }, { runs }) {
+    Object.assign(this, { side, title: stream, speed: 1 });
+    this.store = new EpisodeStore(side, runs[side].streams.indexOf(stream));
+    this.stepLink = (step) => addressOf({ ...this.view, ...OF_ONE_STEP, step });
+    this.panel = new Panel(this.store, {
+      stepLink: this.stepLink,
+      openRevision: (tab, index) => this.holdStep({ tab, revision: index + 1 }),
+    });
+    this.board = new Board((frame) => this.holdStep({ frame }));
     this.timeline = new Timeline((step) => this.jump(step));
     [this.heading, this.caption, this.verdict] = [h("div.heading"), h("p.caption"), h("div.verdict")];
     this.element = h("div.episode",
@@ -23,6 +28,8 @@ class EpisodePage {
   controls() {
     const button = (label, name, onclick) => h("button", { "aria-label": name, title: name, onclick }, label);
     this.playButton = h("button.play", { onclick: () => this.togglePlay() }, "Play");
+    this.followButton = h("button.follow",
+      { onclick: () => (this.following ? this.stopFollowing() : this.jump(this.store.lastStep)) });
     this.missButtons = h("span.group",
       button("‹ Miss", "Previous miss", () => this.jumpToMark("misses", -1)),
       button("Miss ›", "Next miss", () => this.jumpToMark("misses", 1)));
@@ -33,41 +40,76 @@ class EpisodePage {
         button("›", "Next step", () => this.jump(this.step + 1, true))),
       h("select", { "aria-label": "Speed", onchange: (event) => (this.speed = Number(event.target.value)) },
         SPEEDS.map((speed) => h("option", { value: speed }, `${speed}×`))),
+      this.followButton,
       this.missButtons,
     );
   }
 
-  // A page that shows the newest step of a live episode moves on with it.
-  async update(index) {
-    const { store } = this;
-    const opened = Boolean(store.outline);
-    const lastBefore = opened && store.lastStep;
-    if (!(await store.refresh())) return;
-    const { outline } = store;
-    const attempts = index.runs[this.side].streams.filter((name) => name.startsWith(`${outline.game_id}@`));
-    fill(this.heading, episodeHeading(this.side, outline, attempts));
+  async load(index) {
+    await this.store.refresh();
+    const { outline, inProgress } = this.store;
+    fill(this.heading, episodeHeading(this.side, outline, index.runs[this.side]));
     this.missButtons.hidden = !outline.misses.length;
-    this.element.classList.toggle("unthinking", !outline.moments.length && Boolean(outline.ending));
+    this.followButton.hidden = !inProgress;
+    this.element.classList.toggle("unthinking", !outline.moments.length && !inProgress);
     this.timeline.draw(outline);
-    if (opened) await this.show(this.step === lastBefore ? store.lastStep : this.step);
   }
 
-  async go({ step, tab }) {
-    const newest = LIVE && !this.store.outline.ending;
-    if (Object.hasOwn(TABS, tab)) this.panel.tab = tab;
-    await this.jump(step ?? (newest ? this.store.lastStep : 0));
-    this.store.prefetch(this.step).catch(showFailure);
+  // Fills in the step that an address leaves out, and refuses what the episode does not have.
+  resolve(view) {
+    const { lastStep, inProgress, outline } = this.store;
+    if (view.step > lastStep) throw new Error(`${this.title} has no step ${view.step}: it has 0 to ${lastStep}.`);
+    if (view.revision > (outline.files[view.tab]?.length ?? 0)) {
+      throw new Error(`The tab ${TABS[view.tab]} of ${this.title} has no revision ${view.revision}.`);
+    }
+    return { ...view, step: view.step ?? (inProgress ? "latest" : 0) };
   }
 
-  openTab(tab) {
-    this.panel.tab = tab;
-    this.panel.show(this.step).catch(showFailure);
-    this.writeAddress();
+  prefetch() {
+    return this.store.prefetch(this.step);
+  }
+
+  get following() {
+    return this.view.step === "latest" && this.store.inProgress;
+  }
+
+  async show(view, animated = false) {
+    const { store } = this;
+    const ticket = (this.ticket = {});
+    const step = view.step === "latest" ? store.lastStep : view.step;
+    Object.assign(this, { view, step });
+    this.timeline.slider.value = step;
+    this.followButton.setAttribute("aria-pressed", this.following);
+    fill(this.followButton, this.following ? "● Following" : "Not following");
+    const { frames, verdict } = await store.step(step);
+    const real = frames.at(-1);
+    const predicted = real && verdict?.predicted && (await inflate(verdict.predicted));
+    if (ticket !== this.ticket) return;
+    const { palette, step_actions: actions } = store.outline;
+    const miss = predicted && difference(predicted, real);
+    const click = actions[step]?.split(":")[1]?.split(",").map(Number);
+    // A page that grew shorter while scrolled down would pull the grid away.
+    this.element.style.minHeight = scrollY ? `${this.element.offsetHeight}px` : "";
+    this.board.show(frames, palette, { step, frame: view.frame, click, crop: miss?.crop });
+    fill(this.caption, stepCaption(store, step, verdict));
+    fill(this.verdict,
+      verdictView(verdict, miss && missPictures(predicted, real, palette, miss)),
+      planView(store, step, verdict, this.stepLink));
+    this.element.dataset.step = step;
+    await Promise.all([this.panel.show(view, step), animated && this.board.animate(this.speed)]);
+  }
+
+  // Reaching the newest step of a live episode starts following it.
+  moveTo(wanted, animated) {
+    const { lastStep, inProgress } = this.store;
+    const step = Math.max(0, Math.min(lastStep, wanted));
+    return changeView({ ...OF_ONE_STEP, step: inProgress && step === lastStep ? "latest" : step },
+      animated && step === wanted);
   }
 
   jump(step, animated = false) {
     this.pause();
-    return this.show(step, animated).catch(showFailure);
+    this.moveTo(step, animated);
   }
 
   jumpToMark(kind, direction) {
@@ -78,35 +120,14 @@ class EpisodePage {
     if (step != null) this.jump(step);
   }
 
-  async show(wanted, animated = false) {
-    const { store } = this;
-    const ticket = (this.ticket = {});
-    const step = (this.step = Math.max(0, Math.min(store.lastStep, wanted)));
-    this.timeline.slider.value = step;
-    this.writeAddress();
-    const { frames, verdict } = await store.step(step);
-    const real = frames.at(-1);
-    const predicted = real && verdict?.predicted && (await inflate(verdict.predicted));
-    if (ticket !== this.ticket) return;
-    const { palette, step_actions: actions } = store.outline;
-    const miss = predicted && difference(predicted, real);
-    const click = actions[step]?.split(":")[1]?.split(",").map(Number);
-    this.board.show(frames, palette, { click, crop: miss?.crop });
-    fill(this.caption, stepCaption(store, step, verdict));
-    fill(this.verdict,
-      verdictView(verdict, miss && missPictures(predicted, real, palette, miss)),
-      planView(store, step, verdict, this.link));
-    this.element.dataset.step = step;
-    await Promise.all([this.panel.show(step), animated && step === wanted && this.board.animate(this.speed)]);
+  // A reader who looks into a step does not want the page to move on from it.
+  holdStep(changes) {
+    this.pause();
+    changeView({ ...changes, step: this.step });
   }
 
-  // Browsers refuse a page that rewrites its address many times a second.
-  writeAddress() {
-    const from = location.hash;
-    clearTimeout(this.addressTimer);
-    this.addressTimer = setTimeout(() => {
-      if (location.hash === from) history.replaceState(null, "", this.link(this.step));
-    }, 120);
+  stopFollowing() {
+    if (this.following) this.holdStep({});
   }
 
   async togglePlay() {
@@ -116,7 +137,7 @@ class EpisodePage {
     let next = this.step < this.store.lastStep ? this.step + 1 : 0;
     for (; playing === this.playing && next <= this.store.lastStep; next += 1) {
       const pace = new Promise((resolve) => setTimeout(resolve, STEP_MILLISECONDS / this.speed));
-      await Promise.all([this.show(next, true).catch(showFailure), pace]);
+      await Promise.all([this.moveTo(next, true), pace]);
     }
     if (playing === this.playing) this.pause();
   }
@@ -127,13 +148,11 @@ class EpisodePage {
   }
 
   press(event) {
-    const { target, shiftKey } = event;
-    const ownsKeys = target.matches("select, .animation input") || (event.key === " " && target.matches("button, summary"));
-    if (ownsKeys || event.ctrlKey || event.metaKey || event.altKey || !this.store.outline) return;
-    const [stride, direction] = shiftKey ? [10, -1] : [1, 1];
+    if (belongsToFocus(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const [stride, direction] = event.shiftKey ? [10, -1] : [1, 1];
     const act = {
       arrowleft: () => this.jump(this.step - stride),
-      arrowright: () => this.jump(this.step + stride, !shiftKey && !event.repeat),
+      arrowright: () => this.jump(this.step + stride, !event.shiftKey && !event.repeat),
       home: () => this.jump(0),
       end: () => this.jump(this.store.lastStep),
       " ": () => this.togglePlay(),
@@ -149,44 +168,5 @@ class EpisodePage {
     this.pause();
     this.board.stop();
     this.store.closed = true;
-    this.writeAddress = () => {};
-    clearTimeout(this.addressTimer);
   }
-}
-
-function episodeHeading(side, outline, attempts) {
-  const attemptLink = (stream) => [" ", stream === outline.stream
-    ? h("b", outline.attempt)
-    : h("a", { href: episodeLink(side, stream) }, stream.split("@").at(-1))];
-  const facts = [
-    modelNames(outline),
-    `${levelCount(outline)} levels`,
-    outline.score != null && `score ${points(outline.score)}`,
-    outline.tokens > 0 && `${plural(outline.tokens, "token")}, cost ${dollars(outline.cost)}`,
-    outline.detail,
-  ];
-  return [
-    h("h1", outline.game_id),
-    endingBadge(outline),
-    h("span.muted", facts.filter(Boolean).join(" · "), attempts.length > 1 && [" · attempt", attempts.map(attemptLink)]),
-    outline.damage && h("p.notice", `${outline.damage}. This page shows the events before it.`),
-  ];
-}
-
-function stepCaption(store, step, verdict) {
-  const { step_actions: actions, step_levels: levels, deaths, state } = store.outline;
-  if (!actions.length) return "The game has not opened.";
-  const won = state === "WIN" && step === store.lastStep;
-  const cleared = levels[step] > levels[step - 1];
-  const badge = (tone, words) => h(`span.badge.${tone}`, words);
-  return [
-    h("b", `Step ${count(step)} of ${count(store.lastStep)}`),
-    h("span.muted", `level ${levels[step] + (won ? 0 : 1)}, ${step ? "after" : "opening frame"}`),
-    step > 0 && h("span.chip", { title: `Action ${actions[step]}` }, actionName(actions[step])),
-    won ? badge("good", "game won") : cleared && badge("good", `level ${levels[step]} cleared`),
-    deaths.includes(step) && badge("bad", "game over"),
-    verdict?.causes
-      ? badge("bad", "miss")
-      : verdict?.checked && badge("plain", verdict.stop === "unclaimed" ? "no claim made" : "as predicted"),
-  ];
 }

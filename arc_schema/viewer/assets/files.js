@@ -20,10 +20,11 @@ function highlighted(text) {
   return [...pieces, text.slice(end)];
 }
 
+// A blank line needs its <br>, or a selection is copied without it.
 function codeLine([sign, number, text], file) {
   return h({ "+": "div.line.added", "-": "div.line.removed", " ": "div.line" }[sign],
-    h("span.gutter", { "data-number": number ?? "", "data-sign": sign }),
-    h("span.text", file === "code" ? highlighted(text) : text));
+    { "data-number": number ?? "", "data-sign": sign },
+    !text ? h("br") : file === "code" ? highlighted(text) : text);
 }
 
 function changesOnly(lines, file) {
@@ -45,27 +46,56 @@ function changesOnly(lines, file) {
   return rows;
 }
 
-// `revision` is {file, index, steps, lines, whole, backtest}.
-function fileView(revision, { stepLink, openRevision, showWhole }) {
-  const { file, index, steps, lines, backtest } = revision;
-  const whole = revision.whole || index === 0;
+function sourceView({ file, lines, whole, marked }) {
+  const kept = () => lines.filter(([sign]) => sign !== "-");
+  return h(`div.source.${file}`, whole
+    ? kept().map(([sign, ...rest]) => codeLine([marked ? sign : " ", ...rest], file))
+    : changesOnly(lines, file));
+}
+
+function copyButton(lines) {
+  const text = () => lines.flatMap(([sign, , line]) => (sign === "-" ? [] : `${line}\n`)).join("");
+  const copy = async ({ currentTarget: button }) => {
+    try {
+      await navigator.clipboard.writeText(text());
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "The browser refused";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  };
+  return h("button", { onclick: copy, title: "Copy the whole file" }, "Copy");
+}
+
+function fileToolbar({ file, index, steps, lines, whole, marked }, { stepLink, openRevision }) {
   const tally = (wanted) => lines.filter(([sign]) => sign === wanted).length;
   const turn = (label, name, to) => h("button",
     { "aria-label": name, title: name, disabled: !(to in steps), onclick: () => openRevision(file, to) }, label);
-  const mode = (name, value) =>
-    h("button", { "aria-pressed": String(whole === value), onclick: () => showWhole(value) }, name);
-  const kept = lines.filter(([sign]) => sign !== "-");
+  const mode = (name, show) => h("button",
+    { "aria-pressed": String(whole === (show === "whole")), onclick: () => changeView({ show }) }, name);
+  return h("div.toolbar",
+    h("span.group", turn("‹", "Previous revision", index - 1), turn("›", "Next revision", index + 1)),
+    h("span.grows", `Revision ${index + 1} of ${steps.length}, written at `,
+      h("a", { href: stepLink(steps[index]) }, `step ${count(steps[index])}`),
+      marked && [" ", h("span.up", `+${tally("+")}`), " ", h("span.down", `−${tally("-")}`)]),
+    index > 0 && h("span.group", mode("Changes", "changes"), mode("Whole file", "whole")),
+    copyButton(lines),
+  );
+}
+
+// Whether a revision was certified at a step: its last backtest, unless a later step overturned it.
+function certificateView({ backtests, certificates }, revision, step, stepLink) {
+  const latest = (list) => list.findLast((item) => item.revision === revision && item.step <= step);
+  const [backtest, change] = [latest(backtests), latest(certificates)];
+  const link = (item) => h("a", { href: stepLink(item.step) }, `step ${count(item.step)}`);
+  const replaced = certificates.find((item) => item.step === step && item.revision < revision && !item.certified);
+  const tested = backtest && ["Backtest at ", link(backtest), backtest.loaded ? `: ${backtestWords(backtest)}.` : "."];
   return [
-    h("div.toolbar",
-      h("span.group", turn("‹", "Previous revision", index - 1), turn("›", "Next revision", index + 1)),
-      h("span.grows", `Revision ${index + 1} of ${steps.length}, written at `,
-        h("a", { href: stepLink(steps[index]) }, `step ${count(steps[index])}`),
-        index > 0 && [" ", h("span.up", `+${tally("+")}`), " ", h("span.down", `−${tally("-")}`)]),
-      index > 0 && h("span.group", mode("Changes", false), mode("Whole file", true)),
-    ),
-    backtest && h("p.muted", backtestBadge(backtest), " ", backtestWords(backtest)),
-    h(`div.source.${file}`, whole
-      ? kept.map(([sign, ...rest]) => codeLine([index ? sign : " ", ...rest], file))
-      : changesOnly(lines, file)),
+    replaced && h("p.notice", `Revision ${replaced.revision} lost its certificate at this step. `,
+      `Revision ${revision} was written after that.`),
+    change && !(change.step <= backtest?.step)
+      ? h("p.certificate.muted", backtestBadge(change), " since ", link(change),
+        change.missed ? ", which it mispredicted. " : ". ", tested)
+      : backtest && h("p.certificate.muted", backtestBadge(backtest), " ", tested),
   ];
 }

@@ -21,27 +21,30 @@ function paint(canvas, cells, palette, { x, y, size } = WHOLE_GRID) {
 }
 
 class Board {
-  constructor() {
+  constructor(onFrame) {
     this.frames = [];
     this.canvas = h("canvas.cells", { width: SIDE, height: SIDE, role: "img", "aria-label": "The game's grid" });
-    this.marks = svg("svg.marks", { viewBox: `0 0 ${SIDE} ${SIDE}` });
+    this.marks = svg("g");
     this.cursor = svg("rect.cursor", { width: 1, height: 1, visibility: "hidden" });
     this.notice = h("p.lost", { hidden: true }, "No frame was recorded for this step.");
     this.readout = h("span.readout");
     this.slider = h("input", { type: "range", min: 0, "aria-label": "Animation frame",
-      oninput: () => { this.stop(); this.showFrame(Number(this.slider.value)); } });
+      oninput: () => {
+        this.stop();
+        this.showFrame(Number(this.slider.value));
+        onFrame(Number(this.slider.value));
+      } });
     this.frameLabel = h("span");
     this.animation = h("label.animation", { hidden: true }, this.frameLabel, this.slider);
     this.element = h("div",
       h("div.board", { onpointermove: (event) => this.point(event), onpointerleave: () => this.point() },
-        this.canvas, this.marks, this.notice),
+        this.canvas, svg("svg.marks", { viewBox: `0 0 ${SIDE} ${SIDE}` }, this.marks, this.cursor), this.notice),
       h("div.under.muted", this.readout, this.animation),
     );
   }
 
-  // `click` is [x, y], and `crop` the square that the pictures of a miss show.
-  show(frames, palette, { click, crop }) {
-    this.stop();
+  // `click` is [x, y], and `crop` is the square that the pictures of a miss show.
+  show(frames, palette, { step, frame, click, crop }) {
     Object.assign(this, { frames, palette });
     this.notice.hidden = frames.length > 0;
     this.animation.hidden = frames.length < 2;
@@ -50,16 +53,20 @@ class Board {
     fill(this.marks,
       click && outlined("circle", { cx: click[0] + 0.5, cy: click[1] + 0.5, r: 1.6 }),
       crop?.size < SIDE && outlined("rect", { x: crop.x, y: crop.y, width: crop.size, height: crop.size }),
-      this.cursor,
     );
-    this.showFrame(frames.length - 1);
+    const subject = `${step} ${frame} ${frames.length}`;
+    if (subject === this.subject) return;
+    this.subject = subject;
+    this.stop();
+    this.showFrame(Math.min(frame ?? Infinity, frames.length - 1));
   }
 
   showFrame(index) {
     this.cells = this.frames[index];
     paint(this.canvas, this.cells ?? [], this.palette);
     this.slider.value = index;
-    this.frameLabel.textContent = `animation ${index + 1}/${this.frames.length}`;
+    // Frames count from 0, as they do in the agent's tools and their answers.
+    this.frameLabel.textContent = `frame ${index} of 0–${this.frames.length - 1}`;
     this.describeCell();
   }
 

@@ -5,8 +5,27 @@ function bestAttempt(game) {
   return game.attempts.find(({ attempt }) => attempt === game.best_attempt);
 }
 
+// A game is finished when its latest attempt is. Otherwise this gives that attempt.
+function unfinishedAttempt({ attempts }) {
+  return attempts.at(-1).finished ? null : attempts.at(-1);
+}
+
+function isNotHuman(run) {
+  return run.games.some((game) => bestAttempt(game).not_human);
+}
+
+// The notes on a run's scores, and how to resume it if it stopped.
+function runNotes(summary, run, label) {
+  const statuses = run.games.map((game) => unfinishedAttempt(game)?.status);
+  const stopped = !summary.live && statuses.some((status) => ["stopped", "cancelled", "not started"].includes(status));
+  return [
+    stopped && !run.damaged && resumeNotice(summary, label ? `Run ${label}` : "This run"),
+    run.notes.length > 0 && h("ul.notes.muted", run.notes.map((note) => h("li", label && `${label}: `, note))),
+  ];
+}
+
 function gameLink(side, attempt, text = attempt.game_id) {
-  return attempt.stream ? h("a", { href: episodeLink(side, attempt.stream) }, text) : text;
+  return attempt.stream ? h("a", { href: addressOf({ side, stream: attempt.stream }) }, text) : text;
 }
 
 function gameCost({ attempts }) {
@@ -22,9 +41,10 @@ function tiles(run) {
   const attempts = run.games.flatMap((game) => game.attempts);
   const won = best.filter(({ state }) => state === "WIN").length;
   const levels = best.every((attempt) => attempt.levels) ? sum(best, (a) => a.levels) : "?";
+  const caveat = isNotHuman(run) ? NOT_HUMAN : null;
   return h("div.tiles",
-    tile("RHAE, first attempt", points(run.first_attempt_score), "100 is every level at baseline pace"),
-    tile("RHAE, best-of", points(run.score), `from ${plural(attempts.length, "attempt")}`),
+    tile("RHAE, first attempt", points(run.first_attempt_score), caveat ?? "100 is every level at baseline pace"),
+    tile("RHAE, best-of", points(run.score), caveat ?? `from ${plural(attempts.length, "attempt")}`),
     tile("Games won", `${won}/${best.length}`, `${sum(best, (a) => a.levels_completed)} of ${levels} levels`),
     tile("Actions", count(sum(attempts, (a) => a.actions)), plural(sum(attempts, (a) => a.resets), "reset")),
     run.tokens || run.cost
@@ -56,6 +76,9 @@ function overviewColumns(side, run) {
   const best = (read) => (game) => read(bestAttempt(game));
   const missed = best(({ played }) =>
     played.some((level) => level.checked) ? sum(played, (level) => level.missed) : null);
+  const shown = (game) => unfinishedAttempt(game) ?? bestAttempt(game);
+  const ending = (attempt, counted) => [statusBadge(attempt), h("span.detail.muted", { title: attempt.detail },
+    attempt !== counted && `attempt ${attempt.attempt} `, attempt.detail)];
   const attemptLinks = (game) => game.attempts.map((attempt) =>
     [h(attempt === bestAttempt(game) ? "b" : "span", gameLink(side, attempt, attempt.attempt)), " "]);
   return [
@@ -73,8 +96,8 @@ function overviewColumns(side, run) {
       cell: (game) => dollars(gameCost(game)) },
     { name: "Model", value: best(modelNames) },
     { name: "State", hint: "The game's own state", value: best((a) => STATE_NAMES[a.state]) },
-    { name: "Ending", hint: "Why the episode stopped", value: best(endingName),
-      cell: best((a) => [endingBadge(a), h("span.detail.muted", { title: a.detail }, a.detail)]) },
+    { name: "Ending", hint: "Why the episode stopped", value: (game) => shown(game).status,
+      cell: (game) => ending(shown(game), bestAttempt(game)) },
   ].filter(Boolean);
 }
 
@@ -94,36 +117,43 @@ function gameCard(side, game) {
 }
 
 class OverviewPage {
-  // The parts stay in place while a live run refills them, so that nothing scrolls away.
-  constructor(side) {
+  constructor({ side }) {
     this.side = side;
-    [this.summary, this.pooled] = [h("div"), h("div")];
-    const cards = new CardDeck((game) => gameCard(side, game));
-    this.table = new SortedTable((games) => cards.show(games));
+    [this.summary, this.pooled] = [h("div.summary"), h("div")];
+    this.table = new SortedTable("table.games", "sort", "game");
+    this.losses = new LossTable(side);
+    this.cards = new CardDeck((game) => gameCard(side, game));
     this.games = h("div",
       h("h2", "Games", h("small", "Open one to watch it played.")),
-      h("div.card", this.table.element),
+      this.table.element,
+      this.losses.element,
       h("h2", "Level by level", h("small",
         "Efficiency is baseline actions ÷ actions used: above 1, the dotted line, beats the baseline. ",
         "Mispredicted is the share of checked steps that the world model got wrong.")),
       this.pooled,
-      cards.element,
+      this.cards.element,
     );
     this.element = h("div.overview", this.summary, this.games);
   }
 
-  async update(index) {
-    const run = await load(`${this.side}/overview`);
-    this.title = index.runs[this.side].name;
+  async load(index) {
+    this.run = await load(`${this.side}/overview`);
+    this.facts = index.runs[this.side];
+    this.title = this.facts.name;
+  }
+
+  show(view) {
+    const { run, side } = this;
     fill(this.summary,
       h("h1", this.title),
       tiles(run),
-      run.notes.length > 0 && h("ul.notes.muted", run.notes.map((note) => h("li", note))),
+      runNotes(this.facts, run),
       !run.games.length && h("p.empty", "No game has started yet."),
     );
     this.games.hidden = !run.games.length;
-    this.table.show(overviewColumns(this.side, run), run.games);
-    const bars = run.games.length > 1 && levelBars(pooledLevels(this.side, run));
+    this.cards.show(this.table.show(overviewColumns(side, run), run.games, view));
+    this.losses.show(run, view);
+    const bars = run.games.length > 1 && levelBars(pooledLevels(side, run));
     fill(this.pooled, bars && h("section.card.pooled",
       h("h3", "All games", h("small.muted", "median efficiency, pooled misses")), bars));
   }

@@ -1,82 +1,71 @@
 // Beside the board: what the agent thought, believed and noted as of a step.
 "use strict";
 
-const TABS = { thinking: "Thinking", code: "world_model.py", notes: "notes.md" };
-
 class Panel {
-  constructor(store, stepLink, onTab) {
-    Object.assign(this, { store, tab: "thinking", whole: { code: false, notes: true } });
-    this.links = {
-      stepLink,
-      openRevision: (file, index) => {
-        this.picked = { file, index, step: this.step };
-        onTab(file);
-      },
-      showWhole: (whole) => {
-        this.whole[this.tab] = whole;
-        onTab(this.tab);
-      },
-    };
-    this.buttons = Object.entries(TABS).map(([tab, name]) =>
-      h("button", { role: "tab", "data-tab": tab, onclick: () => onTab(tab) }, name));
-    this.body = h("div.body", { role: "tabpanel" });
+  // `links` is {stepLink(step), openRevision(file, index)}.
+  constructor(store, links) {
+    Object.assign(this, { store, links });
+    this.buttons = Object.entries(TABS).map(([tab, name]) => h("button",
+      { role: "tab", "data-tab": tab, onclick: () => changeView({ tab, revision: null, show: null }) }, name));
+    [this.about, this.content] = [h("div.about"), h("div")];
+    this.body = h("div.body", { role: "tabpanel", tabindex: 0 }, this.about, this.content);
     this.element = h("section.card.panel", h("div.tabs", { role: "tablist" }, this.buttons), this.body);
   }
 
-  async show(step) {
+  // The content is drawn anew for another `subject`, and updated in place for another `stamp`.
+  async show(view, step) {
     const ticket = (this.ticket = {});
-    this.step = step;
-    for (const button of this.buttons) button.setAttribute("aria-selected", button.dataset.tab === this.tab);
-    const { subject, stamp, view } = await (this.tab === "thinking" ? this.thinking(step) : this.file(step));
-    if (ticket !== this.ticket || (subject === this.subject && stamp === this.stamp)) return;
-    // While a live moment grows, what the reader opened stays open and in place.
-    const same = subject === this.subject;
-    const opened = same ? [...this.body.querySelectorAll("details")].map(({ open }) => open) : [];
-    const scrolled = same ? this.body.scrollTop : 0;
-    fill(this.body, view());
-    this.body.querySelectorAll("details").forEach((details, index) => (details.open = opened[index]));
-    this.body.scrollTop = scrolled;
+    const { about, subject, stamp, draw } = await (view.tab === "thinking" ? this.thinking(step) : this.file(view, step));
+    if (ticket !== this.ticket) return;
+    for (const button of this.buttons) button.setAttribute("aria-selected", button.dataset.tab === view.tab);
+    fill(this.about, about);
+    if (subject !== this.subject) {
+      this.content.replaceChildren(draw?.() ?? "");
+      this.body.scrollTop = 0;
+    } else if (stamp !== this.stamp) fill(this.content, draw());
     Object.assign(this, { subject, stamp });
+  }
+
+  stepLink(step) {
+    return h("a", { href: this.links.stepLink(step) }, `step ${count(step)}`);
   }
 
   async thinking(step) {
     const { moments, stamps } = this.store.outline;
     const index = moments.findLastIndex((moment) => moment <= step);
-    if (index < 0) return nothing("No thinking was recorded up to this step.");
+    if (index < 0) return { about: h("p.empty", "No thinking was recorded up to this step.") };
     const at = moments[index];
-    const entries = await this.store.moment(at);
-    const heading = h("p.muted", `Deliberation ${count(index + 1)} of ${count(moments.length)}, on seeing `,
-      h("a", { href: this.links.stepLink(at) }, `step ${count(at)}`));
+    const [entries, subject] = [await this.store.moment(at), `${this.store.prefix} moment ${at}`];
     return {
-      subject: `moment ${at}`,
-      stamp: `${stamps[this.store.chunkOf(at)]} ${moments.length}`,
-      view: () => [heading, feed(entries, this.links)],
+      about: h("p.muted", `Deliberation ${count(index + 1)} of ${count(moments.length)}, on seeing `, this.stepLink(at)),
+      subject,
+      stamp: `${stamps[this.store.chunkOf(at)]} ${expandedLists.size}`,
+      draw: () => feed(subject, entries, this.links),
     };
   }
 
-  async file(step) {
-    const { tab: file, picked, store } = this;
-    const steps = store.outline.files[file];
-    const chosen = picked?.file === file && picked.step === step;
-    const index = chosen ? picked.index : steps.findLastIndex((written) => written <= step);
+  async file({ tab: file, revision, show }, step) {
+    const { outline } = this.store;
+    const steps = outline.files[file];
+    const index = revision ? revision - 1 : steps.findLastIndex((written) => written <= step);
     if (index < 0) {
-      const first = steps.length > 0 && h("a", { href: this.links.stepLink(steps[0]) }, `step ${steps[0]}`);
-      return first
-        ? nothing(`${FILE_NAMES[file]} is first written at `, first)
-        : nothing(`This episode has no ${FILE_NAMES[file]}.`);
+      return { about: h("p.empty", steps.length
+        ? [`${FILE_NAMES[file]} is first written at `, this.stepLink(steps[0])]
+        : `This episode has no ${FILE_NAMES[file]}.`) };
     }
-    const whole = this.whole[file];
-    const backtest = file === "code" && store.outline.backtests.findLast((test) =>
-      test.revision === index + 1 && test.step <= Math.max(step, steps[index]));
-    const { lines } = await store.part(file, index);
+    // Changes from an earlier step say nothing about this one, so they show only when asked for.
+    const recent = Boolean(revision) || steps[index] === step;
+    const whole = index === 0 || (show ? show === "whole" : file === "notes" || !recent);
+    const marked = index > 0 && (recent || !whole);
+    const shown = { file, index, steps, whole, marked, lines: (await this.store.part(file, index)).lines };
     return {
+      about: [
+        fileToolbar(shown, this.links),
+        file === "code" && certificateView(outline, index + 1, Math.max(step, steps[index]), this.links.stepLink),
+      ],
       subject: `${file} ${index} ${whole}`,
-      stamp: `${steps.length} ${backtest?.step}`,
-      view: () => fileView({ file, index, steps, lines, whole, backtest }, this.links),
+      stamp: marked,
+      draw: () => sourceView(shown),
     };
   }
-}
-
-function nothing(...words) {
-  return { subject: words[0], view: () => h("p.empty", words) };
 }

@@ -2,9 +2,12 @@
 "use strict";
 
 const LIVE = true;
+// A connection can die without being closed, and then no reply ever comes.
+const REPLY_MILLISECONDS = 20000;
 
 async function load(name) {
-  const reply = await fetch(`data/${name}.json`);
+  const down = () => Promise.reject(new ServerDown());
+  const reply = await fetch(`data/${name}.json`, { signal: AbortSignal.timeout(REPLY_MILLISECONDS) }).catch(down);
   if (!reply.ok) throw new Error(`The server answered ${reply.status} for ${name}.`);
-  return reply.json();
+  return reply.json().catch(down);
 }

@@ -21,9 +21,12 @@ class EpisodeStore {
 
   async refresh() {
     const outline = await load(`${this.prefix}/outline`);
-    const changed = outline.version !== this.outline?.version;
-    this.outline = outline;
-    return changed;
+    // Replies may overtake each other.
+    if (!(outline.version < this.outline?.version)) this.outline = outline;
+  }
+
+  get inProgress() {
+    return LIVE && this.outline.status === "in progress";
   }
 
   get lastStep() {

@@ -1,47 +1,42 @@
 // A table that sorts by any column, and a deck of cards that follows its order.
 "use strict";
 
+const columnId = (column) => column.name.toLowerCase().replace(/[^a-z]+/g, "-");
+
 class SortedTable {
-  // A column is {name, hint, numeric, value(row), cell(row)}; `onSort` gets the rows in order.
-  constructor(onSort) {
-    this.onSort = onSort;
-    this.order = { name: "Game", descending: false };
-    this.element = h("div.scrolls");
+  // The view's `option` holds the order: a column's id, with a minus sign for descending.
+  constructor(selector, option, usualOrder) {
+    Object.assign(this, { selector, option, usualOrder });
+    this.element = h("div.card");
   }
 
-  show(columns, rows) {
-    Object.assign(this, { columns, rows });
-    const sorted = this.sorted();
-    const cell = (column, row) =>
-      h(column.numeric ? "td.number" : "td", (column.cell ?? column.value)(row) ?? NONE);
-    fill(this.element, h("table.games",
-      h("thead", h("tr", columns.map((column) => this.heading(column)))),
-      h("tbody", sorted.map((row) => h("tr", columns.map((column) => cell(column, row))))),
-    ));
-    this.onSort(sorted);
-  }
-
-  sorted() {
-    const column = this.columns.find(({ name }) => name === this.order.name) ?? this.columns[0];
-    const sign = this.order.descending ? -1 : 1;
-    return this.rows.toSorted((left, right) => {
-      const [a, b] = [column.value(left), column.value(right)];
+  // A column is {name, hint, numeric, value(row), cell(row)}. Returns the rows in order.
+  // With a `listName`, a long table shows only its first rows until it is expanded.
+  show(columns, rows, view, listName) {
+    const order = view[this.option] ?? this.usualOrder;
+    const descending = order.startsWith("-");
+    const by = columns.find((column) => columnId(column) === order.replace(/^-/, "")) ?? columns[0];
+    const sorted = rows.toSorted((left, right) => {
+      const [a, b] = [by.value(left), by.value(right)];
       if (a == null || b == null) return (a == null) - (b == null);
-      return sign * (column.numeric ? a - b : a.localeCompare(b));
+      return (descending ? -1 : 1) * (by.numeric ? a - b : a.localeCompare(b));
     });
+    const line = (row) => h("tr", { "data-key": row.key ?? row.game_id }, columns.map((column) =>
+      h(column.numeric ? "td.number" : "td", (column.cell ?? column.value)(row) ?? NONE)));
+    const { items, toggle } = listName ? longList(listName, sorted, line) : { items: sorted.map(line) };
+    fill(this.element,
+      h("div.scrolls", { tabindex: 0 }, h(`${this.selector}.sorted`,
+        h("thead", h("tr", columns.map((column) => this.heading(column, column === by, descending)))),
+        h("tbody", items))),
+      toggle);
+    return sorted;
   }
 
-  heading(column) {
-    const active = column.name === this.order.name;
-    const sort = () => {
-      const descending = active ? !this.order.descending : Boolean(column.numeric);
-      this.order = { name: column.name, descending };
-      this.show(this.columns, this.rows);
-      this.element.querySelector("[aria-sort] button").focus();
-    };
+  heading(column, active, descending) {
+    const next = (active ? !descending : column.numeric) ? `-${columnId(column)}` : columnId(column);
     return h(column.numeric ? "th.number" : "th",
-      { scope: "col", "aria-sort": active && (this.order.descending ? "descending" : "ascending") },
-      h("button", { onclick: sort, title: column.hint }, column.name),
+      { scope: "col", "data-key": column.name, "aria-sort": active && (descending ? "descending" : "ascending") },
+      h("button", { onclick: () => changeView({ [this.option]: next }), title: column.hint }, column.name),
     );
   }
 }
@@ -53,10 +48,16 @@ class CardDeck {
     this.element = h("div.cards");
   }
 
-  // Only a row that changed is drawn again.
   show(rows) {
-    const keys = rows.map((row) => JSON.stringify(row));
-    this.cards = new Map(keys.map((key, index) => [key, this.cards.get(key) ?? this.draw(rows[index])]));
-    fill(this.element, [...this.cards.values()]);
+    fill(this.element, rows.map((row) => this.card(row)));
+  }
+
+  // Only a row that changed is drawn again.
+  card(row) {
+    const [kept, json] = [this.cards.get(row.game_id), JSON.stringify(row)];
+    if (kept?.json === json) return kept.element;
+    const element = kept ? patch(kept.element, this.draw(row)) : this.draw(row);
+    this.cards.set(row.game_id, { json, element });
+    return element;
   }
 }

@@ -30,53 +30,59 @@ function searchWords({ outcome, plan, shortest, experiment, stopped, states, sec
 }
 
 const errorLines = (errors) => errors.map((error) => h("pre.failed", error));
+// It takes the focus, so that the arrow keys can scroll it.
+const longText = (text) => h("pre", { tabindex: 0 }, text);
 
-// Each takes an entry and {stepLink(step), openRevision(file, index), committed}.
+function wrongSteps(steps, { name, stepLink }) {
+  const { items, toggle } = longList(name, steps, (step) => [h("a", { href: stepLink(step) }, step), " "]);
+  return steps.length > 0 && h("p.muted", "Wrong at step ", items, toggle);
+}
+
+// Each takes an entry and {name, stepLink(step), openRevision(file, index), committed}.
 const ENTRY_VIEWS = {
   reply: ({ reasoning, text }) => [reasoning && h("p.prose.reasoning", reasoning), text && h("p.prose", text)],
   notice: ({ text }) => h("p.notice", text),
-  told: ({ title, text, image }) => h("details", h("summary.muted", title), h("pre", text), picture(image)),
+  told: ({ title, text, image }) => h("details", h("summary.muted", title), longText(text), picture(image)),
 
   call: ({ tool, note, arguments: given, answer }) => [
     note && h("p.prose", note),
     h("details.call",
       h("summary", h("code", tool), answer?.failed && h("span.badge.bad", "error"),
         h("span.muted", answer ? answer.text.slice(0, 200).split("\n")[0] : "no answer yet")),
-      given.map(([name, value]) => [h("h4", name), h("pre", value)]),
-      answer && [h("h4", "answer"), h("pre", answer.text), picture(answer.image)],
+      given.map(([name, value]) => [h("h4", name), longText(value)]),
+      answer && [h("h4", "answer"), longText(answer.text), picture(answer.image)],
     ),
   ],
 
   revision: ({ file, index }, { openRevision }) => h("p.result", h("b", "Wrote "),
     h("button.link", { onclick: () => openRevision(file, index) }, `${FILE_NAMES[file]}, revision ${index + 1}`)),
 
-  backtest: (entry, { stepLink }) => h("div.result",
+  backtest: (entry, context) => h("div.result",
     h("p", h("b", "Backtest "), backtestBadge(entry), " ", backtestWords(entry)),
-    entry.wrong.length > 0 && h("p.muted", "Wrong at step ",
-      entry.wrong.map((step) => [h("a", { href: stepLink(step) }, step), " "]),
-      entry.checked - entry.exact > entry.wrong.length && "and more"),
+    wrongSteps(entry.wrong, context),
     entry.unknowns.map(([name, values]) => h("p.muted", `${name} may be ${values.join(", ")}`)),
     errorLines(entry.errors),
   ),
 
-  search: (entry, { committed }) => h("div.result",
+  search: (entry, { name, committed }) => h("div.result",
     h("p", h("b", "Search: "), searchWords(entry)),
     entry.goal && h("p.muted", "Its goal: ", h("code", entry.goal)),
     entry.untested && h("p.muted", `Its action ${entry.untested.step} relies on line ${entry.untested.line}, `,
       "which no step so far has tested: ", h("code", entry.untested.source)),
     entry.rivals.map((rival) => h("p.muted", `${rival.values}: ${rival.predicts || rival.outcome}`)),
-    entry.plan.length > 0 && entry.plan.join() !== committed && actionChips(entry.plan),
+    entry.plan.length > 0 && entry.plan.join() !== committed && actionChips(name, entry.plan),
     errorLines(entry.errors),
   ),
 
-  commit: ({ actions, plan }) => h("div.result",
+  commit: ({ actions, plan }, { name }) => h("div.result",
     h("p", h("b", "Committed "), plural(actions.length, "action"), plan && ` of plan ${plan}`),
-    actionChips(actions),
+    actionChips(name, actions),
   ),
 };
 
-function feed(entries, links) {
+function feed(moment, entries, links) {
   // A plan that was committed is spelled out once, with the commit.
   const committed = entries.findLast(({ kind }) => kind === "commit")?.actions.join();
-  return h("div.feed", entries.map((entry) => ENTRY_VIEWS[entry.kind](entry, { ...links, committed })));
+  return h("div.feed", entries.map((entry, index) =>
+    ENTRY_VIEWS[entry.kind](entry, { ...links, committed, name: `${moment} entry ${index}` })));
 }

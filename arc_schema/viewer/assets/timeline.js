@@ -29,7 +29,8 @@ class Timeline {
       { tone: "deliberation", names: ["deliberation"], steps: outline.moments },
       { tone: "missed", names: ["miss", "misses"], steps: outline.misses },
       { tone: "reset", names: ["reset"], steps: outline.reset_steps },
-      { tone: "swap", names: ["model swap"], steps: outline.swaps.map(([step]) => step) },
+      { tone: "swap", names: ["model swap"], steps: outline.swaps },
+      { tone: "fork", names: ["fork"], steps: outline.forks },
     ].filter(({ steps }) => steps.length);
     const ticks = (tone, steps, top, length) => svg(`path.tick.${tone}`,
       { d: [...new Set(steps.map(x))].map((at) => `M${at},${top}v${length}`).join("") });

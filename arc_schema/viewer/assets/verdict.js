@@ -13,7 +13,6 @@ const STOPS = {
   limit: "a limit",
 };
 const SMALLEST_CROP = 16;
-const CHIPS_SHOWN = 60;
 
 // The claimed cells that are wrong, and a square around them.
 function difference(predicted, real) {
@@ -58,20 +57,15 @@ function verdictView(verdict, pictures) {
 }
 
 // `current` is the index of the action on show; those from `played` on were never sent.
-function actionChips(actions, { current = -1, played = actions.length, link } = {}) {
-  const from = Math.max(0, Math.min(current - CHIPS_SHOWN / 2, actions.length - CHIPS_SHOWN));
+function actionChips(name, actions, { current = -1, played = actions.length, link } = {}) {
   const chip = (action, index) => {
     const look = index === current ? "current" : index >= played ? "unplayed" : "played";
     return link && index < played
       ? h(`a.chip.${look}`, { href: link(index) }, actionName(action))
       : h(`span.chip.${look}`, actionName(action));
   };
-  const hidden = actions.length - from - CHIPS_SHOWN;
-  return h("div.chips",
-    from > 0 && h("span.muted", `${count(from)} before`),
-    actions.slice(from, from + CHIPS_SHOWN).map((action, offset) => chip(action, from + offset)),
-    hidden > 0 && h("span.muted", `${count(hidden)} more`),
-  );
+  const { items, toggle } = longList(name, actions, chip, current);
+  return h("div.chips", items, toggle);
 }
 
 function planView(store, step, verdict, link) {
@@ -86,7 +80,7 @@ function planView(store, step, verdict, link) {
       h("a", { href: link(commit.step) }, `step ${count(commit.step)}`),
       `: action ${step - commit.step} of ${commit.actions.length}.`,
       verdict?.stop && dropped > 0 && ` The rest was voided by ${STOPS[verdict.stop]}.`),
-    actionChips(commit.actions, {
+    actionChips(`${store.prefix} plan ${index}`, commit.actions, {
       current: step - commit.step - 1, played, link: (offset) => link(commit.step + offset + 1),
     }),
   );

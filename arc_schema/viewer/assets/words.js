@@ -4,6 +4,8 @@
 const NONE = "–";
 const KEY_NAMES = ["RESET", "1 ↑", "2 ↓", "3 ←", "4 →", "key 5", "click", "key 7"];
 const STATE_NAMES = { WIN: "won", GAME_OVER: "game over", NOT_FINISHED: "not finished" };
+const STATUS_TONES = { won: "good", fault: "bad", damaged: "bad", stopped: "warning", "in progress": "active" };
+const NOT_HUMAN = "against reference values, so not human RHAE";
 
 const count = (number) => number.toLocaleString("en-US");
 const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
@@ -18,13 +20,14 @@ function actionName(action) {
   return place ? `click ${place}` : KEY_NAMES[id];
 }
 
-function endingName(attempt) {
-  return attempt.ending ?? (attempt.stream ? "in progress" : "not started");
+function statusBadge({ status }) {
+  return h(`span.badge.${STATUS_TONES[status] ?? "plain"}`, status);
 }
 
-function endingBadge(attempt) {
-  const tone = { won: "good", fault: "bad", "in progress": "active" }[endingName(attempt)];
-  return h(`span.badge.${tone ?? "plain"}`, endingName(attempt));
+// What to type to go on with a run that nothing is playing.
+function resumeNotice(run, subject) {
+  return h("p.notice", `${subject} stopped before the end.`,
+    run.resume && [" To go on: ", h("code.command", run.resume)]);
 }
 
 function age(seconds) {
