@@ -21,7 +21,6 @@ from events.types import CardClosed, Record
 from scoring.attempts import score_attempt
 from scoring.reading import ScoringLog
 
-ASSETS = Path(__file__).parent / "assets"
 _OPEN_EPISODES = 8
 _NAME = re.compile(
     r"(?P<run>\d)/(?:overview|(?P<episode>\d{1,9})/(?:outline|(?P<part>\w+)/(?P<number>\d{1,9})))",

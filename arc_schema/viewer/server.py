@@ -9,13 +9,20 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from arc_common.errors import BadInput
-from arc_schema.viewer.documents import ASSETS, Documents, NoSuchDocument
+from arc_schema.viewer.documents import Documents, NoSuchDocument
+from arc_schema.viewer.page_files import page_files
 
 HOST, DEFAULT_PORT = "127.0.0.1", 7676
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".svg": "image/svg+xml",
+    ".css": "text/css",
+    ".js": "text/javascript",
+}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -29,12 +36,14 @@ _HEADERS = {
 
 
 def application(documents: Documents) -> Starlette:
-    assets = {file.name: file for file in ASSETS.iterdir()}
+    files = {
+        name: Response(body, headers=_HEADERS, media_type=_MEDIA_TYPES[Path(name).suffix])
+        for name, body in page_files(static=False).items()
+    }
     missing = Response("Not found", 404, _HEADERS, "text/plain")
 
-    def asset(request: Request) -> Response:
-        file = assets.get(request.path_params["name"] or "index.html")
-        return FileResponse(file, headers=_HEADERS) if file else missing
+    async def asset(request: Request) -> Response:
+        return files.get(request.path_params["name"] or "index.html", missing)
 
     def document(request: Request) -> Response:
         try:
