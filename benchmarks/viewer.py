@@ -12,6 +12,12 @@ from testkit.browser import chromium, serving
 
 STEPS, GAMES, REPEATS = 3000, 250, 5
 
+# Looks at every frame of the screen. Playwright's own wait looks up to half a second apart.
+_SHOWN = """async (selector) => {
+  while (!document.querySelector(selector)) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+}"""
+
 # Moves the slider, and times each move until its step is on the page.
 _SCRUB = """async (steps) => {
   const slider = document.querySelector(".track input");
@@ -35,7 +41,7 @@ _SCRUB = """async (steps) => {
 def _opened(page: Page, address: str, selector: str) -> float:
     began = time.perf_counter()
     page.goto(address)
-    page.wait_for_selector(selector)
+    page.evaluate(_SHOWN, selector)
     return time.perf_counter() - began
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from events.actions import RESET_ID
+from events.endings import Cause
 from events.episode import Episode
 from events.types import FrameLost
 from events.values import Ending, GameState, Usage
@@ -35,6 +36,7 @@ class AttemptScore(BaseModel, frozen=True):
     models: list[str]
     usage: Usage
     cost: float | None
+    cause: Cause | None = None
     run: str | None = None
 
     @property
@@ -71,6 +73,7 @@ def score_attempt(
         ),
         state=episode.now.state if episode.timeline else "NOT_FINISHED",
         ending=episode.ending.reason if episode.ending else None,
+        cause=episode.ending.cause if episode.ending else None,
         detail=episode.ending.detail if episode.ending else "",
         models=episode.models,
         usage=episode.usage,

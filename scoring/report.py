@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from configs.schema import Fallback
 from events.episode import Episode
 from events.run import Run
 from events.values import GameInfo, Usage
-from scoring.attempts import AttemptScore, score_attempt
+from scoring.attempts import AttemptScore as AttemptScore
+from scoring.attempts import score_attempt as score_attempt
 from scoring.baselines import Baselines
 from scoring.notes import caveats, run_notes
 from scoring.rhae import Rules
@@ -53,13 +53,6 @@ class ScoredRun:
             [attempt.model_copy(update={"run": name}) for attempt in self.attempts],
             [f"{name}: {note}" for note in self.notes],
         )
-
-
-def needs_fallback(episode: Episode, fallback: Fallback) -> bool:
-    """Schema's rule: a first attempt that ended under the mark is played again."""
-    result = score_attempt(episode)
-    finished = result.origin == "first" and result.ending not in (None, "cancelled")
-    return finished and result.score is not None and result.score < fallback.below
 
 
 def report(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from events.episode import Episode
+from events.folds.timeline import Timeline
 from events.run import Run
 from events.types import stream_name
 from scoring.attempts import AttemptScore, beside
@@ -51,7 +51,7 @@ def _game(game_id: str, runs: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def _state(episode: Episode | None) -> str:
+def _state(episode: Timeline | None) -> str:
     """The toolkit's card still says GAME_OVER after the RESET that follows one."""
     if episode is None or not episode.timeline:
         return "NOT_PLAYED"
@@ -59,7 +59,7 @@ def _state(episode: Episode | None) -> str:
     return next(state for state in ("WIN", "GAME_OVER", "NOT_FINISHED") if state in states)
 
 
-def _play(attempt: AttemptScore, guid: str | None, episode: Episode | None) -> dict[str, Any]:
+def _play(attempt: AttemptScore, guid: str | None, episode: Timeline | None) -> dict[str, Any]:
     # Not the attempt's own counts, since the toolkit takes a jump of several levels for one.
     cleared, spent = count_actions(episode.timeline if episode else [])
     level_actions = cleared if attempt.state == "WIN" else [*cleared, spent]

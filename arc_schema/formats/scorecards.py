@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_va
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_json
+from events.endings import Cause, ending_of
 from events.values import GameInfo, GameState, Usage
 from scoring.attempts import AttemptScore, beside
 from scoring.baselines import Baselines, with_baselines
@@ -86,6 +87,9 @@ def _attempt(
     )
     game, levels = with_baselines(own, baselines), play.number_of_levels or len(own.baselines)
     scores = level_scores(game.baselines, play.cleared, rules, levels)
+    cause: Cause | None = (
+        "won" if play.state == "WIN" else "recording_ended" if play.actions else None
+    )
     return AttemptScore(
         game_id=game_id,
         attempt=number,
@@ -101,8 +105,9 @@ def _attempt(
         baseline_kind=game.baseline_kind,
         unknown_actions=0,
         state=_STATES.get(play.state, "NOT_FINISHED"),
-        ending="won" if play.state == "WIN" else "limit" if play.actions else None,
-        detail="the scorecard ends here" if play.state != "WIN" and play.actions else "",
+        ending=cause and ending_of(cause),
+        cause=cause,
+        detail="the scorecard ends here" if cause == "recording_ended" else "",
         models=[],
         usage=Usage(),
         cost=0.0,

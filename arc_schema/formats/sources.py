@@ -104,9 +104,9 @@ def _episode(
 ) -> Iterator[e.Record]:
     won = any(isinstance(event, e.Step) and event.state == "WIN" for _, event in transcript.events)
     start = e.EpisodeStarted(game=game, attempt=attempt, model=transcript.model, policy=IMPORTED)
-    end = e.EpisodeEnded(reason="limit", detail=transcript.last_words)
+    end = e.EpisodeEnded.because("recording_ended", transcript.last_words)
     if won:
-        end = e.EpisodeEnded(reason="won")
+        end = e.EpisodeEnded.because("won")
     events = [(None, start), *transcript.events, (None, end)]
     stream = e.stream_name(game.game_id, attempt)
     time = next((time for time, _ in events if time), now)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from itertools import accumulate
 from typing import Any
 
-from events.episode import Episode
+from events.folds.timeline import Timeline
 from events.run import Run
 from events.types import stream_name
 from scoring.attempts import AttemptScore
@@ -47,7 +47,7 @@ def overview(run: Run, live: bool) -> Document:
 
 
 def attempt_facts(
-    score: AttemptScore, episode: Episode | None, live: bool, damage: str | None
+    score: AttemptScore, episode: Timeline | None, live: bool, damage: str | None
 ) -> Document:
     """`status` is the ending, or why there is none. Only a win or a limit is `finished`."""
     if score.ending or score.state == "WIN":
@@ -66,7 +66,7 @@ def attempt_facts(
     }
 
 
-def _levels(episode: Episode) -> list[Document]:
+def _levels(episode: Timeline) -> list[Document]:
     cleared, spent = count_actions(episode.timeline, official=False)
     counts = [*cleared, spent] if spent else cleared
     ends = list(accumulate(counts))

@@ -41,6 +41,7 @@ def test_first_attempt_and_best_of_stand_side_by_side(tmp_path):
     assert (result.first_attempt_score, result.score) == (25, 100)
     assert (result.games[0].attempt, result.games[0].origin) == (2, "retry")
     assert result.attempts[2].level_actions == [4, 3]
+    assert [attempt.cause for attempt in result.attempts] == ["won", "won", "gave_up"]
 
 
 def test_both_rule_sets(tmp_path):

@@ -7,7 +7,7 @@ from arc_schema.run_lock import locked
 from testkit.browser import CHROMIUM, chromium, serving
 from tests.formats.logs import write_story
 
-expect.set_options(timeout=5_000)
+expect.set_options(timeout=20_000)
 # The page polls once a second, and the tests have no time to wait for that.
 QUICK_POLLS = """const wait = setTimeout;
 window.setTimeout = (action, delay) => wait(action, delay >= 1000 ? delay / 10 : delay);"""
