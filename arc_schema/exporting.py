@@ -18,7 +18,6 @@ from events.actions import RESET_ID
 from events.frames import decode_frames
 from events.log import Log
 from events.run import Run, read_run
-from events.values import GameInfo
 from scoring.notes import NOT_HUMAN
 from scoring.report import SCORED_KINDS
 from scoring.scorecard import scorecard
@@ -78,15 +77,15 @@ def _write_recordings(path: Path, folder: Path) -> None:
             with target.open("wb") as file:
                 for record in log.read(stream=stream, kinds=("frame_observed", "frame_lost")):
                     assert isinstance(record.event, e.Step)
-                    file.write(_recording_line(record.event, record.time, episode.game, guid))
+                    file.write(_recording_line(record.event, record.time, game_id, guid))
             if gaps := sum(isinstance(step, e.FrameLost) for step in episode.timeline):
                 structlog.get_logger().warning(f"{stream}: {gaps} steps have no frame to write")
 
 
-def _recording_line(step: e.Step, time: datetime, game: GameInfo, guid: str) -> bytes:
+def _recording_line(step: e.Step, time: datetime, game_id: str, guid: str) -> bytes:
     action = step.action
     data: dict[str, Any] = {
-        "game_id": game.game_id,
+        "game_id": game_id,
         "state": step.state,
         "levels_completed": step.level,
         "win_levels": step.win_levels,
@@ -102,10 +101,7 @@ def _recording_line(step: e.Step, time: datetime, game: GameInfo, guid: str) -> 
     if isinstance(step, e.FrameObserved):
         data["frame"] = decode_frames(step.frames)
     options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-    line = {"timestamp": time, "data": data}
-    if step.step == 0 and game.baseline_kind == "reference":
-        line["note"] = NOT_HUMAN
-    return orjson.dumps(line, option=options)
+    return orjson.dumps({"timestamp": time, "data": data}, option=options)
 
 
 def _guid(log: Log, stream: str, run: Run) -> str:

@@ -51,7 +51,7 @@ def attempt_facts(
 ) -> Document:
     """`status` is the ending, or why there is none. Only a win or a limit is `finished`."""
     if score.ending or score.state == "WIN":
-        status = score.ending or "won"
+        status: str = score.ending or "won"
     elif damage:
         status = "damaged"
     else:
