@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from actors import messages as m
 from actors.actor import Address, Message
 from arc_common.errors import ActorLost
+from arc_common.user_code import UserCodeFailed
+from arc_common.workers.pool import ProcessFailed
 from arc_games.catalogue import GameSource
+from arc_games.local import GameHistory
 from arc_games.service.gateway import ServiceRequest
 from arc_games.service.http import HttpResponse
+from configs.schema import Limits
 from events.actions import Action
 from events.backtests import Backtest, Check
 from events.episode import Episode
@@ -54,14 +58,29 @@ class LocalGameClient:
     environment: Address
     source: GameSource
     journal: Journal[Episode]
+    limits: Limits
+    show_output: Callable[[str], None]
 
     async def play(self, request: ActionRequested) -> None:
-        episode, history = self.journal.state, None
+        episode, limits = self.journal.state, self.limits
+        history = None if request.step else GameHistory(self.source, ())
         while True:
-            outcome = await self.environment.send(m.PlayAction(episode.stream, request, history))
-            if not isinstance(outcome, m.CacheMiss):
-                return self.journal.add(outcome)
-            history = m.GameHistory(self.source, tuple(episode.timeline))
+            played = await self.environment.send(
+                m.PlayAction(
+                    episode.stream, request, history, limits.game_step_seconds, limits.max_memory_mb
+                )
+            )
+            self.show_output(played.output)
+            match played.outcome:
+                case m.CacheMiss():
+                    history = GameHistory(self.source, tuple(episode.timeline))
+                case ProcessFailed() as failure:
+                    game = episode.game.game_id
+                    raise failure.about(f"the game {game} failed at step {request.step}")
+                case UserCodeFailed() as failure:
+                    raise failure
+                case outcome:
+                    return self.journal.add(outcome)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """The Deliberator actor. It runs the loops, the tools and the players of its episodes."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from actors import messages as m
@@ -19,6 +21,7 @@ from events.types import ToolAnswered
 
 # So many of the answers in the log are kept for callers that an earlier Deliberator left waiting.
 _RECENT_ANSWERS = 16
+_KEPT_OUTPUT = 64_000
 _NOT_RUN = "The actor that plays this game was restarted, and this call was not run. Make it again."
 
 
@@ -93,9 +96,10 @@ class Deliberator(Actor):
             # An earlier Deliberator may have left a search running, or an unrecorded revision.
             await _release(stream, peers.verifier, peers.planner)
         sandboxes = SandboxClient(journal.state, peers.verifier, peers.planner)
-        game = _connect_game(assignment, journal)
+        show_output = partial(self._show_output, journal.state)
+        game = _connect_game(assignment, journal, show_output)
         context = EpisodeContext(
-            assignment.config, assignment.run_id, journal, game, sandboxes, permits=recorder
+            assignment.config, assignment.run_id, journal, game, sandboxes, recorder, show_output
         )
         runner = EpisodeRunner(context, assignment.players, self._show)
         answers = [record.event for record in stored if record.event.kind == "tool_answered"]
@@ -126,13 +130,23 @@ class Deliberator(Actor):
         self._progress[key] = progress
         self._progress_made.set()
 
+    def _show_output(self, episode: Episode, text: str) -> None:
+        if text:
+            earlier = self._progress.get((episode.stream, episode.level, "output"))
+            output = ((earlier.output if earlier else "") + text)[-_KEPT_OUTPUT:]
+            update = Progress.of(episode, "executing")._replace(output=output)
+            self._progress[episode.stream, episode.level, "output"] = update
+            self._progress_made.set()
 
-def _connect_game(assignment: m.PlayEpisode, journal: Journal[Episode]) -> GameConnection:
+
+def _connect_game(
+    assignment: m.PlayEpisode, journal: Journal[Episode], show_output: Callable[[str], None]
+) -> GameConnection:
     game, environment = assignment.game, assignment.peers.environment
     if isinstance(game, m.OnService):
         gateway = GatewayClient(environment, game.access)
         return RemoteGame(gateway, assignment.config, game.card_id, journal)
-    return LocalGameClient(environment, game, journal)
+    return LocalGameClient(environment, game, journal, assignment.config.limits, show_output)
 
 
 async def _release(stream: str, *actors: Address) -> None:

@@ -7,26 +7,27 @@ from typing import Any
 from actors import messages as m
 from actors.actor import Actor, Message
 from actors.clients import RecorderClient
-from arc_common.errors import Fault
-from arc_games.local import LocalGame
+from arc_common.user_code import UserCodeFailed
+from arc_common.workers.pool import WorkerPool, memory_limit
 from arc_games.service.card import close_card, open_card
 from arc_games.service.gateway import HttpGateway
 from events.run import Run
-from events.types import RUN_STREAM, ActionRefused, FrameObserved
+from events.types import RUN_STREAM
 
-STEP_SECONDS = 300
+_HANDLER, _GAME_PROCESSES = "arc_games.game_worker:GameHandler", 16
+_LOADING_FACTOR, _SECONDS_PER_OLD_STEP = 2, 1
 
 
 class Environment(Actor):
     def __init__(self) -> None:
-        self._games: dict[str, LocalGame] = {}
+        self._games = WorkerPool(_HANDLER, _GAME_PROCESSES, one_at_a_time=True)
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._gateway: HttpGateway | None = None
 
     async def handle(self, message: Message[Any]) -> object:
         match message:
             case m.PlayAction():
-                return await self._play_in_time(message)
+                return await self._play(message)
             case m.WaitForTurn(access):
                 await (await self._connect(access)).wait_for_turn()
             case m.SendRequest(access, request):
@@ -40,32 +41,27 @@ class Environment(Actor):
             case m.CloseCard(access):
                 return await close_card(await self._connect(access), access.config)
             case m.Release(stream):
-                self._games.pop(stream, None)
                 self._locks.pop(stream, None)
+                await self._games.release(stream)
             case _:
                 raise self.not_understood(message)
         return None
 
-    async def _play_in_time(
-        self, message: m.PlayAction
-    ) -> FrameObserved | ActionRefused | m.CacheMiss:
+    async def _play(self, message: m.PlayAction) -> m.Played:
+        history, printed = message.history, list[str]()
+        seconds = message.seconds
+        if history:
+            seconds = seconds * _LOADING_FACTOR + len(history.timeline) * _SECONDS_PER_OLD_STEP
+        request, memory = (message.request, history), memory_limit(message.memory_mb)
+        # A dead Deliberator's last message may still be under way when its successor sends one.
         async with self._locks[message.stream]:
-            seconds = STEP_SECONDS + (len(message.history.timeline) if message.history else 0)
             try:
-                async with asyncio.timeout(seconds):
-                    return await asyncio.to_thread(self._play, message)
-            except TimeoutError:
-                raise Fault(f"the game gave no frame within {seconds} s") from None
-
-    def _play(self, message: m.PlayAction) -> FrameObserved | ActionRefused | m.CacheMiss:
-        if history := message.history:
-            self._games[message.stream] = LocalGame(history.source, history.timeline)
-        game, request = self._games.get(message.stream), message.request
-        if game and (game.last.step, game.last.action) == (request.step, request.action):
-            return game.last
-        if game and game.last.step == request.step - 1:
-            return game.act(request.action)
-        return m.CacheMiss()
+                outcome = await self._games.ask(
+                    message.stream, request, seconds, memory, printed.append
+                )
+            except UserCodeFailed as failure:
+                outcome = failure
+        return m.Played(outcome or m.CacheMiss(), "".join(printed))
 
     async def _connect(self, access: m.ServiceAccess) -> HttpGateway:
         """The card and the cookies come from the run's stream, which this actor then writes."""

@@ -9,7 +9,9 @@ from actors.actor import Address, Message
 from arc_agent.inbox import ExternalAnswer
 from arc_agent.players.protocol import Player
 from arc_agent.progress import Progress
+from arc_common.user_code import UserCodeFailed
 from arc_games.catalogue import GameSource
+from arc_games.local import GameHistory
 from arc_games.service.gateway import ServiceRequest
 from arc_games.service.http import HttpResponse
 from configs.schema import Config
@@ -24,7 +26,6 @@ from events.types import (
     EpisodeEnded,
     FrameObserved,
     Record,
-    Step,
 )
 from events.values import Call
 from worldmodel.host.history import HistoryUpdate
@@ -92,20 +93,25 @@ class IsOutOfMoney(Message[bool]):
 
 
 @dataclass(frozen=True)
-class GameHistory:
-    """All that is needed to rebuild a local game."""
+class Played:
+    """`output` is what the game printed meanwhile."""
 
-    source: GameSource
-    timeline: tuple[Step, ...]
+    outcome: FrameObserved | ActionRefused | CacheMiss | UserCodeFailed
+    output: str
 
 
 @dataclass(frozen=True)
-class PlayAction(Message[FrameObserved | ActionRefused | CacheMiss]):
-    """Play one action of a local game. Asking again for the same step plays nothing."""
+class PlayAction(Message[Played]):
+    """Play one action of a local game. Asking again for the same step plays nothing.
+
+    `seconds` and `memory_mb` are the game's limits for one action.
+    """
 
     stream: str
     request: ActionRequested
-    history: GameHistory | None = None
+    history: GameHistory | None
+    seconds: float
+    memory_mb: int | None
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def on_ray(config: Config, folder: Path, games: int) -> Iterator[ActorPools]:
                 recorder=start(Recorder, here, folder, config.limits, soft=False),
                 deliberators=[start(Deliberator, node) for node in placement(cores, 2, games)],
                 environments=[
-                    start(Environment, node) for node in placement(cores, 2, local_games, least=2)
+                    start(Environment, node) for node in placement(cores, 2, local_games)
                 ],
                 verifiers=[
                     start(Verifier, node, config.sandbox) for node in placement(cores, 3, games)

@@ -37,7 +37,7 @@ class ActorPools:
 Hosting = Callable[[Config, Path, int], AbstractContextManager[ActorPools]]
 
 
-def placement(cores: Mapping[str, int], cores_each: int, games: int, least: int = 1) -> list[str]:
+def placement(cores: Mapping[str, int], cores_each: int, games: int) -> list[str]:
     """Return the node of each actor in a pool, given the cores of each node.
 
     A node gets one actor for every `cores_each` of its cores, and at least one. The nodes take
@@ -45,7 +45,7 @@ def placement(cores: Mapping[str, int], cores_each: int, games: int, least: int 
     """
     shares = {node: max(count // cores_each, 1) for node, count in cores.items()}
     nodes = [node for turn in range(max(shares.values())) for node in shares if turn < shares[node]]
-    return (nodes * least)[: max(min(max(len(nodes), least), games), 1)]
+    return nodes[: max(games, 1)]
 
 
 def _pick(pool: Sequence[Address], game: int) -> Address:

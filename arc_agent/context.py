@@ -1,5 +1,7 @@
 """What the loop, the tools and the player of one episode work with."""
 
+from collections.abc import Callable
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from arc_agent.inbox import Inbox
@@ -22,7 +24,11 @@ class EpisodeContext:
     game: GameConnection
     sandboxes: Sandboxes
     permits: CallPermits
+    # Passes on to the user's terminal what a game or a plug-in has printed.
+    show_output: Callable[[str], None]
     inbox: Inbox = field(default_factory=Inbox)
+    # Is closed when the loop ends. A player adds to it what it must release.
+    cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
 
     @property
     def episode(self) -> Episode:

@@ -20,6 +20,7 @@ from arc_agent.tool_calls import answer_commit, run_call
 from arc_agent.tools.registry import phase_of
 from arc_agent.verdicts import judge
 from arc_common.errors import ActorLost, BadInput, Fault
+from arc_common.user_code import UserCodeFailed
 from configs.schema import Limits
 from events.endings import Cause
 from events.folds.commits import Commits
@@ -44,7 +45,8 @@ def next_move(episode: Commits, limits: Limits) -> Move | EpisodeEnded:
     if queue and not queue.answered and episode.calls:
         return "answer"
     if episode.won:
-        return EpisodeEnded.because("won")
+        unreported = "every level is cleared, though the game did not report a win"
+        return EpisodeEnded.because("won", "" if episode.now.state == "WIN" else unreported)
     if limit := limit or thinking_limit(episode, limits):
         return limit
     return "call" if episode.calls else "deliberate"
@@ -92,6 +94,8 @@ class EpisodeRunner:
             if not episode.ending:
                 context.journal.add(STOPPED)
             raise
+        finally:
+            await context.cleanup.aclose()
 
     async def _make(self, move: Move) -> None:
         context = self.context
@@ -101,6 +105,10 @@ class EpisodeRunner:
             raise
         except ActorLost as error:
             context.end("actor_died", str(error))
+        except UserCodeFailed as error:
+            ending = EpisodeEnded.because(_FAULTS.get(move, "harness_failed"), str(error))
+            context.journal.add(ending.model_copy(update={"traceback": error.traceback or None}))
+            context.show_output(f"{context.episode.stream}: {error}\n{error.traceback}")
         except (Fault, BadInput) as error:
             context.end(_FAULTS.get(move, "harness_failed"), str(error))
         except Exception as error:

@@ -7,7 +7,10 @@ from events.values import Ending
 
 
 class Progress(NamedTuple):
-    """`level` counts the levels cleared. `phase` is what the episode is doing, or its ending."""
+    """`level` counts the levels cleared. `phase` is what the episode is doing, or its ending.
+
+    `output` is what its game or its plug-in has printed since the last update.
+    """
 
     stream: str
     player: str
@@ -15,6 +18,7 @@ class Progress(NamedTuple):
     levels: int
     steps: int
     phase: str
+    output: str = ""
 
     @classmethod
     def of(cls, episode: Timeline, phase: str) -> "Progress":

@@ -1,15 +1,19 @@
 """Finds the games that can be played on this machine, without importing the toolkit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
+import structlog
 from pydantic import BaseModel, Field, StrictInt, TypeAdapter, ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_json, read_text
 from arc_common.plugins import load_plugin
+from arc_common.user_code import UserCodeFailed
 from arc_games.protocols import Environment
+from events.run import begins_with
 from events.values import GameInfo
 
 BUNDLED = Path(__file__).parent / "bundled"
@@ -25,6 +29,7 @@ class GameSource:
     class_name: str = ""
     code: str = ""
     plugin: str | None = None
+    file: str = "<game>"
 
 
 class _Metadata(BaseModel):
@@ -40,18 +45,36 @@ class _Metadata(BaseModel):
         return self.game_id.partition("-")[0]
 
 
-def local_games(games_dir: str | None, plugin: str | None = None) -> dict[str, GameSource]:
-    """By game id. Of a game's versions, the latest download comes last."""
+def local_games(
+    games_dir: str | None, plugin: str | None = None, wanted: Sequence[str] = ()
+) -> dict[str, GameSource]:
+    """Return the games by id. Of a game's versions, the latest download comes last.
+
+    A game that cannot be read is left out with a warning, unless one of the names in `wanted`
+    asks for it, or there is no other game.
+    """
     if plugin:
         return _plugin_games(plugin)
     folder = Path(games_dir) if games_dir else BUNDLED
     if not folder.is_dir():
         raise BadInput(f"{folder}: no such folder of games")
-    found = [(_read_metadata(file), file) for file in sorted(folder.rglob("metadata.json"))]
-    if not found:
-        raise BadInput(f"{folder}: no games: expected <id>/<version>/metadata.json")
+    found, broken = [], {}
+    for file in sorted(folder.rglob("metadata.json")):
+        try:
+            metadata = _read_metadata(file)
+            found.append((metadata, _source(metadata, file.parent)))
+        except BadInput as error:
+            # In the toolkit's layout, the folders' names are the id and the version.
+            broken["-".join(file.parent.relative_to(folder).parts[-2:])] = error
     found.sort(key=lambda pair: (pair[0].name, pair[0].date_downloaded or ""))
-    return {metadata.game_id: _source(metadata, file.parent) for metadata, file in found}
+    games = {metadata.game_id: source for metadata, source in found}
+    for likely_id, problem in broken.items():
+        if not games or any(name not in games and begins_with(likely_id, name) for name in wanted):
+            raise problem
+        structlog.get_logger().warning(f"{problem}. That game is left out.")
+    if not games:
+        raise BadInput(f"{folder}: no games: expected <id>/<version>/metadata.json")
+    return games
 
 
 def latest_versions(game_ids: list[str]) -> list[str]:
@@ -75,7 +98,8 @@ def _source(metadata: _Metadata, folder: Path) -> GameSource:
         baselines=metadata.baseline_actions or (),
         baseline_kind=metadata.baseline_kind,
     )
-    return GameSource(info, class_name, read_text(next(filter(Path.is_file, files), files[0])))
+    file = next(filter(Path.is_file, files), files[0])
+    return GameSource(info, class_name, read_text(file), file=str(file))
 
 
 def _plugin_games(path: str) -> dict[str, GameSource]:
@@ -85,6 +109,8 @@ def _plugin_games(path: str) -> dict[str, GameSource]:
         TypeAdapter(list[GameId]).validate_python([game.game_id for game in games])
     except ValidationError as error:
         raise BadInput(f"{path}: games(): {explain(error)}") from None
+    except (Exception, SystemExit) as error:
+        raise BadInput(f"{path}: games() failed: {UserCodeFailed.of(error)}") from None
     if not games:
         raise BadInput(f"{path}: games() is empty")
     return {game.game_id: GameSource(game, plugin=path) for game in games}

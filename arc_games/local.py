@@ -1,32 +1,42 @@
 """A local game, played from step to step or rebuilt from its timeline."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from arc_common.errors import Fault
-from arc_common.plugins import describe_failure, load_plugin
+from arc_common.plugins import load_plugin
+from arc_common.user_code import UserCodeFailed
 from arc_games.catalogue import GameSource, local_games
-from arc_games.protocols import Game, Observation, Refusal
+from arc_games.observations import observed
+from arc_games.protocols import Game, Refusal
 from events.actions import RESET, Action
 from events.folds.timeline import Timeline
-from events.frames import encode_frames
 from events.run import match_game
 from events.types import ActionRefused, FrameObserved, Step
 from events.values import AS_RECORDED, ActionList, GameInfo
 
 
-class Divergence(Fault):
+class Divergence(UserCodeFailed):
     """The game does not do what the log says that it did."""
+
+
+@dataclass(frozen=True)
+class GameHistory:
+    """All that is needed to rebuild a local game."""
+
+    source: GameSource
+    timeline: tuple[Step, ...]
 
 
 class LocalGame:
     def __init__(self, source: GameSource, timeline: Sequence[Step] = ()) -> None:
+        self._name = f"the game {source.info.game_id}"
         try:
             self._game = _start(source)
-            self.last = _observed(0, RESET, self._game.opening())
-        except Exception as error:
-            raise Fault(f"the game failed to start: {describe_failure(error)}") from None
+            self.last = observed(0, RESET, self._game.opening(), level_before=0)
+        except (Exception, SystemExit) as error:
+            raise UserCodeFailed.of(error).about(f"{self._name} failed to start") from None
         for recorded in timeline:
             replayed = self.act(recorded.action) if recorded.step else self.last
             if difference := _difference(recorded, replayed):
@@ -35,11 +45,11 @@ class LocalGame:
     def act(self, action: Action) -> FrameObserved | ActionRefused:
         step = self.last.step + 1
         try:
-            self.last = _observed(step, action, self._game.act(action))
+            self.last = observed(step, action, self._game.act(action), self.last.level)
         except Refusal as refusal:
             return ActionRefused(reason=str(refusal))
-        except Exception as error:
-            raise Fault(f"the game failed at step {step}: {describe_failure(error)}") from None
+        except (Exception, SystemExit) as error:
+            raise UserCodeFailed.of(error).about(f"{self._name} failed at step {step}") from None
         return self.last
 
 
@@ -47,22 +57,10 @@ def _start(source: GameSource) -> Game:
     if source.plugin:
         game: Game = load_plugin(source.plugin).start(source.info.game_id)
         return game
-    # The toolkit takes seconds to import, and plug-ins do without it.
+    # The engine is slow to import, and plug-ins and most commands do without it.
     from arc_games.toolkit import ToolkitGame
 
     return ToolkitGame(source)
-
-
-def _observed(step: int, action: Action, seen: Observation) -> FrameObserved:
-    return FrameObserved(
-        step=step,
-        action=action,
-        level=seen.level,
-        state=seen.state,
-        legal=tuple(seen.legal),
-        win_levels=seen.win_levels,
-        frames=encode_frames(seen.frames),
-    )
 
 
 def _difference(recorded: Step, replayed: FrameObserved | ActionRefused) -> str | None:

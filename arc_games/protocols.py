@@ -12,7 +12,13 @@ from events.values import GameInfo, GameState
 
 @dataclass(frozen=True)
 class Observation:
-    """`frames` is one 64×64 grid or an action's animation. `level` counts the levels cleared."""
+    """What a game shows after an action. A value outside these ranges ends the episode.
+
+    `frames` is one 64×64 grid of the colours 0 to 15, indexed [y, x], or a list of such grids for
+    an animation. `level` counts the levels cleared, and never falls. `state` is "NOT_FINISHED",
+    "GAME_OVER" or "WIN". `legal` holds the ids, from 0 to 7, of the actions that the game offers.
+    `win_levels` is the number of levels in the game, or 0 if it is not known.
+    """
 
     frames: ArrayLike
     level: int

@@ -1,62 +1,53 @@
-"""A game on the ARC toolkit's engine."""
+"""A game on the ARC toolkit's engine.
 
-import logging
-import tempfile
-from pathlib import Path
+It is loaded as the toolkit's own wrapper would load it. That wrapper is not used, because it
+swallows a game's exceptions and takes seconds to import.
+"""
+
+import inspect
+import linecache
+from types import ModuleType
 from typing import Any
 
-from arc_agi.local_wrapper import LocalEnvironmentWrapper
-from arc_agi.models import EnvironmentInfo
-from arcengine import GameAction
+from arcengine import ActionInput, ARCBaseGame, GameAction
 
 from arc_games.catalogue import GameSource
 from arc_games.protocols import Observation, Refusal
-from events.actions import RESET_ID, Action
-
-
-class _Complaints(logging.Handler):
-    """The toolkit swallows a game's exceptions, and only logs them."""
-
-    last = "the game gave no frame"
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.last = record.getMessage()
+from events.actions import RESET, RESET_ID, Action
 
 
 class ToolkitGame:
-    """Built on the wrapper alone: `Arcade` would look for keys and services."""
-
     def __init__(self, source: GameSource) -> None:
-        self._complaints = _Complaints(logging.ERROR)
-        logger = logging.Logger(source.info.game_id)
-        logger.addHandler(self._complaints)
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, f"{source.class_name.lower()}.py").write_text(source.code, "utf-8")
-            info = EnvironmentInfo(
-                game_id=source.info.game_id, class_name=source.class_name, local_dir=folder
-            )
-            self._wrapper = LocalEnvironmentWrapper(info, logger, scorecard_id="")
-        if self._wrapper._game is None:
-            raise RuntimeError(self._complaints.last)
+        # A traceback shows the game's lines even on a machine that does not have its file.
+        lines = source.code.splitlines(keepends=True)
+        linecache.cache[source.file] = (len(source.code), None, lines, source.file)
+        module = ModuleType(f"arc_agi_3.{source.info.game_id}")
+        exec(compile(source.code, source.file, "exec", dont_inherit=True), vars(module))
+        kind = getattr(module, source.class_name, None)
+        if not isinstance(kind, type) or not issubclass(kind, ARCBaseGame):
+            raise TypeError(f"{source.file} has no class {source.class_name} built on ARCBaseGame")
+        arguments: dict[str, Any] = (
+            {"seed": 0} if "seed" in inspect.signature(kind).parameters else {}
+        )
+        self._game = kind(**arguments)
 
     def opening(self) -> Observation:
-        return self._observation(self._wrapper.observation_space)
+        return self._perform(RESET)
 
     def act(self, action: Action) -> Observation:
-        game = self._wrapper._game
-        # A game may restart its own level, which no frame shows; RESET would then wipe it.
-        if action.id == RESET_ID and game is not None and game._action_count == 0:
+        # A game may restart its own level, which no frame shows, and RESET would then wipe it.
+        if action.id == RESET_ID and self._game._action_count == 0:
             raise Refusal("the level is at its start, and a RESET there would wipe the whole game")
-        position = {} if action.x is None else {"x": action.x, "y": action.y}
-        return self._observation(self._wrapper.step(GameAction.from_id(action.id), data=position))
+        return self._perform(action)
 
-    def _observation(self, response: Any) -> Observation:
-        if response is None or not len(response.frame):
-            raise RuntimeError(self._complaints.last)
+    def _perform(self, action: Action) -> Observation:
+        position = {} if action.x is None else {"x": action.x, "y": action.y}
+        given = ActionInput(id=GameAction.from_id(action.id), data=position)
+        result: Any = self._game.perform_action(given, raw=True)
         return Observation(
-            frames=response.frame,
-            level=response.levels_completed,
-            state=response.state.name,
-            legal=response.available_actions,
-            win_levels=response.win_levels,
+            frames=result.frame,
+            level=result.levels_completed,
+            state=result.state.name,
+            legal=result.available_actions,
+            win_levels=result.win_levels,
         )

@@ -46,6 +46,9 @@ def replay(folder: Path, games_dir: str | None = None) -> Replay:
         if (source := sources.get(episode.game.game_id)) is None:
             result.unplayed.append(episode.stream)
             continue
+        if not episode.timeline:
+            # The game failed or was stopped before its first frame, so there is nothing to play.
+            continue
         # Past an action that may or may not have been played, there is nothing to compare.
         gaps = (
             s.step for s in episode.timeline if type(s) is e.FrameLost and s.outcome == "unknown"

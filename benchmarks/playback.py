@@ -11,8 +11,17 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 import arc_schema
-from testkit.commands import in_background
+from testkit.commands import in_background, until
+from testkit.kills import frames_logged
+
+
+def processor_seconds(driver):
+    """The driver's own, and those of the whole machine, which must be otherwise idle."""
+    machine = psutil.cpu_times()
+    return sum(driver.cpu_times()[:2]), machine.user + machine.nice + machine.system
 
 
 def ours(games, runs, folder):
@@ -20,7 +29,15 @@ def ours(games, runs, folder):
     with in_background(
         "run", "--games-dir", games, "-m", f"playback:{runs}", "-o", folder
     ) as driver:
+        until(lambda: frames_logged(folder) or driver.poll() is not None)
+        first_frame, before = time.perf_counter(), processor_seconds(driver)
         printed = driver.stdout.read()
+        own, total = (
+            end - start for start, end in zip(before, processor_seconds(driver), strict=True)
+        )
+        started = first_frame - began
+        print(f"The first frame came after {started:.1f} s.")
+        print(f"From then on the driver used {own:.2f} s of {total:.1f} s: {own / total:.1%}")
         assert driver.wait() == 0, printed
     seconds = time.perf_counter() - began
     scores = {game.game_id: game for game in arc_schema.score(folder).games}

@@ -98,6 +98,9 @@ class Limits(Section):
     max_idle_replies: PositiveInt = 4
     max_retries: int = Field(default=8, ge=0)
     retry_seconds: Positive = 2.0
+    game_step_seconds: Positive = 10.0
+    plugin_turn_seconds: Positive = 1800.0
+    max_memory_mb: int | None = Field(default=None, ge=256)
 
 
 class Fallback(Section):
@@ -174,5 +177,9 @@ class Config(Section):
 
     def model_for(self, game_id: str) -> str:
         """The longest matching prefix in `game_models` wins."""
-        prefixes = [prefix for prefix in self.game_models if game_id.startswith(prefix)]
+        prefixes = [
+            prefix
+            for prefix in self.game_models
+            if game_id.casefold().startswith(prefix.casefold())
+        ]
         return self.game_models[max(prefixes, key=len)] if prefixes else self.model

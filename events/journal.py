@@ -47,6 +47,7 @@ class Journal[Folded: State]:
         self._flushing = asyncio.Lock()
         self._latest: dict[str, int] = {}
         self._unanswered: deque[int] = deque()
+        self._followers: list[list[e.Record]] = []
         for record in stored:
             self._apply(record)
 
@@ -64,6 +65,11 @@ class Journal[Folded: State]:
         for row, record in [_encoded(record) for record in records]:
             self._unflushed.append(row)
             self._apply(record)
+
+    def follow(self) -> list[e.Record]:
+        """Return a list that gets each new record. The caller empties it as it reads."""
+        self._followers.append([])
+        return self._followers[-1]
 
     async def record(self, *events: e.Event) -> None:
         self.add(*events)
@@ -85,6 +91,8 @@ class Journal[Folded: State]:
         elif kind == "episode_forked":
             self._unanswered.clear()
         self.state.apply(record)
+        for follower in self._followers:
+            follower.append(record)
 
     def _cause(self, event: e.Event) -> int | None:
         if event.kind == "tool_answered" and self._unanswered:
@@ -99,7 +107,7 @@ def _encoded(record: e.Record) -> tuple[Row, e.Record]:
         try:
             row = Row.of(record)
         except ValueError:
-            repaired = type(event).model_validate(_well_formed(event.model_dump()))
+            repaired = type(event).model_validate(well_formed(event.model_dump()))
             row = Row.of(replace(record, event=repaired))
         return row, row.record()
     except (ValueError, RecursionError) as error:
@@ -107,10 +115,10 @@ def _encoded(record: e.Record) -> tuple[Row, e.Record]:
         raise Unrecordable(f"a {event.kind} event cannot be stored in the log: {cause}") from None
 
 
-def _well_formed(value: Any) -> Any:
+def well_formed(value: Any) -> Any:
     """A reply that is cut in the middle of an emoji holds a lone surrogate, which UTF-8 lacks."""
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
     if isinstance(value, dict):
-        return {_well_formed(name): _well_formed(item) for name, item in value.items()}
-    return [*map(_well_formed, value)] if isinstance(value, list | tuple) else value
+        return {well_formed(name): well_formed(item) for name, item in value.items()}
+    return [*map(well_formed, value)] if isinstance(value, list | tuple) else value

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -84,16 +85,35 @@ def find_episode[Found: Lifecycle](name: str, episodes: Mapping[str, Found]) -> 
     return episodes[stream]
 
 
+def begins_with(game_id: str, prefix: str) -> bool:
+    """People write LS20 for ls20, as the site does."""
+    return game_id.casefold().startswith(prefix.casefold())
+
+
 def match_game(prefix: str, game_ids: Collection[str]) -> str:
     """Return the one id that is `prefix`, or begins with it."""
     if prefix in game_ids:
         return prefix
-    matches = sorted(game_id for game_id in game_ids if prefix and game_id.startswith(prefix))
+    matches = sorted(game_id for game_id in game_ids if prefix and begins_with(game_id, prefix))
+    matches = (
+        [game_id for game_id in matches if len(game_id) == len(prefix)]
+        or [game_id for game_id in matches if game_id.startswith(prefix)]
+        or matches
+    )
     if not matches:
-        raise BadInput(f"unknown game {prefix!r}; there are: {', '.join(sorted(game_ids))}")
+        nearest = _nearest(prefix, game_ids)
+        hint = f" (did you mean {nearest!r}?)" if nearest else ""
+        raise BadInput(f"unknown game {prefix!r}{hint}; there are: {', '.join(sorted(game_ids))}")
     if len(matches) > 1:
         raise BadInput(f"game {prefix!r} is ambiguous: {', '.join(matches)}")
     return matches[0]
+
+
+def _nearest(typed: str, game_ids: Collection[str]) -> str | None:
+    """Names are compared without their versions, so another version of the game is nearest."""
+    names = {game_id.partition("-")[0].casefold(): game_id for game_id in game_ids}
+    close = get_close_matches(typed.partition("-")[0].casefold(), names, n=1)
+    return names[close[0]] if close else None
 
 
 def fold_run(records: Iterable[e.Record]) -> Run:

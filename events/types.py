@@ -119,6 +119,7 @@ class EpisodeEnded(Value):
     reason: Ending
     cause: Cause = "unknown_fault"
     detail: str = ""
+    traceback: str | None = None
 
     @classmethod
     def because(cls, cause: Cause, detail: str = "") -> Self:

@@ -17,8 +17,18 @@ from scoring.report import report
 from testkit import runs
 from testkit.commands import in_background, until
 
-VICTIMS = ("Environment", "Deliberator", "Verifier", "Planner", "Recorder", "sandbox", "driver")
-KILLS_PER_RUN = 21
+VICTIMS = (
+    "Environment",
+    "Deliberator",
+    "Verifier",
+    "Planner",
+    "Recorder",
+    "sandbox",
+    "game",
+    "driver",
+)
+KILLS_PER_RUN = 24
+_MARKS = {"sandbox": "worldmodel.sandbox", "game": "arc_games.game_worker"}
 
 
 def outcome(run):
@@ -38,7 +48,7 @@ def processes(driver, victim):
     """Only the driver's own descendants."""
     if victim == "driver":
         return [driver]
-    mark = "worldmodel.sandbox" if victim == "sandbox" else f"ray::{victim}"
+    mark = _MARKS.get(victim, f"ray::{victim}")
     found = []
     with suppress(psutil.Error):
         for member in driver.children(recursive=True):

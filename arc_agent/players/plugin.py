@@ -1,19 +1,25 @@
-"""A user's own class, named as `plugin:MODULE:CLASS`."""
+"""A user's own class, named as `plugin:MODULE:CLASS`. It runs in a worker process."""
 
 import asyncio
-import inspect
 import math
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from arc_agent.context import EpisodeContext
-from arc_agent.players.deliberators import Deliberator, GiveUp, Paid, blind_copy, follow
+from arc_agent.limits import OUT_OF_TIME
+from arc_agent.players.deliberators import GiveUp, Paid, blind_copy, follow
+from arc_agent.players.plugin_worker import PluginHandler, Turn
 from arc_agent.players.protocol import Player
-from arc_common.errors import Fault
-from arc_common.plugins import describe_failure, load_plugin
+from arc_common.plugins import load_plugin
+from arc_common.user_code import UserCodeFailed
+from arc_common.workers.pool import TookTooLong, WorkerPool, memory_limit
 from configs.schema import Config
-from events.episode import Episode
-from events.types import ModelReplied
+from events.types import ModelReplied, Record
 from events.values import Call
+
+_HANDLER, _PROCESSES = f"{PluginHandler.__module__}:{PluginHandler.__name__}", 8
+# All episodes of one Deliberator share a pool.
+_pools = WeakKeyDictionary[asyncio.AbstractEventLoop, WorkerPool]()
 
 
 @dataclass
@@ -21,7 +27,7 @@ class PluginPlayer(Player):
     """A plug-in may call a language model, so each of its turns counts as a model call."""
 
     path: str
-    _instance: Deliberator | None = field(default=None, init=False)
+    _unsent: list[Record] | None = field(default=None, init=False)
 
     def check(self, config: Config) -> None:
         load_plugin(self.path, "deliberate")
@@ -29,28 +35,44 @@ class PluginPlayer(Player):
     async def take_turn(self, context: EpisodeContext) -> None:
         if not await context.begin_model_call():
             return
-        name = context.episode.model
+        episode, limits = context.episode, context.config.limits
+        left = limits.max_seconds - episode.seconds if limits.max_seconds else math.inf
         try:
-            made = await asyncio.to_thread(self._deliberate, blind_copy(context.episode))
-            result = await made if inspect.isawaitable(made) else made
-            if isinstance(result, Paid):
-                context.journal.add(_bill(name, result))
-            choice = result.choice if isinstance(result, Paid) else result
-            if not isinstance(choice, Call | GiveUp):
-                found = type(choice).__name__
-                raise TypeError(f"deliberate() must return a Call or a GiveUp, not {found}")
-        except (Exception, SystemExit) as error:
-            raise Fault(f"{name} failed: {describe_failure(error)}") from None
-        follow(context, choice)
+            result = await self._ask(context, min(left, limits.plugin_turn_seconds))
+        except UserCodeFailed as failure:
+            if not (isinstance(failure, TookTooLong) and left < limits.plugin_turn_seconds):
+                raise failure.about(f"{episode.model} failed") from None
+            context.journal.add(OUT_OF_TIME)
+            return
+        if isinstance(result, Paid):
+            context.journal.add(_bill(episode.model, result))
+        follow(context, result.choice if isinstance(result, Paid) else result)
 
-    def _deliberate(self, episode: Episode) -> object:
-        if self._instance is None:
-            self._instance = load_plugin(self.path, "deliberate")
-        return self._instance.deliberate(episode)
+    async def _ask(self, context: EpisodeContext, seconds: float) -> Call | GiveUp | Paid:
+        pool, memory = _pool(), memory_limit(context.config.limits.max_memory_mb)
+        if whole := self._unsent is None:
+            self._unsent = context.journal.follow()
+            context.cleanup.push_async_callback(pool.release, self._tenant(context))
+        while True:
+            assert self._unsent is not None
+            turn = Turn(self.path, blind_copy(context.episode) if whole else self._unsent.copy())
+            self._unsent.clear()
+            result: Call | GiveUp | Paid | None = await pool.ask(
+                self._tenant(context), turn, seconds, memory, context.show_output
+            )
+            if result is not None:
+                return result
+            whole = True
+
+    def _tenant(self, context: EpisodeContext) -> str:
+        return f"{context.run_id}/{context.episode.stream}/{self.path}"
+
+
+def _pool() -> WorkerPool:
+    pool = WorkerPool(_HANDLER, _PROCESSES, one_at_a_time=False)
+    return _pools.setdefault(asyncio.get_running_loop(), pool)
 
 
 def _bill(name: str, paid: Paid) -> ModelReplied:
-    if not 0 <= paid.cost < math.inf:
-        raise ValueError(f"the cost of a choice must be 0 or more dollars, not {paid.cost}")
     calls = (paid.choice,) if isinstance(paid.choice, Call) else ()
     return ModelReplied(model=name, output=(), calls=calls, usage=paid.usage, cost=paid.cost)

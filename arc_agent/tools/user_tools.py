@@ -16,7 +16,7 @@ from arc_agent.players.deliberators import blind_copy
 from arc_agent.tools.definition import Arguments, Tool, ToolError, ToolResult
 from arc_agent.tools.schemas import input_schema
 from arc_common.errors import BadInput
-from arc_common.plugins import describe_failure
+from arc_common.user_code import UserCodeFailed
 
 # The model APIs take 64 characters, of which an MCP client's prefix needs some.
 _NAME = re.compile("[A-Za-z][A-Za-z0-9_]{0,49}")
@@ -83,7 +83,7 @@ def load_tool(path: str) -> UserTool:
     try:
         found = pkgutil.resolve_name(path)
     except Exception as error:
-        raise BadInput(f"extra_tools: cannot load {path!r}: {describe_failure(error)}") from None
+        raise BadInput(f"extra_tools: cannot load {path!r}: {UserCodeFailed.of(error)}") from None
     if not isinstance(found, UserTool):
         raise BadInput(f"extra_tools: {path} is not a function under @arc_schema.tool")
     return found

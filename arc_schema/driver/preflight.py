@@ -17,7 +17,7 @@ from arc_games.service.listing import listed_games, remote_games
 from arc_schema.formats.action_lists import read_action_lists
 from configs.loading import amend, secret
 from configs.schema import Config
-from events.run import match_game
+from events.run import begins_with, match_game
 from events.values import GameInfo
 from worldmodel.sandbox.confinement import obstacle
 
@@ -64,7 +64,7 @@ def offered_games(config: Config) -> tuple[dict[str, GameInfo], dict[str, GameSo
     if config.mode == "normal":
         key = service_key() if secret("ARC_API_KEY") else None
         download(Path(config.games_dir or DOWNLOADS), config.service.base_url, key, config.games)
-    sources = local_games(config.games_dir, config.environment)
+    sources = local_games(config.games_dir, config.environment, config.games)
     return {game_id: source.info for game_id, source in sources.items()}, sources
 
 
@@ -87,7 +87,7 @@ def new_run(config: Config, folder: Path) -> Setup:
     offered, sources = offered_games(config)
     games = [offered[game_id] for game_id in _chosen(config, list(offered), default.own_games())]
     for prefix in config.game_models:
-        if not config.games and not any(game_id.startswith(prefix) for game_id in offered):
+        if not config.games and not any(begins_with(game_id, prefix) for game_id in offered):
             raise BadInput(f"game_models: no game begins with {prefix!r}")
     assigned = [(game.game_id, config.model_for(game.game_id)) for game in games]
     return _setup(config, folder, games, sources, assigned, {config.model: default})
@@ -101,7 +101,8 @@ def continued_run(
     if config.remote:
         # With a bad key or no service, an action in doubt could only be given up as unknown.
         asyncio.run(listed_games(config, service_key()))
-    sources = {} if config.remote else local_games(config.games_dir, config.environment)
+    wanted = [game.game_id for game in games]
+    sources = {} if config.remote else local_games(config.games_dir, config.environment, wanted)
     for game in games:
         if not config.remote and game.game_id not in sources:
             where = config.environment or config.games_dir or "the bundled games"
@@ -120,7 +121,7 @@ def _named(name: str, *choices: Collection[str]) -> str:
     """Find the game in the first of the choices that has one by this name."""
     if name in choices[-1]:
         return name
-    likely = (ids for ids in choices if any(game_id.startswith(name) for game_id in ids))
+    likely = (ids for ids in choices if any(begins_with(game_id, name) for game_id in ids))
     return match_game(name, next(likely, choices[-1]))
 
 

@@ -1,6 +1,7 @@
 """Watches over the Deliberators: follows their progress, stops them, and replaces dead ones."""
 
 import asyncio
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -83,8 +84,10 @@ class Supervisor:
             await asyncio.sleep(_PROGRESS_SECONDS)
 
     def _update(self, progress: Progress) -> None:
+        if progress.output:
+            print(progress.output.removesuffix("\n"), file=sys.stderr, flush=True)
         # An episode's ending can overtake its earlier progress.
-        if not ((shown := self._progress.get(progress.stream)) and shown.ended):
+        elif not ((shown := self._progress.get(progress.stream)) and shown.ended):
             self._progress[progress.stream] = progress
             self._show(progress)
 

@@ -7,10 +7,17 @@ from events import types as e
 from events.folds.base import Fold
 from events.values import GameInfo, Policy
 
+_BEFORE_PLAY = (
+    *("episode_started", "episode_resumed", "episode_forked", "model_swapped", "action_requested"),
+)
+
 
 @dataclass
 class Lifecycle(Fold):
-    """`models` names each player in turn. `seconds` leaves out the pause before a resume."""
+    """`models` names each player in turn.
+
+    `seconds` leaves out the pause before a resume, and the time that the actors take to start.
+    """
 
     game: GameInfo = field(default_factory=lambda: GameInfo(game_id=""))
     attempt: int = 1
@@ -22,6 +29,7 @@ class Lifecycle(Fold):
     escalated: bool = False
     seconds: float = 0.0
     last_time: datetime | None = None
+    clock_running: bool = False
 
     @property
     def model(self) -> str:
@@ -30,8 +38,11 @@ class Lifecycle(Fold):
 
     def apply(self, record: e.Record) -> None:
         event = record.event
-        if self.last_time and event.kind not in ("episode_resumed", "episode_forked"):
+        if event.kind in ("episode_resumed", "episode_forked"):
+            self.clock_running = False
+        if self.last_time and self.clock_running:
             self.seconds += (record.time - self.last_time).total_seconds()
+        self.clock_running |= event.kind not in _BEFORE_PLAY
         self.last_time = record.time
         match event.kind:
             case "episode_started":

@@ -38,7 +38,10 @@ class Timeline(Lifecycle):
 
     @property
     def won(self) -> bool:
-        return bool(self.timeline) and self.now.state == "WIN"
+        """A game that clears several levels at once may pass its last without reporting a win."""
+        return bool(self.timeline) and (
+            self.now.state == "WIN" or 0 < self.now.win_levels <= self.level
+        )
 
     @property
     def game_over(self) -> bool:

@@ -81,15 +81,14 @@ def test_a_new_recorder_knows_the_calls_in_flight_and_what_has_been_spent(tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("cores", "games", "least", "nodes"),
+    ("cores", "games", "nodes"),
     [
-        ({"a": 2}, 250, 1, "a"),
-        ({"a": 2}, 250, 2, "aa"),
-        ({"a": 2}, 1, 2, "a"),
-        ({"a": 1, "b": 6}, 250, 1, "abbb"),
-        ({"a": 8, "b": 8}, 3, 1, "aba"),
-        ({"a": 64, "b": 64}, 250, 1, "ab" * 32),
+        ({"a": 2}, 250, "a"),
+        ({"a": 8}, 1, "a"),
+        ({"a": 1, "b": 6}, 250, "abbb"),
+        ({"a": 8, "b": 8}, 3, "aba"),
+        ({"a": 64, "b": 64}, 250, "ab" * 32),
     ],
 )
-def test_a_pool_grows_with_the_cluster_and_never_past_the_games(cores, games, least, nodes):
-    assert "".join(placement(cores, 2, games, least)) == nodes
+def test_a_pool_grows_with_the_cluster_and_never_past_the_games(cores, games, nodes):
+    assert "".join(placement(cores, 2, games)) == nodes

@@ -3,6 +3,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,13 @@ import pytest
 
 from arc_common.errors import BadInput
 from arc_schema.replaying import replay
+from events.episode import Episode
 from events.frames import decode_frames, encode_frames
+from events.journal import Journal, Unrecordable
 from events.log import FORMAT_VERSION, DamagedLog, Log, LogWriter, StaleWriter
 from events.run import read_run
-from events.types import NotesRevised, Record
+from events.types import NotesRevised, Record, ToolCalled
+from events.values import Call
 from events.writer_lock import wait_for_writer, writing
 from scoring.report import report
 from testkit import runs
@@ -96,3 +100,14 @@ def test_a_resume_waits_until_an_earlier_recorder_has_let_go(tmp_path):
             assert not wait([waiting], timeout=0.1).done
         assert wait([waiting], timeout=30).done
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_journal_mends_half_an_emoji_and_refuses_what_the_log_could_not_read_back():
+    journal = Journal("a@1", Episode("a@1"), append=None)
+    journal.add(NotesRevised(text="half \ud83c"))
+    nested = reduce(lambda inner, _: [inner], range(220), [])
+    for value in (object(), nested):
+        called = ToolCalled(call=Call(tool="any", arguments={"value": value}), seen_step=0)
+        with pytest.raises(Unrecordable):
+            journal.add(NotesRevised(text="lost with it"), called)
+    assert (journal.state.notes, journal.version) == ("half ?", 1)

@@ -4,23 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from arc_schema import GiveUp
 from configs.schema import Config, Escalation
 from testkit import runs
 from tests.support.scripted import SCRIPTED, commit, write_calls
 
 RUN = Path("run")
-QUITTER, FLAKY = (f"plugin:{__name__}:{name}" for name in ("Quitter", "Flaky"))
-
-
-class Quitter:
-    def deliberate(self, episode):
-        return GiveUp("no idea")
-
-
-class Flaky:
-    def deliberate(self, episode):
-        return GiveUp(Path("mended").read_text())
+QUITTER, FLAKY = (f"plugin:tests.support.plugins:{name}" for name in ("Quitter", "Flaky"))
 
 
 @pytest.fixture

@@ -1,0 +1,80 @@
+"""The main loop of a worker process."""
+
+import asyncio
+import faulthandler
+import os
+import resource
+import signal
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from arc_common.user_code import UserCodeFailed
+from arc_common.workers import wire
+
+_THREADS = 1024
+
+
+class Handler(Protocol):
+    """Does a worker's job for each of its tenants. A tenant is one episode."""
+
+    async def handle(self, tenant: str, request: Any) -> object: ...
+
+    def forget(self, tenant: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a worker takes over from its owner, as it is at the moment of the fork."""
+
+    folder: str
+    variables: dict[str, str]
+    import_path: list[str]
+    memory_bytes: int
+
+    def enter(self) -> None:
+        os.chdir(self.folder)
+        os.environ.clear()
+        os.environ.update(self.variables)
+        sys.path[:] = self.import_path
+        # Unlike a limit on the address space, this one lets a GPU library reserve its ranges.
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_DATA, (self.memory_bytes, self.memory_bytes))
+
+
+def run(handler: Handler, requests: int, output: int, surroundings: Surroundings) -> None:
+    for standard in (1, 2):
+        os.dup2(output, standard)
+    faulthandler.enable()
+    faulthandler.register(signal.SIGUSR1)
+    surroundings.enter()
+    asyncio.run(_serve(handler, socket.socket(fileno=requests)))
+
+
+async def _serve(handler: Handler, connection: socket.socket) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    reader, writer = await asyncio.open_unix_connection(sock=connection)
+    running: dict[str, asyncio.Task[None]] = {}
+
+    async def answer(tenant: str, request: object) -> None:
+        try:
+            wire.write(writer, (tenant, await handler.handle(tenant, request)))
+        except UserCodeFailed as error:
+            wire.write(writer, (tenant, error))
+        except BaseException as error:
+            wire.write(writer, (tenant, UserCodeFailed.of(error)))
+
+    while True:
+        try:
+            tenant, request = await wire.read(reader)
+        except (EOFError, OSError):
+            # A thread of the user's may be stuck, so the process does not wait for its threads.
+            os._exit(0)
+        if request is not None:
+            running[tenant] = asyncio.create_task(answer(tenant, request))
+        elif task := running.pop(tenant, None):
+            task.cancel()
+            handler.forget(tenant)

@@ -1,0 +1,25 @@
+"""Plays local games inside a worker process."""
+
+from arc_games import toolkit  # noqa: F401  Loaded once here, it is shared by all forks.
+from arc_games.local import GameHistory, LocalGame
+from events.types import ActionRefused, ActionRequested, FrameObserved
+
+
+class GameHandler:
+    def __init__(self) -> None:
+        self._games: dict[str, LocalGame] = {}
+
+    async def handle(
+        self, tenant: str, request: tuple[ActionRequested, GameHistory | None]
+    ) -> FrameObserved | ActionRefused | None:
+        """Return None where the game must be rebuilt from its history first."""
+        asked, history = request
+        if history:
+            self._games[tenant] = LocalGame(history.source, history.timeline)
+        game = self._games.get(tenant)
+        if game and (game.last.step, game.last.action) == (asked.step, asked.action):
+            return game.last
+        return game.act(asked.action) if game and game.last.step == asked.step - 1 else None
+
+    def forget(self, tenant: str) -> None:
+        self._games.pop(tenant, None)
