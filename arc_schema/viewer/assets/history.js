@@ -7,8 +7,8 @@ const REWRITE_MILLISECONDS = 150;
 class ViewHistory {
   constructor() {
     history.scrollRestoration = "manual";
+    this.offsets = new Map();
     addEventListener("click", () => this.flush(), { capture: true });
-    addEventListener("pagehide", () => this.leave());
   }
 
   rewrite(address) {
@@ -31,15 +31,15 @@ class ViewHistory {
 
   leave() {
     const offsets = () => this.scrollers().map(({ scrollLeft, scrollTop }) => [scrollLeft, scrollTop]);
-    if (this.entry) sessionStorage.setItem(this.entry, JSON.stringify(offsets()));
+    if (this.entry) this.offsets.set(this.entry, offsets());
     this.entry = this.unwritten = null;
   }
 
   // Call this once the entry's view is on the page.
   arrive() {
-    this.entry = history.state?.entry ?? `scroll ${Math.random()}`;
+    this.entry = history.state?.entry ?? Math.random();
     history.replaceState({ entry: this.entry }, "");
-    const offsets = JSON.parse(sessionStorage.getItem(this.entry)) ?? [];
+    const offsets = this.offsets.get(this.entry) ?? [];
     this.scrollers().forEach((element, index) => offsets[index] && element.scrollTo(...offsets[index]));
   }
 }
