@@ -40,6 +40,11 @@ def print_report(report: Report) -> None:
     else:
         _print_plain(rows)
     print(f"Scores are RHAE under the {report.rules} rules.")
+    if report.predicted_share is not None:
+        print(
+            f"{report.predicted_share:.0%} of actions were sent with a prediction, and "
+            f"{report.unpredicted_single_share:.0%} one at a time without one."
+        )
     for note in report.notes:
         print(_printable(note))
 

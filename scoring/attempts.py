@@ -11,6 +11,7 @@ from events.episode import Episode
 from events.types import FrameLost
 from events.values import Ending, GameState, Usage
 from scoring.baselines import Baselines, with_baselines
+from scoring.method import method_shares
 from scoring.rhae import Rules, count_actions, game_score, level_scores
 
 
@@ -37,6 +38,8 @@ class AttemptScore(BaseModel, frozen=True):
     usage: Usage
     cost: float | None
     cause: Cause | None = None
+    predicted_share: float | None = None
+    unpredicted_single_share: float | None = None
     run: str | None = None
 
     @property
@@ -55,6 +58,7 @@ def score_attempt(
     known = max(levels, episode.level)
     scores = level_scores(game.baselines, credited, rules, known)
     no_level_left = episode.won or 0 < levels <= episode.level
+    predicted, single = method_shares(episode)
     return AttemptScore(
         game_id=game.game_id,
         attempt=episode.attempt,
@@ -78,6 +82,8 @@ def score_attempt(
         models=episode.models,
         usage=episode.usage,
         cost=None if episode.unpriced else episode.cost,
+        predicted_share=predicted,
+        unpredicted_single_share=single,
     )
 
 

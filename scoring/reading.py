@@ -17,8 +17,12 @@ from scoring.report import SCORED_KINDS
 # Without their frames and numbers most steps are alike, so each shape is parsed only once.
 _parse_shape: Callable[[str], Any] = lru_cache(maxsize=2**16)(parse_event)
 _COLUMNS = """position, stream, version, time, cause, kind,
-CASE WHEN kind IN ('frame_observed', 'frame_lost', 'step_judged') AND json_valid(body)
-THEN json_replace(body, '$.frames', '', '$.step', 0, '$.check.mismatch.predicted', '')
+CASE WHEN NOT json_valid(body) THEN body
+WHEN kind IN ('frame_observed', 'frame_lost') THEN json_replace(body, '$.frames', '', '$.step', 0)
+WHEN kind = 'step_judged' THEN json_remove(
+    json_replace(body, '$.step', 0),
+    '$.check.mismatch.predicted', '$.check.share', '$.check.unclaimed'
+)
 ELSE body END,
 CASE WHEN kind = 'step_judged' AND json_valid(body) THEN json_extract(body, '$.step') END"""
 
@@ -26,17 +30,16 @@ CASE WHEN kind = 'step_judged' AND json_valid(body) THEN json_extract(body, '$.s
 class ScoringLog(Log):
     """Its `run` is good for a report, and for nothing that needs a step's frames or number."""
 
-    def __init__(self, run: Path, verdicts: bool = False) -> None:
+    def __init__(self, run: Path) -> None:
         super().__init__(run)
         self.run = Run()
-        self._kinds = [*SCORED_KINDS, *(["step_judged"] if verdicts else [])]
         self._position = 0
 
     def catch_up(self) -> Run:
         """A damaged log gives its intact part, and says so in `damage`."""
-        where = f"position > ? AND kind IN ({','.join('?' * len(self._kinds))})"
+        where = f"position > ? AND kind IN ({','.join('?' * len(SCORED_KINDS))})"
         try:
-            for row in self._rows(_COLUMNS, where, [self._position, *self._kinds], self._position):
+            for row in self._rows(_COLUMNS, where, [self._position, *SCORED_KINDS], self._position):
                 self._apply(row)
                 self._position = row[0]
         except DamagedLog as error:
@@ -50,6 +53,9 @@ class ScoringLog(Log):
                 self.run.episodes[stream].verdicts[step] = _parse_shape(body)
             elif kind in ("frame_observed", "frame_lost"):
                 self.run.episodes[stream].timeline.append(_parse_shape(body))
+            elif kind == "actions_committed":
+                episode = self.run.episodes[stream]
+                episode.commit_sizes[episode.steps + 1] = len(_parse_shape(body).actions)
             else:
                 when = datetime.fromtimestamp(time / 1e6, UTC)
                 self.run.apply(Record(stream, version, when, cause, parse_event(body), position))

@@ -18,7 +18,7 @@ from scoring.rhae import Rules
 SCORED_KINDS = (
     *("run_started", "card_opened", "card_closed", "episode_started", "episode_forked"),
     *("episode_resumed", "episode_ended", "model_swapped", "frame_observed", "frame_lost"),
-    *("model_replied", "model_call_failed"),
+    *("model_replied", "model_call_failed", "actions_committed", "step_judged"),
 )
 
 
@@ -39,6 +39,8 @@ class Report(BaseModel, frozen=True):
     usage: Usage
     cost: float | None
     notes: list[str]
+    predicted_share: float | None = None
+    unpredicted_single_share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,10 @@ def combine(runs: Sequence[ScoredRun], rules: Rules) -> Report:
         usage=sum((attempt.usage for attempt in attempts), Usage()),
         cost=total_cost(attempts),
         notes=[note for run in runs for note in run.notes] + caveats(attempts),
+        predicted_share=_pooled([(a.predicted_share, a.actions) for a in attempts]),
+        unpredicted_single_share=_pooled(
+            [(a.unpredicted_single_share, a.actions) for a in attempts]
+        ),
     )
 
 
@@ -105,6 +111,13 @@ def _best(attempts: Sequence[AttemptScore]) -> GameScore:
     best = max(attempts, key=lambda attempt: (attempt.score or 0.0, attempt.levels_completed))
     first = next((attempt.score for attempt in attempts if attempt.origin == "first"), None)
     return GameScore(**dict(best), first_attempt_score=first)
+
+
+def _pooled(shares: Sequence[tuple[float | None, int]]) -> float | None:
+    """The share of all actions, from each attempt's share and its number of actions."""
+    known = [(share, actions) for share, actions in shares if share is not None]
+    total = sum(actions for _, actions in known)
+    return sum(share * actions for share, actions in known) / total if total else None
 
 
 def _mean(scores: Iterable[float | None]) -> float | None:

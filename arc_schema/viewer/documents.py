@@ -37,7 +37,7 @@ class _ViewedRun:
 
     def __init__(self, path: Path, name: str, shown_path: str, logs: ExitStack) -> None:
         self._log = log = logs.enter_context(FollowedLog(path))
-        self._scores = logs.enter_context(ScoringLog(path, verdicts=True))
+        self._scores = logs.enter_context(ScoringLog(path))
         self._name = name
         self._resume: str | None = shlex.join(["arc-schema", "resume", shown_path])
         self._began: datetime | None = None

@@ -32,6 +32,8 @@ def overview(run: Run, live: bool) -> Document:
         "first_attempt_score": scores.first_attempt_score,
         "tokens": scores.usage.total,
         "cost": scores.cost,
+        "predicted_share": scores.predicted_share,
+        "unpredicted_single_share": scores.unpredicted_single_share,
         "notes": scores.notes,
         "damaged": bool(run.damage),
         "games": [

@@ -1,6 +1,6 @@
 """The commits of an episode, and how far the latest one has been played."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from events import types as e
 from events.actions import Action
@@ -29,9 +29,13 @@ class Queue:
 
 @dataclass
 class Commits(Timeline, Dialogue):
-    """`deliberations` counts the commits, since each one ends a period of thinking."""
+    """`deliberations` counts the commits, since each one ends a period of thinking.
+
+    `commit_sizes` gives each commit's number of actions, by its first step.
+    """
 
     queue: Queue | None = None
+    commit_sizes: dict[int, int] = field(default_factory=dict)
     deliberations: int = 0
     level_began_at_deliberation: int = 0
 
@@ -40,6 +44,7 @@ class Commits(Timeline, Dialogue):
         match event.kind:
             case "actions_committed":
                 self.queue = Queue(event, first_step=self.steps + 1)
+                self.commit_sizes[self.steps + 1] = len(event.actions)
                 self.deliberations += 1
             case "action_refused" if queue and not event.postponed:
                 if self.policy.legality:

@@ -153,6 +153,7 @@ def test_a_lost_frame_and_an_unopened_game_say_so(page, serve, tmp_path):
 def test_the_overview_shows_the_learning_curve(page, address):
     page.goto(address)
     expect(page.locator(".tiles")).to_contain_text("$0.25")
+    expect(page.locator(".tiles")).to_contain_text("Sent with a prediction89%0% one at a time")
     efficiency, misses = (page.locator(f".game tr:nth-child({row}) td") for row in (1, 2))
     expect(efficiency).to_have_text(["1.00", "1.20"])
     expect(misses).to_have_text(["25%", "0%"])

@@ -78,7 +78,7 @@ def test_static_pages_hold_no_cookie_or_path_and_overwrite_nothing(story, tmp_pa
 
 
 def test_the_overview_leaves_frames_in_the_file(story):
-    with ScoringLog(story, verdicts=True) as log:
+    with ScoringLog(story) as log:
         episode = log.catch_up().episodes[logs.STREAM]
     assert [step.frames for step in episode.timeline] == [b""] * 10
     assert episode.verdicts[logs.MISS_STEP].check.mismatch.predicted == b""

@@ -47,6 +47,8 @@ function tiles(run) {
     tile("RHAE, best-of", points(run.score), caveat ?? `from ${plural(attempts.length, "attempt")}`),
     tile("Games won", `${won}/${best.length}`, `${sum(best, (a) => a.levels_completed)} of ${levels} levels`),
     tile("Actions", count(sum(attempts, (a) => a.actions)), plural(sum(attempts, (a) => a.resets), "reset")),
+    run.predicted_share != null && tile("Sent with a prediction", percent(run.predicted_share),
+      `${percent(run.unpredicted_single_share)} one at a time without one`),
     run.tokens || run.cost
       ? tile("Cost", dollars(run.cost), plural(run.tokens, "token"))
       : tile("Cost", NONE, "no model calls recorded"),
