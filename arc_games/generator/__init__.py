@@ -1,0 +1,1 @@
+"""Generates games by composing rules. docs/generator.md describes it."""

@@ -1,0 +1,80 @@
+"""Designs a whole game: its rules, its levels, its look and its solutions."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from math import ceil
+from random import Random
+
+from arc_games.generator.design.lessons import draw_lesson
+from arc_games.generator.design.levels import WORLDS, Candidate, LevelSearch
+from arc_games.generator.design.rule_sets import RuleSet, draw_rules
+from arc_games.generator.design.tiers import TIERS, Tier
+from arc_games.generator.looks.styles import dress
+from arc_games.generator.runtime.session import Session
+from arc_games.generator.runtime.world import Json
+from events.actions import Action
+
+_MACHINE_SHARE = 0.2
+_LESSONS_TRIED = 2
+# Even the shortest level leaves this many actions for finding out what they do.
+_LEAST_BUDGET = 48
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    tier: str
+    rules: RuleSet
+    # The look, the levels, the lives and whether there is undo, as a session reads them.
+    game: Json
+    # For each level, the names of the mechanics and twists that matter on it.
+    lessons: list[list[str]]
+    solutions: list[list[Action]]
+
+
+def design_game(tier_name: str, seed: int, number: int) -> Design:
+    """The game depends on these three alone, so a larger count begins with the same games."""
+    key, tier = f"{tier_name}/{seed}/{number}", TIERS[tier_name]
+    random = Random(key)
+    family = "machine" if random.random() < _MACHINE_SHARE else "board"
+    found = None
+    while found is None:
+        rules = draw_rules(family, tier, random)
+        found = _find_levels(rules, tier, random)
+
+    slack = random.uniform(*tier.slack)
+    levels = [
+        each.level | {"budget": max(ceil(slack * len(each.moves)), _LEAST_BUDGET)}
+        for each, _ in found
+    ]
+    game = {"lives": random.choice([1, 1, 2, 3]), "undo": random.random() < 0.3, "levels": levels}
+    game["look"] = dress(rules, levels, Random(f"{key}/look"))
+    session = Session(WORLDS[family], rules.chosen, game)
+    solutions = [_spell(session, level, each.moves) for level, (each, _) in enumerate(found)]
+    name = "g" + sha256(key.encode()).hexdigest()[:9]
+    return Design(name, tier_name, rules, game, [names for _, names in found], solutions)
+
+
+def _find_levels(
+    rules: RuleSet, tier: Tier, random: Random
+) -> list[tuple[Candidate, list[str]]] | None:
+    search, count = LevelSearch(rules, random), random.choice(tier.levels)
+    found = {}
+    # Late levels go first: rules that cannot make them are then given up at little cost.
+    for number in reversed(range(count)):
+        for _ in range(_LESSONS_TRIED):
+            lesson = draw_lesson(rules, tier, count, number, random)
+            if candidate := search.find(lesson):
+                found[number] = candidate, sorted(rule.name() for rule in lesson.rules)
+                break
+        else:
+            return None
+    return [found[number] for number in range(count)]
+
+
+def _spell(session: Session, level: int, moves: list[int]) -> list[Action]:
+    position, actions = session.begin(level), []
+    for move in moves:
+        actions.append(Action(*session.spell(position, move)))
+        position = session.act(position, *actions[-1])
+    return actions

@@ -1,0 +1,1 @@
+"""Draws how a game looks. Nothing here affects how it plays."""

@@ -1,0 +1,82 @@
+"""Draws the sprites of a game, so that no two kinds share a shape."""
+
+from collections.abc import Callable
+from random import Random
+
+from arc_games.generator.runtime.world import Role
+
+Rows = list[str]
+
+
+def draw_sprite(role: Role, side: int, used: set[str], random: Random) -> tuple[Rows, Rows]:
+    """A plain and a changed picture, in the main colour M and the second colour S."""
+    for _ in range(50):
+        plain = _plain(role, side, random)
+        if (text := "".join(plain)) not in used:
+            break
+    used.add(text)
+    if role == "barrier":
+        return plain, _picture(side, lambda x, y: "M" if _corner(x, y, side) else ".")
+    return plain, [row.translate(str.maketrans("MS", "SM")) for row in plain]
+
+
+def draw_texture(side: int, random: Random) -> Callable[[int, int], bool]:
+    """Which pixels of a floor, wall or background have its second colour."""
+    textures: list[Callable[[int, int], bool]] = [
+        lambda x, y: (x // side + y // side) % 2 == 0,
+        lambda x, y: x % side == 0 or y % side == 0,
+        lambda x, y: x % side == y % side == side // 2,
+        lambda x, y: y % side == side - 1,
+        lambda x, y: (x + y) % side == 0,
+        lambda x, y: y % 3 == 0 or (x + y // 3 * 3) % 6 == 0,
+    ]
+    return random.choice(textures) if random.random() < 0.55 else lambda x, y: False
+
+
+def _plain(role: Role, side: int, random: Random) -> Rows:
+    """Pieces leave their corners open, and targets fill theirs, so both show when they meet."""
+    motif, last = _motif(side, random), side - 1
+    eye_row, stem = random.choice([0, 1]), random.choice([0, 1])
+
+    def pixel(x: int, y: int) -> str:
+        edge, off_centre = min(x, y, last - x, last - y), abs(2 * x - last)
+        if role == "piece":
+            eye = y in (eye_row, 1) and off_centre <= 1 + stem * (side > 4)
+            belly = y > side // 2 and motif(x, y)
+            return (
+                "." if _corner(x, y, side) else "S" if eye else "." if belly and not edge else "M"
+            )
+        if role == "arrow":
+            head = y <= side // 2 and off_centre <= 2 * y + 1
+            tail = y > side // 2 and off_centre <= 1 and y < side - eye_row
+            return "M" if head or tail else "S" if stem else "."
+        if role == "target":
+            return "M" if edge == 0 else "S" if motif(x, y) and stem else "."
+        if role == "item":
+            outside = edge == 0 and (
+                (off_centre > 1 and abs(2 * y - last) > 1) or side > 5 * stem + 4
+            )
+            return "." if outside else "S" if motif(x, y) else "M"
+        if role == "floor":
+            return "M" if motif(x, y) else "S" if stem else "."
+        return "S" if edge and motif(x, y) else "M"
+
+    return _picture(side, pixel)
+
+
+def _motif(side: int, random: Random) -> Callable[[int, int], bool]:
+    """A random pattern that is symmetric, and mixed both at its centre and at its edge."""
+    half = (side + 1) // 2
+    while True:
+        bits = [[random.random() < 0.5 for _ in range(half)] for _ in range(half)]
+        inner = {bit for row in bits[1:] for bit in row[1:]}
+        if len(set(bits[0])) == 2 and (len(inner) == 2 or half == 2):
+            return lambda x, y: bits[min(y, side - 1 - y)][min(x, side - 1 - x)]
+
+
+def _corner(x: int, y: int, side: int) -> bool:
+    return x in (0, side - 1) and y in (0, side - 1)
+
+
+def _picture(side: int, pixel: Callable[[int, int], str]) -> Rows:
+    return ["".join(pixel(x, y) for x in range(side)) for y in range(side)]

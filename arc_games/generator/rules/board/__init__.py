@@ -1,0 +1,1 @@
+"""Rules for games on a grid."""

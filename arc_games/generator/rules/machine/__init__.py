@@ -1,0 +1,1 @@
+"""Rules for games of buttons and gauges."""
