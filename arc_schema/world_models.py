@@ -7,25 +7,52 @@ from pathlib import Path
 from actors.clients import SandboxClient
 from arc_common.errors import BadInput
 from arc_common.files import read_text
+from arc_games.catalogue import GameSource, local_games
 from arc_schema.driver.preflight import with_confinement_settled
 from arc_schema.formats.recordings import read_recording
 from arc_schema.formats.schema_traces import read_trace
 from arc_schema.local_sandboxes import local_sandboxes
-from configs.loading import amend
-from configs.schema import Config
+from arc_schema.unseen import MOST_UNSEEN, UnseenBacktest, measure_unseen
+from configs.loading import amend, variable
+from configs.schema import Config, SandboxSettings
 from events.backtests import Backtest
 from events.episode import Episode
 from events.log import LOG_NAME, DamagedLog
-from events.run import read_run
+from events.run import Run, match_game, read_run
 from events.searches import Search
 from events.types import FrameObserved, Step
 from worldmodel.host.orders import MOST_WORKERS, SearchOrder
 from worldmodel.search.planning import Method
 
 
-def backtest(model: str | Path, history: str | Path, *, unconfined: bool = False) -> Backtest:
-    """`model` is a world model's file. `history` is a recording, or `RUN:GAME`."""
-    return backtest_on(model, read_history(history), unconfined)
+def backtest(
+    model: str | Path,
+    history: str | Path,
+    *,
+    unconfined: bool = False,
+    seconds: float | None = None,
+    unseen: int | None = None,
+    seed: int = 0,
+    games_dir: str | Path | None = None,
+) -> Backtest:
+    """Test the world model in the file `model` against a recording, or against `RUN:GAME`.
+
+    With `unseen`, it is also compared with the real game on that many transitions that are not in
+    the history, and the result has a field `unseen`. The game is looked for in `games_dir`, or
+    else where the run had it.
+    """
+    episode = read_history(history)
+    if unseen is None:
+        return backtest_on(model, episode, unconfined, seconds)
+    if not 1 <= unseen <= MOST_UNSEEN:
+        raise BadInput(f"unseen must be from 1 to {MOST_UNSEEN:,}, not {unseen}")
+    game = _local_game(history, episode, games_dir)
+    report = backtest_on(model, episode, unconfined, seconds)
+    if not report.loaded:
+        return report
+    source, settings = read_text(Path(model)), _sandbox_settings(unconfined, seconds)
+    measured = asyncio.run(measure_unseen(source, episode.timeline, game, settings, unseen, seed))
+    return UnseenBacktest(**dict(report), unseen=measured)
 
 
 def plan(
@@ -40,7 +67,7 @@ def plan(
     method: Method = "auto",
     unconfined: bool = False,
 ) -> Search:
-    """Search from the state after `at` actions; by default from the history's end."""
+    """Search from the state after `at` actions, or by default from the history's end."""
     episode = read_history(history)
     at = episode.steps if at is None else at
     if not 0 <= at <= episode.steps:
@@ -52,21 +79,21 @@ def plan(
     order = SearchOrder(
         seconds=seconds, goal=goal, use_heuristic=heuristic, method=method, workers=workers
     )
-    return _ask(model, episode.timeline[: at + 1], unconfined, lambda it: it.search(order))
+    settings = _sandbox_settings(unconfined)
+    return _ask(model, episode.timeline[: at + 1], settings, lambda it: it.search(order))
 
 
-def backtest_on(model: str | Path, episode: Episode, unconfined: bool) -> Backtest:
-    return _ask(model, episode.timeline, unconfined, lambda sandboxes: sandboxes.backtest())
+def backtest_on(
+    model: str | Path, episode: Episode, unconfined: bool, seconds: float | None = None
+) -> Backtest:
+    settings = _sandbox_settings(unconfined, seconds)
+    return _ask(model, episode.timeline, settings, lambda client: client.backtest())
 
 
 def read_history(history: str | Path) -> Episode:
-    """Of a file with several plays, the last."""
-    run, colon, game = str(history).rpartition(":")
-    if colon and not Path(history).exists() and (Path(run) / LOG_NAME).exists():
-        found = read_run(run)
-        if found.damage:
-            raise DamagedLog(found.damage)
-        episode = found.find(game)
+    """The episode that `RUN:GAME` names, or the last play in a recording."""
+    if run := _run_named_by(history):
+        episode = run.find(str(history).rpartition(":")[2])
     elif Path(history).is_dir():
         raise BadInput(f"{history}: name a game too, as RUN:GAME")
     else:
@@ -74,6 +101,38 @@ def read_history(history: str | Path) -> Episode:
     if not episode.timeline or not any(isinstance(s, FrameObserved) for s in episode.timeline):
         raise BadInput(f"{history}: this history has no frames")
     return episode
+
+
+def _run_named_by(history: str | Path) -> Run | None:
+    folder, colon, _ = str(history).rpartition(":")
+    if not colon or Path(history).exists() or not (Path(folder) / LOG_NAME).exists():
+        return None
+    run = read_run(folder)
+    if run.damage:
+        raise DamagedLog(run.damage)
+    return run
+
+
+def _local_game(history: str | Path, episode: Episode, games_dir: str | Path | None) -> GameSource:
+    if not (run := _run_named_by(history)):
+        raise BadInput(f"{history}: unseen transitions need a run's history, as RUN:GAME")
+    game_id = episode.game.game_id
+    try:
+        folder = games_dir or run.config.get("games_dir") or variable("ENVIRONMENTS_DIR")
+        plugin = None if games_dir else run.config.get("environment")
+        games = local_games(str(folder) if folder else None, plugin)
+        return games[match_game(game_id, games)]
+    except BadInput as error:
+        advice = (
+            f"unseen transitions need {game_id} on this machine: name its folder with --games-dir"
+        )
+        raise BadInput(f"{advice} ({error})") from None
+
+
+def _sandbox_settings(unconfined: bool, seconds: float | None = None) -> SandboxSettings:
+    limit = {} if seconds is None else {"seconds": seconds}
+    config = amend(Config(), {"sandbox": {"unconfined": unconfined} | limit})
+    return with_confinement_settled(config, needs_sandbox=True).sandbox
 
 
 def _last_play(file: Path) -> list[Step]:
@@ -87,12 +146,10 @@ def _last_play(file: Path) -> list[Step]:
 def _ask[Result](
     model: str | Path,
     timeline: list[Step],
-    unconfined: bool,
+    settings: SandboxSettings,
     question: Callable[[SandboxClient], Awaitable[Result]],
 ) -> Result:
     source = read_text(Path(model))
-    config = amend(Config(), {"sandbox": {"unconfined": unconfined}})
-    settings = with_confinement_settled(config, needs_sandbox=True).sandbox
 
     async def ask() -> Result:
         async with local_sandboxes(source, timeline, settings) as sandboxes:

@@ -7,7 +7,7 @@ import structlog
 from typer import Typer
 
 from arc_common.errors import BadInput, Fault
-from arc_schema.cli import formats, running, world_models
+from arc_schema.cli import formats, generating, running, world_models
 
 app = Typer(
     help="Play ARC-AGI-3 by writing its rules as a program, certifying it, and planning in it.",
@@ -21,6 +21,7 @@ for command in (
     *(running.run, running.resume, running.fork, running.replay, formats.score),
     *(world_models.backtest, world_models.plan, running.tool, running.mcp),
     *(formats.import_, formats.export, formats.view, running.games, running.doctor),
+    generating.generate,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 from math import ceil
 from random import Random
 
-from arc_games.generator.design.lessons import draw_lesson
+from arc_games.generator.design.lessons import draw_lesson, introductions
 from arc_games.generator.design.levels import WORLDS, Candidate, LevelSearch
 from arc_games.generator.design.rule_sets import RuleSet, draw_rules
 from arc_games.generator.design.tiers import TIERS, Tier
@@ -15,7 +15,7 @@ from arc_games.generator.runtime.world import Json
 from events.actions import Action
 
 _MACHINE_SHARE = 0.2
-_LESSONS_TRIED = 2
+_LESSONS_TRIED = 3
 # Even the shortest level leaves this many actions for finding out what they do.
 _LEAST_BUDGET = 48
 
@@ -60,10 +60,11 @@ def _find_levels(
 ) -> list[tuple[Candidate, list[str]]] | None:
     search, count = LevelSearch(rules, random), random.choice(tier.levels)
     found = {}
-    # Late levels go first: rules that cannot make them are then given up at little cost.
-    for number in reversed(range(count)):
-        for _ in range(_LESSONS_TRIED):
-            lesson = draw_lesson(rules, tier, count, number, random)
+    # The twist's level is the likeliest to fail, so it goes first, and then the late ones.
+    twisted = introductions(rules, tier, count).index(rules.of("twist")[0])
+    for number in sorted(range(count), key=lambda number: (number != twisted, -number)):
+        for attempt in range(_LESSONS_TRIED):
+            lesson = draw_lesson(rules, tier, count, number, attempt, random)
             if candidate := search.find(lesson):
                 found[number] = candidate, sorted(rule.name() for rule in lesson.rules)
                 break

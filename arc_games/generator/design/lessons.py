@@ -12,7 +12,9 @@ class Lesson(NamedTuple):
     """Each of `rules` must matter on the level, and no other mechanic appears on it."""
 
     rules: list[RuleType]
+    # A solution's length. The search tries for `aim`, and at its end accepts `shortest`.
     shortest: int
+    aim: int
     longest: int
     # From 0 on the first level of an easy game to 1 on the last of a hard one.
     size: float
@@ -34,27 +36,31 @@ def introductions(rules: RuleSet, tier: Tier, levels: int) -> list[RuleType | No
     return new + [None] * (levels - len(new))
 
 
-def draw_lesson(rules: RuleSet, tier: Tier, levels: int, number: int, random: Random) -> Lesson:
+def draw_lesson(
+    rules: RuleSet, tier: Tier, levels: int, number: int, attempt: int, random: Random
+) -> Lesson:
+    """The first attempt at the last level asks for one more rule than the tier does."""
     new = introductions(rules, tier, levels)
     later, last = number >= levels // 2, number == levels - 1
     wanted = rules.needed_by(rules.of("goal")[0])
     known = [rule for rule in new[:number] if rule]
     random.shuffle(known)
-    count = tier.later_rules + (last and tier.resists_chance) if later else min(number + 1, 2)
+    count = tier.later_rules + (last and attempt == 0) if later else min(number + 1, 2)
     for rule in [new[number], *known]:
         if rule and (rule is new[number] or len(wanted) < count):
             wanted = list(dict.fromkeys([*wanted, *rules.needed_by(rule), rule]))
 
     first, second, final = tier.lengths
-    shortest = second + (final - second) * (number - 1) // (levels - 2) if number else first
+    aim = second + (final - second) * (number - 1) // (levels - 2) if number else first
     demanding = later and tier.resists_greed
-    if demanding:
-        shortest = max(shortest, LATER_LENGTH)
+    shortest = LATER_LENGTH if demanding else aim - aim // 5
+    aim = max(aim, shortest)
     return Lesson(
         rules=wanted,
         shortest=shortest,
-        longest=shortest * 3 // 2 + 2,
-        size=min(shortest / 32, 1),
+        aim=aim,
+        longest=aim * 3 // 2 + 2,
+        size=min(aim / 30, 1),
         fewest_states=6 * shortest if demanding else 0,
         most_states=2500 if number else 300,
         resists_chance=tier.resists_chance and number > 0,

@@ -6,6 +6,7 @@ chosen last, among the farthest. All effort is counted in steps, which keeps it 
 
 from dataclasses import dataclass, field
 from functools import cache
+from math import inf
 from random import Random
 
 from arc_games.generator.design.boards import BoardLayouts
@@ -22,15 +23,17 @@ from arc_games.generator.design.solving import (
 from arc_games.generator.rules import RuleType
 from arc_games.generator.runtime.board import Board
 from arc_games.generator.runtime.machine import Machine
-from arc_games.generator.runtime.world import Json, State, Target, World
+from arc_games.generator.runtime.world import Json, Kind, State, Target, World
 
 WORLDS: dict[str, type[World]] = {"board": Board, "machine": Machine}
-_STEPS_PER_LESSON = 160_000
+# The effort allowed for a level, for each action that its solution should have.
+_STEPS_PER_ACTION = 16_000
 # Building a layout and its worlds takes about as long as this many steps.
-_STEPS_PER_LAYOUT = 250
-_CHANGES_WITHOUT_GAIN = 30
+_STEPS_PER_LAYOUT = 150
+_CHANGES_WITHOUT_GAIN = 80
 _TARGETS_TRIED = 4
-_RANDOM_WALKS = 24
+_PATIENCE = 10
+_RANDOM_WALKS = 40
 
 
 @dataclass
@@ -41,6 +44,7 @@ class Candidate:
     route: list[State] = field(default_factory=list)
     merit: float = -100
     fits: bool = False
+    states: int = 0
 
 
 class LevelSearch:
@@ -50,62 +54,86 @@ class LevelSearch:
         self.steps = 0
 
     def find(self, lesson: Lesson) -> Candidate | None:
+        if not (found := self._climb(lesson)):
+            return None
+        trimmed = self._layouts.trim(found.level)
+        if trimmed != found.level and (tidier := self._judge(trimmed, lesson, found)).fits:
+            return tidier
+        return found
+
+    def _climb(self, lesson: Lesson) -> Candidate | None:
         present = self._rules.of("control", "goal") + lesson.rules
         kinds = [kind for rule in present for kind in rule.kinds]
-        limit, stale = self.steps + _STEPS_PER_LESSON, 0
-        best = None
-        while self.steps < limit:
+        began, allowed = self.steps, _STEPS_PER_ACTION * lesson.aim
+        best = acceptable = None
+        stale, highest = 0, 0.0
+        while (used := (self.steps - began) / allowed) < 1:
+            # A climb that is far behind at half time seldom recovers.
+            if used > 0.4 and highest < used * lesson.shortest:
+                break
             if best is None or stale > _CHANGES_WITHOUT_GAIN or not best.moves:
-                best, stale = self._judge(self._layouts.draw(kinds, lesson.size), lesson, -100), 0
+                best, stale = self._judge(self._layouts.draw(kinds, lesson.size), lesson, None), 0
             else:
-                idle = [kind for rule in best.idle for kind in rule.kinds]
+                idle = [kind for rule in best.idle for kind in self._kinds_of(rule)]
                 changed = self._layouts.change(best.level, kinds, idle, best.route)
-                new = self._judge(changed, lesson, best.merit)
-                stale = 0 if new.merit > best.merit else stale + 1
-                best = new if new.merit >= best.merit or new.fits else best
-            if best.fits:
+                new = self._judge(changed, lesson, best)
+                stale = 0 if new.merit > best.merit + 0.5 else stale + 1
+                best = new if new.merit >= best.merit - 0.3 or new.fits > best.fits else best
+            if best.fits and len(best.moves) >= lesson.aim:
                 return best
-        return None
+            acceptable, highest = best if best.fits else acceptable, max(highest, best.merit)
+        return acceptable
 
-    def _judge(self, level: Json, lesson: Lesson, to_beat: float) -> Candidate:
-        """The layout with its best target. Work stops early on one that cannot reach `to_beat`."""
-        world = self._world(level)
-        found = self._explore(world, lesson.longest, lesson.most_states)
+    def _judge(self, level: Json, lesson: Lesson, rival: Candidate | None) -> Candidate:
+        """The layout with its best target. Work stops early on one that cannot match the rival."""
+        to_beat, states = (rival.merit - 1, rival.states) if rival else (-100, 300)
+        world = build_world(self._rules, level)
+        found = self._explore(world, lesson.longest, min(lesson.most_states, 2 * states + 100))
         self.steps += _STEPS_PER_LAYOUT
-        without = cache(lambda rule: self._world(level, rule))
-        explored = cache(lambda rule: self._explore(without(rule), lesson.longest, found.states))
-        best = Candidate(level, lesson.rules)
-        twist = self._rules.of("twist")[0]
+        depth = max((reached.length for reached in found.targets.values()), default=0)
+        without = cache(lambda name: build_world(self._rules, level, name))
+        explored = cache(lambda name: self._explore(without(name), depth, 2 * found.states))
+
+        def length_without(rule: RuleType, target: Target) -> float:
+            reached = explored(rule.name()).targets.get(target)
+            return reached.length if reached else inf
+
+        best, twist = Candidate(level, lesson.rules), self._rules.of("twist")[0]
         for target, reached in list(found.targets.items())[: -_TARGETS_TRIED - 1 : -1]:
             moves, route = found.route(reached.state)
             breadth = min(reached.nearer_states / max(lesson.fewest_states, 1), 1)
-            merit = min(len(moves), lesson.shortest) + 4 * breadth
+            merit = min(len(moves), lesson.aim) + 4 * breadth - found.states / 300
             if not moves or merit < max(to_beat, best.merit):
                 break
-            if twist not in lesson.rules and not wins(without(twist), moves, target):
+            named = [world.move_names[move] for move in moves]
+            if twist not in lesson.rules and not wins(without(twist.name()), named, target):
                 continue
-            idle = []
-            for rule in sorted(lesson.rules, key=lambda rule: rule.obstacle):
-                self.steps += len(moves)
-                if not rule.obstacle:
-                    matters = not wins(without(rule), moves, target)
-                elif matters := merit >= to_beat:
-                    shortcut = explored(rule).targets.get(target)
-                    matters = shortcut is not None and shortcut.length < len(moves)
-                if not matters:
-                    idle.append(rule)
-                    merit -= lesson.shortest / 2
-            fits = not idle and len(moves) >= lesson.shortest and breadth == 1
-            if fits and self._is_too_easy(world, target, len(moves), lesson):
-                fits, merit = False, merit - 1
+            # A rule matters if the shortest solution has another length without it. Replaying is
+            # a cheaper sign of that, so it stands in until the level is otherwise finished.
+            self.steps += len(moves) * len(lesson.rules)
+            enabling = [rule for rule in lesson.rules if not rule.obstacle]
+            idle = [rule for rule in enabling if wins(without(rule.name()), named, target)]
+            if merit - len(idle) * lesson.aim / 2 < to_beat:
+                continue
+            obstacles = [rule for rule in lesson.rules if rule.obstacle]
+            idle += [rule for rule in obstacles if length_without(rule, target) >= len(moves)]
+            finished = not idle and len(moves) >= lesson.shortest and breadth == 1
+            if finished:
+                idle = [rule for rule in enabling if length_without(rule, target) == len(moves)]
+            fits = finished and not idle and not self._is_too_easy(world, target, moves, lesson)
+            merit -= len(idle) * lesson.aim / 2 + (finished and not fits)
             if fits or merit > best.merit:
-                best = Candidate(level | {"target": target}, idle, moves, route, merit, fits)
+                level = level | {"target": target}
+                best = Candidate(level, idle, moves, route, merit, fits, found.states)
             if fits:
                 break
         return best
 
-    def _is_too_easy(self, world: World, target: Target, length: int, lesson: Lesson) -> bool:
-        actions = ALLOWANCE * length
+    def _kinds_of(self, rule: RuleType) -> list[Kind]:
+        return [kind for each in (rule, *self._rules.needed_by(rule)) for kind in each.kinds]
+
+    def _is_too_easy(self, world: World, target: Target, moves: list[int], lesson: Lesson) -> bool:
+        actions = ALLOWANCE * len(moves)
         if lesson.resists_greed and greed_wins(world, target, actions):
             return True
         walks = _RANDOM_WALKS if lesson.resists_chance else 0
@@ -113,17 +141,15 @@ class LevelSearch:
         return any(chance_wins(world, target, actions, self._random) for _ in range(walks))
 
     def _explore(self, world: World, depth: int, most_states: int) -> Exploration:
-        found = Exploration(world, depth, most_states)
+        found = Exploration(world, depth, most_states, _PATIENCE)
         self.steps += found.steps
         return found
 
-    def _world(self, level: Json, without: RuleType | None = None) -> World:
-        return build_world(self._rules, level, without)
 
-
-def build_world(rules: RuleSet, level: Json, without: RuleType | None = None) -> World:
+def build_world(rules: RuleSet, level: Json, without: str = "") -> World:
     """A rule that is left out leaves its things inert, or takes them along if they only hinder."""
-    if without and without.obstacle and without.part == "mechanic":
-        own = {kind.name for kind in without.kinds}
-        level = level | {"things": [thing for thing in level["things"] if thing[0] not in own]}
-    return WORLDS[rules.family](rules.chosen, level, {}, without.name() if without else "")
+    for rule in rules.of("mechanic"):
+        if rule.obstacle and rule.name() == without:
+            own = {kind.name for kind in rule.kinds}
+            level = level | {"things": [each for each in level["things"] if each[0] not in own]}
+    return WORLDS[rules.family](rules.chosen, level, {}, without)

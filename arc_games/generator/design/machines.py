@@ -17,10 +17,17 @@ class MachineLayouts:
         sizes = [random.randint(5, 7 if gauges == 4 else 9) for _ in range(gauges)]
         names = [kind.name for kind in kinds]
         names += [kind.name for kind in kinds if kind.most > 1 and random.random() < 0.6]
+        buttons = [kind.name for kind in kinds if kind.role == "button"]
+        while sum(name in buttons for name in names) < gauges:
+            names.append(random.choice(buttons))
         things = [[name, *random.sample(range(gauges), 2)] for name in names[:_MOST_BUTTONS]]
         random.shuffle(things)
         readings = [random.randrange(each - 1) for each in sizes]
         return {"sizes": sizes, "readings": readings, "things": things}
+
+    def trim(self, level: Json) -> Json:
+        """A machine has no margins to remove."""
+        return level
 
     def change(self, level: Json, kinds: list[Kind], idle: list[Kind], route: list[State]) -> Json:
         """`idle` are the kinds whose rules do not matter yet on the best solution."""

@@ -40,7 +40,7 @@ def draw_rules(family: str, tier: Tier, random: Random) -> RuleSet:
         ]
         if not fitting:
             return []
-        new = random.choice(fitting)
+        new = random.choices(fitting, [rule.weight for rule in fitting])[0]
         rules = [*rules, new]
         for wanted in new.needs:
             if rules and not any(_provides(rule, wanted) for rule in rules):

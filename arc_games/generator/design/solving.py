@@ -18,13 +18,15 @@ class Reached(NamedTuple):
 class Exploration:
     """A breadth-first search, so the way in which it first meets a target is a shortest one."""
 
-    def __init__(self, world: World, depth: int, most_states: int) -> None:
+    def __init__(self, world: World, depth: int, most_states: int, patience: int) -> None:
+        """It ends early once `patience` actions in a row have led to no new target."""
         self._parents: dict[State, tuple[State, int] | None] = {world.start: None}
         world.load(world.start)
         self.targets = {target: Reached(world.start, 0, 0) for target in world.goal.met()}
         self.steps = 0
         parents, targets, step, met = self._parents, self.targets, world.step, world.goal.met
         layer, moves = [world.start], range(len(world.moves))
+        latest = depth
         for length in range(1, depth + 1):
             self.steps += len(layer) * len(moves)
             following = []
@@ -37,8 +39,11 @@ class Exploration:
                         for target in met():
                             if target not in targets:
                                 targets[target] = Reached(after, length, len(parents))
+                                latest = length
             layer = following
-            if not layer or len(parents) > most_states:
+            if not layer or len(parents) > most_states or () in targets:
+                break
+            if len(targets) > 1 and length >= latest + patience:
                 break
         self.states = len(parents)
 
@@ -52,12 +57,12 @@ class Exploration:
         return moves[::-1], states[::-1]
 
 
-def wins(world: World, moves: list[int], target: Target) -> bool:
+def wins(world: World, move_names: list[tuple[str, int]], target: Target) -> bool:
     state: State | None = world.start
-    for move in moves:
-        if state is None or move >= len(world.moves):
+    for name in move_names:
+        if state is None or name not in world.move_names:
             return False
-        state = world.step(state, move)
+        state = world.step(state, world.move_names.index(name))
     return state is not None and target in world.goal.met()
 
 

@@ -18,7 +18,7 @@ def tile_for(levels: list[Json], random: Random) -> int:
     """A tile size at which every board fits, with one more row above it for the goal."""
     columns = max(level["width"] for level in levels)
     rows = max(len(level["cells"]) // level["width"] for level in levels)
-    largest = min(_ROOM // columns, (_ROOM - 1) // (rows + 1))
+    largest = min(7, _ROOM // columns, (_ROOM - 1) // (rows + 1))
     return random.choice([largest, largest, max(largest - 1, 4)])
 
 
@@ -52,7 +52,7 @@ def lay_out_machines(
 ) -> Json:
     """Gauges go above and buttons below, at uneven places. Returns more of the game's look."""
     floor, wall, outside = surfaces
-    style = random.choice(["columns", "rows", "dials"])
+    style = random.choice(["columns", "rows"] + ["dials"] * 2 * (tile == 5))
     notch = {"columns": (random.randint(4, 7), 2), "rows": (3, 4), "dials": (2, 2)}[style]
     on_wall = draw_texture(tile, random)
     for level in levels:
@@ -107,4 +107,4 @@ def _gauge(
         ]
         for ray in rays
     ]
-    return notches, [x - 2, y - 2]
+    return notches, [x - 1, y - 2]

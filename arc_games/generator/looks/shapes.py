@@ -10,9 +10,11 @@ Rows = list[str]
 
 def draw_sprite(role: Role, side: int, used: set[str], random: Random) -> tuple[Rows, Rows]:
     """A plain and a changed picture, in the main colour M and the second colour S."""
-    for _ in range(50):
+    while True:
         plain = _plain(role, side, random)
-        if (text := "".join(plain)) not in used:
+        text = "".join(plain)
+        # Few shapes exist at the smallest size, so one may now and then return in other colours.
+        if text.count("M") >= side and (text not in used or random.random() < 0.01):
             break
     used.add(text)
     if role == "barrier":
@@ -36,30 +38,30 @@ def draw_texture(side: int, random: Random) -> Callable[[int, int], bool]:
 def _plain(role: Role, side: int, random: Random) -> Rows:
     """Pieces leave their corners open, and targets fill theirs, so both show when they meet."""
     motif, last = _motif(side, random), side - 1
-    eye_row, stem = random.choice([0, 1]), random.choice([0, 1])
+    wide, backed = random.random() < 0.5, random.random() < 0.5
+    backing = "S" if backed else "."
 
     def pixel(x: int, y: int) -> str:
-        edge, off_centre = min(x, y, last - x, last - y), abs(2 * x - last)
-        if role == "piece":
-            eye = y in (eye_row, 1) and off_centre <= 1 + stem * (side > 4)
-            belly = y > side // 2 and motif(x, y)
-            return (
-                "." if _corner(x, y, side) else "S" if eye else "." if belly and not edge else "M"
-            )
-        if role == "arrow":
-            head = y <= side // 2 and off_centre <= 2 * y + 1
-            tail = y > side // 2 and off_centre <= 1 and y < side - eye_row
-            return "M" if head or tail else "S" if stem else "."
-        if role == "target":
-            return "M" if edge == 0 else "S" if motif(x, y) and stem else "."
-        if role == "item":
-            outside = edge == 0 and (
-                (off_centre > 1 and abs(2 * y - last) > 1) or side > 5 * stem + 4
-            )
-            return "." if outside else "S" if motif(x, y) else "M"
-        if role == "floor":
-            return "M" if motif(x, y) else "S" if stem else "."
-        return "S" if edge and motif(x, y) else "M"
+        edge, across, down = min(x, y, last - x, last - y), abs(2 * x - last), abs(2 * y - last)
+        match role:
+            case "piece":
+                if _corner(x, y, side) or (y > side // 2 and not edge and motif(x, y)):
+                    return "."
+                return "S" if y in (backed, 1) and across <= 1 + (wide and side > 4) else "M"
+            case "arrow":
+                outline = across <= 2 * y + 1 - 2 * (side == 5)
+                hollow = across <= 2 * y - (5 if side > 5 else 3) if wide else y == last
+                return "M" if outline and not hollow else backing
+            case "target":
+                return "M" if edge == 0 else backing if motif(x, y) else "."
+            case "item" | "badge":
+                if edge == 0 and (min(across, down) > 1 or (side > 4 and not wide)):
+                    return "."
+                return "S" if motif(x, y) else "M"
+            case "floor":
+                return "M" if motif(x, y) else backing
+            case _:
+                return "S" if edge and motif(x, y) else "M"
 
     return _picture(side, pixel)
 

@@ -24,7 +24,7 @@ def dress(rules: RuleSet, levels: list[Json], random: Random) -> Json:
     spare = [grey for grey in greys if grey != outside]
     # Tints come from the end and rules' colours from the front, so they overlap as late as can be.
     tints, colours = hues[-4:], (hues[:-4] + spare + hues[-4:] if tinted else hues + spare)
-    tile = tile_for(levels, random) if is_board else random.choice([5, 6, 7])
+    tile = tile_for(levels, random) if is_board else random.choice([5, 5, 6, 7])
 
     kinds: Json = {}
     used: set[str] = set()
@@ -32,7 +32,7 @@ def dress(rules: RuleSet, levels: list[Json], random: Random) -> Json:
     for number, rule in enumerate(drawn):
         # The things of one rule share their colours, which hints that they belong together.
         main = colours[number % len(colours)]
-        quiet = [each for each in _GREYS if each not in floor + main]
+        quiet = [each for each in _GREYS if each not in floor + wall[0] + main]
         second = random.choice(quiet)
         for kind in rule.kinds:
             if kind.name not in kinds:
@@ -41,7 +41,7 @@ def dress(rules: RuleSet, levels: list[Json], random: Random) -> Json:
                 kinds[kind.name] |= {"plain": plain, "changed": changed}
 
     full, life = random.sample(hues, 2)
-    bar = {"full": full, "life": life, "empty": random.choice([outside, floor[0]])}
+    bar: Json = {"full": full, "life": life, "empty": random.choice([outside, floor[0]])}
     bar |= {side: random.random() < 0.5 for side in ("upright", "far", "reversed")}
     look = {"tile": tile, "tints": tints, "kinds": kinds, "animated": random.random() < 0.6}
     look |= {"bar": bar | {"length": random.randint(32, 54), "thickness": random.randint(1, 2)}}

@@ -49,16 +49,19 @@ class Machine(World):
         width, height = self.look["notch"]
         for gauge, notches in enumerate(self.level["notches"]):
             reading, rows = self.values[gauge], [tints[gauge] * width] * height
-            pictures.append(Picture(f"gauge-{gauge}", *notches[reading][:2], 2, rows))
-            for notch in range(reading if self.look["filled"] else 0):
-                pictures.append(Picture(f"fill-{gauge}-{notch}", *notches[notch][:2], 2, rows))
+            for notch, (x, y, _, _) in enumerate(notches):
+                if notch == reading:
+                    pictures.append(Picture(f"gauge-{gauge}", x, y, 2, rows))
+                elif notch < reading and self.look["filled"]:
+                    pictures.append(Picture(f"fill-{gauge}-{notch}", x, y, 2, rows))
         for thing in self.things:
             x, y, side, _ = self.area(thing)
             kind, face = self.kinds[thing.kind], self.face_of(thing)
             # A button has the colour of its gauge. A strip below it names any second gauge.
             rows = self.rows(kind.name, face._replace(tint=thing.place))
             rows += [tints[thing.value] * side] * (2 if kind.tinted else 0)
-            pictures.append(Picture(f"{kind.name}-{thing.number}", x, y, 1, rows))
+            if not face.hidden:
+                pictures.append(Picture(f"{kind.name}-{thing.number}", x, y, 1, rows))
         return pictures
 
 

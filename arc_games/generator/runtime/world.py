@@ -73,6 +73,8 @@ class Rule[W: "World"]:
     takes: ClassVar[tuple[str, ...]] = ()
     # An obstacle only forbids, so it matters where the level would be shorter without it.
     obstacle: ClassVar[bool] = False
+    # How often the rule is drawn, compared with others of its part.
+    weight: ClassVar[int] = 1
     # A game draws one value for each of these, and the rule finds it in `self.chosen`.
     options: ClassVar[dict[str, tuple[int, ...]]] = {}
 
@@ -121,6 +123,8 @@ class World:
         self.target: Target = tuple(level.get("target", ()))
         self.values: list[int] = []
         self.moves: list[Move] = []
+        # A move keeps its name in a world that has fewer rules, though not its number.
+        self.move_names: list[tuple[str, int]] = []
         self.after: list[Callable[[], object]] = []
         self.dead = False
         # While this is a list, it gathers the frames of an animation.
@@ -137,6 +141,9 @@ class World:
         # Twists go first, because the rules that they change ask about them.
         for rule in sorted(self.rules, key=lambda rule: rule.part != "twist"):
             rule.attach()
+            self.move_names += [
+                (rule.name(), n) for n in range(len(self.moves) - len(self.move_names))
+            ]
         self.goal: Goal[Any] = next(rule for rule in self.rules if isinstance(rule, Goal))
         self.start: State = tuple(self.values)
 

@@ -9,6 +9,7 @@ from arc_games.generator.runtime.world import Move
 class Arrows(BoardRule):
     part = "control"
     kinds = (HERO,)
+    weight = 3
 
     def attach(self) -> None:
         for key, direction in KEYS.items():

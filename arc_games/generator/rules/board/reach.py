@@ -6,6 +6,7 @@ from arc_games.generator.runtime.world import Face, Goal, Kind, Picture, Target
 
 class Reach(Goal[Board]):
     kinds = (Kind("exit", "target", 0, 0),)
+    weight = 2
 
     def met(self) -> list[Target]:
         board = self.world

@@ -18,7 +18,11 @@ class Swap(BoardRule):
         for crate in board.crates:
             if board.values[crate] == ahead != NOWHERE:
                 board.values[crate] = NOWHERE
-                if board.move(hero, direction) and not board.occupied(origin):
+                # No frame is filmed while the crate is off the board.
+                film, board.film = board.film, None
+                moved = board.move(hero, direction)
+                board.film = film
+                if moved and not board.occupied(origin):
                     board.put(crate, origin, (direction + 2) % 4)
                     return True
                 board.values[hero], board.values[crate] = origin, ahead

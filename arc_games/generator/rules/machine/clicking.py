@@ -8,6 +8,7 @@ from arc_games.generator.runtime.world import CLICK, Move, Thing
 
 class Clicking(MachineRule):
     part = "control"
+    weight = 2
 
     def attach(self) -> None:
         machine = self.world

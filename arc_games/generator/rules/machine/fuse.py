@@ -1,7 +1,7 @@
-"""It is fatal for a gauge with a fuse to stop on its last notch."""
+"""One gauge has a last notch of another colour, and it is fatal for it to stop there."""
 
 from arc_games.generator.runtime.machine import MachineRule
-from arc_games.generator.runtime.world import Kind, Picture
+from arc_games.generator.runtime.world import Face, Kind, Picture, Thing
 
 
 class Fuse(MachineRule):
@@ -14,6 +14,9 @@ class Fuse(MachineRule):
 
     def blow(self) -> None:
         self.world.dead = self.world.values[self.gauge] == self.world.sizes[self.gauge] - 1
+
+    def face(self, thing: Thing, face: Face) -> Face:
+        return face._replace(hidden=True) if thing.kind == "fuse" else face
 
     def pictures(self) -> list[Picture]:
         x, y, _, _ = self.world.level["notches"][self.gauge][-1]

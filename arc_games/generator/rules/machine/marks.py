@@ -15,7 +15,5 @@ class Marks(Goal[Machine]):
 
     def pictures(self) -> list[Picture]:
         machine, rows = self.world, [self.world.look["ink"] * 2] * 2
-        return [
-            Picture(f"mark-{gauge}", *machine.level["notches"][gauge][mark][2:], 2, rows)
-            for gauge, mark in enumerate(machine.target)
-        ]
+        marked = [machine.level["notches"][n][mark] for n, mark in enumerate(machine.target)]
+        return [Picture(f"mark-{n}", x, y, 2, rows) for n, (_, _, x, y) in enumerate(marked)]

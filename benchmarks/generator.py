@@ -1,0 +1,155 @@
+"""Generates games into DIR/easy, DIR/medium and DIR/hard, and measures them.
+
+    python -m benchmarks.generator make DIR [--tier T] [--count N] [--seconds S]
+    python -m benchmarks.generator check DIR
+    python -m benchmarks.generator builtin DIR [--tier T] [--count N]
+    python -m benchmarks.generator sheet DIR
+
+`make` goes on from the games that are there, so it can be run in pieces of S seconds.
+"""
+
+import argparse
+import json
+import logging
+import os
+import random
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from arc_agi import Arcade, OperationMode
+from arcengine import GameAction
+from PIL import Image, ImageColor
+
+import arc_schema
+from arc_games.catalogue import local_games
+from arc_games.generator.design.games import design_game
+from arc_games.generator.folders import SOLUTIONS, write_game
+from arc_games.generator.sources import true_world_model
+from configs.loading import amend
+from events.actions import Action, parse_action
+from events.frames import PALETTE
+
+COUNTS = {"easy": 66, "medium": 67, "hard": 67}
+SEED, ALLOWANCE, WALKS = 1, 5, 5
+
+
+def made(folder, tier):
+    """The id of each game with the processor seconds that it took, in the order of generation."""
+    file = folder / f"{tier}-seconds.json"
+    return json.loads(file.read_text()) if file.exists() else {}
+
+
+def make(options):
+    began = time.monotonic()
+    for tier in options.tier:
+        seconds = made(options.folder, tier)
+        for number in range(len(seconds), options.count or COUNTS[tier]):
+            if time.monotonic() - began > options.seconds:
+                break
+            start = time.process_time()
+            game = write_game(design_game(tier, SEED, number), options.folder / tier)
+            seconds[game.game_id] = time.process_time() - start
+            (options.folder / f"{tier}-seconds.json").write_text(json.dumps(seconds))
+        print(f"{tier}: {len(seconds)} games in {sum(seconds.values()):.0f} s")
+
+
+def true_rules(game):
+    names = {"Action": Action}
+    exec(true_world_model(game.code), names)
+    return names
+
+
+def is_won(arcade, game_id, solutions):
+    game = arcade.make(game_id)
+    for action in (parse_action(text) for level in solutions for text in level):
+        place = {} if action.x is None else {"x": action.x, "y": action.y}
+        frame = game.step(GameAction.from_id(action.id), data=place)
+    return frame.state.name == "WIN"
+
+
+def random_wins(rules, level, actions, dice):
+    """It chooses among the moves, so no click is wasted, and it begins again free after a loss."""
+    state = start = rules["ground"](None, level)
+    for _ in range(actions):
+        state = rules["step"](state, dice.choice(rules["actions"](state)))
+        if state.won:
+            return True
+        state = start if state.lost else state
+    return False
+
+
+def check(options):
+    # This variable would send the toolkit to ARC's service even when it is told to stay offline.
+    os.environ.pop("OPERATION_MODE", None)
+    logging.disable(logging.INFO)
+    dice, rule_sets, times = random.Random(0), [], []
+    for tier in options.tier:
+        folder, seconds = options.folder / tier, made(options.folder, tier)
+        arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir=str(folder))
+        games, won, lucky = local_games(str(folder)), 0, []
+        for info in arcade.available_environments:
+            solutions = json.loads((folder / SOLUTIONS / f"{info.game_id}.json").read_text())
+            won += is_won(arcade, info.game_id, solutions)
+            rule_sets.append(tuple(info.private_tags))
+            rules = true_rules(games[info.game_id])
+            for level, baseline in list(enumerate(info.baseline_actions))[1:] * WALKS:
+                lucky.append(random_wins(rules, level, ALLOWANCE * baseline, dice))
+        lengths = [length for game in games.values() for length in game.info.baselines]
+        print(
+            f"{tier}: {won} of {len(seconds)} won, {len(lengths)} levels, median baseline "
+            f"{np.median(lengths):.0f}, random play {np.mean(lucky):.2%}, {timing(seconds.values())}"
+        )
+        times += seconds.values()
+    uses = Counter(rule for rules in rule_sets for rule in rules)
+    print(f"all: {len(set(rule_sets))} rule sets, {len(uses)} rules, {timing(times)}")
+    print(", ".join(f"{rule} {count}" for rule, count in uses.most_common()))
+
+
+def timing(seconds):
+    median, most, longest = np.percentile(list(seconds), [50, 95, 100])
+    return f"seconds: median {median:.1f}, 95% {most:.1f}, longest {longest:.1f}"
+
+
+def builtin(options):
+    """The built-in player, with the official allowance of actions for each level."""
+    config = amend(arc_schema.Config(), {"limits": {"level_action_multiple": options.allowance}})
+    for tier in options.tier:
+        games = list(made(options.folder, tier))[: options.count]
+        with TemporaryDirectory() as scratch:
+            played = arc_schema.run(
+                Path(scratch, "run"), games=games, games_dir=options.folder / tier, config=config
+            ).games
+        won, levels = sum(g.levels_completed for g in played), sum(g.levels for g in played)
+        endings = dict(Counter(game.ending for game in played))
+        print(f"{tier}: {won} of {levels} levels ({won / levels:.1%}), endings {endings}")
+
+
+def sheet(options):
+    """For each tier, the first and below it the last level of the first eight games."""
+    colours = np.array([ImageColor.getrgb(colour) for colour in PALETTE], np.uint8)
+    image = Image.new("RGB", (8 * 134 + 6, 3 * 280 - 6), "#8a8174")
+    for row, tier in enumerate(COUNTS):
+        games = local_games(str(options.folder / tier))
+        for column, game_id in enumerate(list(made(options.folder, tier))[:8]):
+            rules = true_rules(games[game_id])
+            for below, level in enumerate((0, len(games[game_id].info.baselines) - 1)):
+                grid = rules["render"](rules["ground"](None, level))
+                tile = Image.fromarray(colours[grid.repeat(2, 0).repeat(2, 1)])
+                image.paste(tile, (6 + 134 * column, 6 + 280 * row + 134 * below))
+    image.quantize(17).save(Path(__file__).parents[1] / "docs/generator.png", optimize=True)
+
+
+if __name__ == "__main__":
+    commands = {command.__name__: command for command in (make, check, builtin, sheet)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", choices=commands)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--tier", nargs="+", choices=COUNTS, default=list(COUNTS))
+    parser.add_argument("--count", type=int)
+    parser.add_argument("--seconds", type=float, default=float("inf"))
+    parser.add_argument("--allowance", type=float, default=ALLOWANCE)
+    options = parser.parse_args()
+    commands[options.command](options)
