@@ -100,7 +100,8 @@ def check(options):
         lengths = [length for game in games.values() for length in game.info.baselines]
         print(
             f"{tier}: {won} of {len(seconds)} won, {len(lengths)} levels, median baseline "
-            f"{np.median(lengths):.0f}, random play {np.mean(lucky):.2%}, {timing(seconds.values())}"
+            f"{np.median(lengths):.0f}, random play {np.mean(lucky):.2%},",
+            timing(seconds.values()),
         )
         times += seconds.values()
     uses = Counter(rule for rules in rule_sets for rule in rules)

@@ -18,7 +18,7 @@ def chosen(names):
 
 
 def board(rules, drawing, legend):
-    """`legend` is "SYMBOL=KIND[:VALUE] ...". Rows are separated by "/", and get a wall round them."""
+    """`legend` is "SYMBOL=KIND[:VALUE] ...". "/" separates rows, and a wall surrounds them."""
     rows = drawing.split("/")
     edge = "#" * (len(rows[0]) + 2)
     cells = edge + "".join(f"#{row}#" for row in rows) + edge

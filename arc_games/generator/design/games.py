@@ -60,9 +60,9 @@ def _find_levels(
 ) -> list[tuple[Candidate, list[str]]] | None:
     search, count = LevelSearch(rules, random), random.choice(tier.levels)
     found = {}
-    # The twist's level is the likeliest to fail, so it goes first, and then the late ones.
+    # The levels that are likeliest to fail go first, so that little work is lost.
     twisted = introductions(rules, tier, count).index(rules.of("twist")[0])
-    for number in sorted(range(count), key=lambda number: (number != twisted, -number)):
+    for number in sorted(range(count), key=lambda number: (number not in (1, twisted), -number)):
         for attempt in range(_LESSONS_TRIED):
             lesson = draw_lesson(rules, tier, count, number, attempt, random)
             if candidate := search.find(lesson):

@@ -39,7 +39,7 @@ def introductions(rules: RuleSet, tier: Tier, levels: int) -> list[RuleType | No
 def draw_lesson(
     rules: RuleSet, tier: Tier, levels: int, number: int, attempt: int, random: Random
 ) -> Lesson:
-    """The first attempt at the last level asks for one more rule than the tier does."""
+    """Later attempts ask for less, where the tier allows it."""
     new = introductions(rules, tier, levels)
     later, last = number >= levels // 2, number == levels - 1
     wanted = rules.needed_by(rules.of("goal")[0])
@@ -53,6 +53,7 @@ def draw_lesson(
     first, second, final = tier.lengths
     aim = second + (final - second) * (number - 1) // (levels - 2) if number else first
     demanding = later and tier.resists_greed
+    size, aim = min(aim / 30, 1), round(aim * 0.8**attempt)
     shortest = LATER_LENGTH if demanding else aim - aim // 5
     aim = max(aim, shortest)
     return Lesson(
@@ -60,7 +61,7 @@ def draw_lesson(
         shortest=shortest,
         aim=aim,
         longest=aim * 3 // 2 + 2,
-        size=min(aim / 30, 1),
+        size=size,
         fewest_states=6 * shortest if demanding else 0,
         most_states=2500 if number else 300,
         resists_chance=tier.resists_chance and number > 0,

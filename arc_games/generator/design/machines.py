@@ -13,7 +13,7 @@ class MachineLayouts:
 
     def draw(self, kinds: list[Kind], size: float) -> Json:
         random = self._random
-        gauges = 2 if size < 0.36 else 3 if size < 0.8 else random.choice([3, 3, 4])
+        gauges = random.choice([2] if size < 0.2 else [2, 3] if size < 0.38 else [3, 3, 4])
         sizes = [random.randint(5, 7 if gauges == 4 else 9) for _ in range(gauges)]
         names = [kind.name for kind in kinds]
         names += [kind.name for kind in kinds if kind.most > 1 and random.random() < 0.6]
