@@ -2,7 +2,7 @@
 
     python -m benchmarks.generator make DIR [--tier T] [--count N] [--seconds S]
     python -m benchmarks.generator check DIR
-    python -m benchmarks.generator builtin DIR [--tier T] [--count N]
+    python -m benchmarks.generator builtin DIR [--tier T] [--count N] [--max-actions N]
     python -m benchmarks.generator sheet DIR
 
 `make` goes on from the games that are there, so it can be run in pieces of S seconds.
@@ -16,19 +16,17 @@ import random
 import time
 from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from arc_agi import Arcade, OperationMode
 from arcengine import GameAction
 from PIL import Image, ImageColor
 
-import arc_schema
 from arc_games.catalogue import local_games
 from arc_games.generator.design.games import design_game
 from arc_games.generator.folders import SOLUTIONS, write_game
 from arc_games.generator.sources import true_world_model
-from configs.loading import amend
+from benchmarks.builtin import play
 from events.actions import Action, parse_action
 from events.frames import PALETTE
 
@@ -115,14 +113,11 @@ def timing(seconds):
 
 
 def builtin(options):
-    """The built-in player, with the official allowance of actions for each level."""
-    config = amend(arc_schema.Config(), {"limits": {"level_action_multiple": options.allowance}})
+    """The built-in player on the first games of each tier."""
     for tier in options.tier:
         games = list(made(options.folder, tier))[: options.count]
-        with TemporaryDirectory() as scratch:
-            played = arc_schema.run(
-                Path(scratch, "run"), games=games, games_dir=options.folder / tier, config=config
-            ).games
+        settings = {"games": games, "games_dir": str(options.folder / tier)}
+        played = play(settings | {"limits": {"max_actions": options.max_actions}})[0].games
         won, levels = sum(g.levels_completed for g in played), sum(g.levels for g in played)
         endings = dict(Counter(game.ending for game in played))
         print(f"{tier}: {won} of {levels} levels ({won / levels:.1%}), endings {endings}")
@@ -151,6 +146,6 @@ if __name__ == "__main__":
     parser.add_argument("--tier", nargs="+", choices=COUNTS, default=list(COUNTS))
     parser.add_argument("--count", type=int)
     parser.add_argument("--seconds", type=float, default=float("inf"))
-    parser.add_argument("--allowance", type=float, default=ALLOWANCE)
+    parser.add_argument("--max-actions", type=int, default=1000)
     options = parser.parse_args()
     commands[options.command](options)

@@ -15,7 +15,8 @@ from arc_games.generator.runtime.world import Json
 from events.actions import Action
 
 _MACHINE_SHARE = 0.2
-_LESSONS_TRIED = 3
+# A level gets this many attempts, and one more for each level that its failure would waste.
+_FIRST_ATTEMPTS = 1
 # Even the shortest level leaves this many actions for finding out what they do.
 _LEAST_BUDGET = 48
 
@@ -63,7 +64,7 @@ def _find_levels(
     # The levels that are likeliest to fail go first, so that little work is lost.
     twisted = introductions(rules, tier, count).index(rules.of("twist")[0])
     for number in sorted(range(count), key=lambda number: (number not in (1, twisted), -number)):
-        for attempt in range(_LESSONS_TRIED):
+        for attempt in range(_FIRST_ATTEMPTS + len(found)):
             lesson = draw_lesson(rules, tier, count, number, attempt, random)
             if candidate := search.find(lesson):
                 found[number] = candidate, sorted(rule.name() for rule in lesson.rules)

@@ -53,7 +53,7 @@ def draw_lesson(
     first, second, final = tier.lengths
     aim = second + (final - second) * (number - 1) // (levels - 2) if number else first
     demanding = later and tier.resists_greed
-    size, aim = min(aim / 30, 1), round(aim * 0.8**attempt)
+    size, aim = min(aim / 30, 1), round(aim * 0.8 ** min(attempt, 3))
     shortest = LATER_LENGTH if demanding else aim - aim // 5
     aim = max(aim, shortest)
     return Lesson(
@@ -63,7 +63,7 @@ def draw_lesson(
         longest=aim * 3 // 2 + 2,
         size=size,
         fewest_states=6 * shortest if demanding else 0,
-        most_states=2500 if number else 300,
+        most_states=1600 if number else 300,
         resists_chance=tier.resists_chance and number > 0,
         resists_greed=demanding,
     )

@@ -68,8 +68,8 @@ class LevelSearch:
         best = acceptable = None
         stale, highest = 0, 0.0
         while (used := (self.steps - began) / allowed) < 1:
-            # A climb that is far behind at half time seldom recovers.
-            if used > 0.4 and highest < used * lesson.shortest:
+            # A climb that is far behind seldom recovers, and one that has enough need not go on.
+            if used > 0.3 and (acceptable or highest < used * lesson.shortest):
                 break
             if best is None or stale > _CHANGES_WITHOUT_GAIN or not best.moves:
                 best, stale = self._judge(self._layouts.draw(kinds, lesson.size), lesson, None), 0
