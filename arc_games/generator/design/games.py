@@ -17,7 +17,7 @@ from events.actions import Action
 _MACHINE_SHARE = 0.2
 # A level gets this many attempts, and one more for each level that its failure would waste.
 _FIRST_ATTEMPTS = 1
-# Even the shortest level leaves this many actions for finding out what they do.
+# Even the shortest level leaves this many actions for experiments, and the first has twice as many.
 _LEAST_BUDGET = 48
 
 
@@ -48,6 +48,7 @@ def design_game(tier_name: str, seed: int, number: int) -> Design:
         each.level | {"budget": max(ceil(slack * len(each.moves)), _LEAST_BUDGET)}
         for each, _ in found
     ]
+    levels[0]["budget"] *= 2
     game = {"lives": random.choice([1, 1, 2, 3]), "undo": random.random() < 0.3, "levels": levels}
     game["look"] = dress(rules, levels, Random(f"{key}/look"))
     session = Session(WORLDS[family], rules.chosen, game)
@@ -62,8 +63,8 @@ def _find_levels(
     search, count = LevelSearch(rules, random), random.choice(tier.levels)
     found = {}
     # The levels that are likeliest to fail go first, so that little work is lost.
-    twisted = introductions(rules, tier, count).index(rules.of("twist")[0])
-    for number in sorted(range(count), key=lambda number: (number not in (1, twisted), -number)):
+    twisted = introductions(rules, tier, count).index(rules.of("twist"))
+    for number in sorted(range(count), key=lambda number: (number not in (0, twisted), -number)):
         for attempt in range(_FIRST_ATTEMPTS + len(found)):
             lesson = draw_lesson(rules, tier, count, number, attempt, random)
             if candidate := search.find(lesson):

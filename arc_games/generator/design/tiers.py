@@ -15,6 +15,8 @@ class Tier(NamedTuple):
     later_rules: int
     # The budget bar allows this many times the shortest solution.
     slack: tuple[float, float]
+    # A level has at least about this many states that are nearer than its goal.
+    states: int = 0
     resists_chance: bool = True
     resists_greed: bool = False
 
@@ -22,7 +24,7 @@ class Tier(NamedTuple):
 TIERS = {
     "easy": Tier((5, 6), 2, 0.1, (3, 6, 13), 0, 2, (5, 8), resists_chance=False),
     "medium": Tier((6, 7), 3, 0.2, (6, 12, 22), 1, 2, (3.5, 6)),
-    "hard": Tier((7, 8), 4, 0.3, (11, 18, 30), 1, 3, (2.5, 4), resists_greed=True),
+    "hard": Tier((7, 8), 5, 0.3, (15, 19, 30), 2, 3, (2.5, 4), states=180, resists_greed=True),
 }
 # In a tier that resists greed, no level of the later half is shorter.
 LATER_LENGTH = 25
