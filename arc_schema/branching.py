@@ -9,7 +9,7 @@ import numpy as np
 
 from arc_common.errors import BadInput
 from arc_games.catalogue import GameSource
-from arc_games.local import LocalPlay
+from arc_games.local import LocalGame
 from events.actions import CLICK_ID, RESET_ID, Action
 from events.types import FrameObserved, Step
 
@@ -72,7 +72,7 @@ class Brancher:
 
     async def _branch(self, origin: FrameObserved, planned: bool) -> PlayedBranch:
         history = self._timeline[: origin.step + 1]
-        play, branch = LocalPlay(self._game, history), PlayedBranch(origin)
+        play, branch = LocalGame(self._game, history), PlayedBranch(origin)
         for _ in range(self._random.randint(1, _MOST_RANDOM_ACTIONS // (3 if planned else 1))):
             self._act(play, branch, self._random_action(branch.last))
         if planned and not branch.ended and self._failed_searches < _MOST_FAILED_SEARCHES:
@@ -82,7 +82,7 @@ class Brancher:
                 self._act(play, branch, action)
         return branch
 
-    def _act(self, play: LocalPlay, branch: PlayedBranch, action: Action) -> None:
+    def _act(self, play: LocalGame, branch: PlayedBranch, action: Action) -> None:
         if branch.ended or not self._wanted or action.id == RESET_ID:
             return
         transition = _transition(branch.last, action)

@@ -8,7 +8,7 @@ from arc_common.errors import Fault
 from arc_games.catalogue import GameSource
 from arc_games.generator.design.games import Design
 from arc_games.generator.sources import game_source
-from arc_games.local import LocalPlay
+from arc_games.local import LocalGame
 from events.values import GameInfo
 
 SOLUTIONS = "solutions"
@@ -24,7 +24,7 @@ def proved_source(design: Design) -> GameSource:
         baseline_kind="reference",
     )
     source = GameSource(info, design.name.capitalize(), code)
-    play = LocalPlay(source)
+    play = LocalGame(source)
     for level, solution in enumerate(design.solutions):
         for number, action in enumerate(solution, 1):
             play.act(action)

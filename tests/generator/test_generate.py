@@ -19,7 +19,7 @@ from arc_games.generator.design.tiers import TIERS
 from arc_games.generator.folders import proved_source
 from arc_games.generator.rules import rules_of
 from arc_games.generator.sources import true_world_model
-from arc_games.local import LocalPlay
+from arc_games.local import LocalGame
 from arc_schema.generating import generate
 from events.actions import RESET, Action, parse_action
 from testkit.commands import environment
@@ -139,7 +139,7 @@ def test_each_level_adds_one_rule_at_most_and_the_twist_comes_late(hard):
 def test_the_engine_and_the_true_rules_agree_under_random_play(easy_games, hard):
     dice, losses = random.Random(0), 0
     for game in [*local_games(str(easy_games)).values(), proved_source(hard)]:
-        rules, play = true_rules(game), LocalPlay(game)
+        rules, play = true_rules(game), LocalGame(game)
         state = rules["ground"](None, 0)
         for _ in range(250):
             stray = [Action(5), Action(6, dice.randrange(64), dice.randrange(64)), Action(7)]
