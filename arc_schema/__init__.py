@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from arc_common.errors import BadInput, Fault
     from arc_games.protocols import Environment, Game, Observation, Refusal
     from arc_schema.exporting import export
+    from arc_schema.generating import generate
     from arc_schema.importing import import_files
     from arc_schema.playing import fork, games, replay, resume, run
     from arc_schema.replaying import Replay
@@ -38,6 +39,7 @@ _HOMES = {
     "arc_games.protocols": ("Environment", "Game", "Observation", "Refusal"),
     "arc_schema.replaying": ("Replay",),
     "arc_schema.exporting": ("export",),
+    "arc_schema.generating": ("generate",),
     "arc_schema.importing": ("import_files",),
     "arc_schema.playing": ("fork", "games", "replay", "resume", "run"),
     "arc_schema.scores": ("score",),
@@ -58,8 +60,8 @@ _HOMES = {
 __all__ = [
     "Action", "Backtest", "BadInput", "Call", "Config", "Deliberator", "Environment", "Episode",
     "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Paid", "Progress", "Refusal", "Replay",
-    "Report", "Run", "Search", "backtest", "export", "fork", "games", "import_files", "load_config",
-    "plan", "read_run", "replay", "resume", "run", "score", "tool", "write_static",
+    "Report", "Run", "Search", "backtest", "export", "fork", "games", "generate", "import_files",
+    "load_config", "plan", "read_run", "replay", "resume", "run", "score", "tool", "write_static",
 ]  # fmt: skip
 
 # Under `python -m`, our own `__main__` puts the import path in order instead.

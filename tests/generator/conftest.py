@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
+from arc_schema import generate
 from arc_schema.cli.app import main
-from arc_schema.generating import generate
 
 
 @pytest.fixture(scope="session")

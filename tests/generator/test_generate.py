@@ -20,7 +20,7 @@ from arc_games.generator.folders import proved_source
 from arc_games.generator.rules import rules_of
 from arc_games.generator.sources import true_world_model
 from arc_games.local import LocalGame
-from arc_schema.generating import generate
+from arc_schema import generate
 from events.actions import RESET, Action, parse_action
 from testkit.commands import environment
 
