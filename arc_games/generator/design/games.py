@@ -61,7 +61,7 @@ def _find_levels(
     rules: RuleSet, tier: Tier, random: Random
 ) -> list[tuple[Candidate, list[str]]] | None:
     search, count = LevelSearch(rules, random), random.choice(tier.levels)
-    found = {}
+    found: dict[int, tuple[Candidate, list[str]]] = {}
     # The levels that are likeliest to fail go first, so that little work is lost.
     twisted = introductions(rules, tier, count).index(rules.of("twist"))
     for number in sorted(range(count), key=lambda number: (number not in (0, twisted), -number)):
