@@ -14,7 +14,8 @@ from arc_common.errors import BadInput, Fault
 from arc_schema.driver import preflight
 from arc_schema.local_sandboxes import local_sandboxes
 from configs.loading import variable
-from configs.schema import KEY_VARIABLES, Config
+from configs.model_settings import KEY_VARIABLES
+from configs.schema import Config
 from events.actions import RESET
 from events.frames import SIDE, encode_frames
 from events.types import FrameObserved
