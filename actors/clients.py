@@ -156,3 +156,6 @@ class SandboxClient:
 
     async def search(self, order: SearchOrder) -> Search:
         return await self._planner.send(lambda update: m.RunSearch(update, order))
+
+    async def stop_search(self) -> None:
+        await self._planner.actor.send(m.Release(self._episode.stream))

@@ -118,10 +118,7 @@ class Deliberator(Actor):
             return ExternalAnswer.of(found) if found else ExternalAnswer(_NOT_RUN, is_error=True)
         if episode.ending or not hosted.runner.player.takes_external_calls:
             return unavailable(episode)
-        # While a commit is being played, nobody outside knows how it went.
-        queue = episode.queue
-        seen = queue.first_step - 1 if queue and not queue.answered else episode.steps
-        return await inbox.submit(ExternalCall(message.id, message.call, seen))
+        return await inbox.submit(ExternalCall.made_now(episode, message.id, message.call))
 
     def _show(self, progress: Progress) -> None:
         """Only the latest of each level and phase is kept, and the latest of all comes last."""

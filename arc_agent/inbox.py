@@ -8,6 +8,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
+from events.folds.commits import Commits
 from events.folds.lifecycle import Lifecycle
 from events.types import ToolAnswered
 from events.values import Call
@@ -15,13 +16,18 @@ from events.values import Call
 
 @dataclass(frozen=True)
 class ExternalAnswer:
-    """Only the opening page, which answers a request with no call, has `system` and `tools`."""
+    """Only the opening page, which answers a request with no call, has the fields after `image`.
+
+    `label` is the game's neutral name. `hide_folder` means that the run's folder has its real one.
+    """
 
     text: str
     is_error: bool = False
     image: bytes = b""
     system: str | None = None
     tools: tuple[dict[str, Any], ...] = ()
+    label: str = ""
+    hide_folder: bool = False
 
     @classmethod
     def of(cls, event: ToolAnswered) -> "ExternalAnswer":
@@ -36,12 +42,20 @@ class ExternalCall:
     call: Call | None
     seen_step: int
 
+    @classmethod
+    def made_now(cls, episode: Commits, call_id: str, call: Call | None) -> "ExternalCall":
+        # While a commit is being played, nobody outside knows how it went.
+        queue = episode.queue
+        seen = queue.first_step - 1 if queue and not queue.answered else episode.steps
+        return cls(call_id, call, seen)
+
 
 class Inbox:
     def __init__(self) -> None:
         self._waiting: deque[ExternalCall] = deque()
         self._arrived = asyncio.Event()
         self._answers: dict[str, asyncio.Future[ExternalAnswer]] = {}
+        self._withdrawn: dict[str, asyncio.Event] = {}
 
     def submit(self, request: ExternalCall) -> asyncio.Future[ExternalAnswer]:
         self._waiting.append(request)
@@ -61,14 +75,21 @@ class Inbox:
         return self._waiting.popleft()
 
     def answer(self, call_id: str, answer: ExternalAnswer) -> None:
+        self._withdrawn.pop(call_id, None)
         if (future := self._answers.pop(call_id, None)) and not future.done():
             future.set_result(answer)
 
     def withdraw(self, call_id: str) -> None:
         """Drop a call whose caller has hung up, unless it has begun."""
+        if self.expects(call_id):
+            self.withdrawn(call_id).set()
         for request in [request for request in self._waiting if request.id == call_id]:
             self._waiting.remove(request)
             self.answer(call_id, ExternalAnswer("The call was withdrawn.", is_error=True))
+
+    def withdrawn(self, call_id: str) -> asyncio.Event:
+        """Return an event that is set once nobody waits for the answer to this call."""
+        return self._withdrawn.setdefault(call_id, asyncio.Event())
 
     def refuse_waiting(self, answer: ExternalAnswer) -> None:
         while self._waiting:
@@ -82,7 +103,9 @@ class Inbox:
 
 
 def unavailable(episode: Lifecycle) -> ExternalAnswer:
-    text = f"This game is played by {episode.model}, not by an external agent."
+    """A recording's path and the detail of a fault may name the game, so both are left out."""
+    text = f"This game is played by {episode.model.partition(':')[0]}, not by an external agent."
     if ending := episode.ending:
-        text = f"The episode has ended: {ending.reason}. {ending.detail}".strip()
+        detail = "`arc-schema score` tells why." if ending.reason == "fault" else ending.detail
+        text = f"The episode has ended: {ending.reason}. {detail}".strip()
     return ExternalAnswer(text, is_error=True)

@@ -31,6 +31,9 @@ class Sandboxes(Protocol):
 
     async def search(self, order: SearchOrder) -> Search: ...
 
+    async def stop_search(self) -> None:
+        """End the episode's running search, which then returns an error."""
+
 
 class CallPermits(Protocol):
     async def request(self, stream: str, version: int) -> bool:

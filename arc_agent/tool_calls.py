@@ -1,7 +1,9 @@
 """Runs the player's tool calls, and records their answers."""
 
 import asyncio
+from collections.abc import Coroutine
 from dataclasses import replace
+from typing import Any
 
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer
@@ -22,7 +24,10 @@ async def run_call(context: EpisodeContext) -> None:
         if not tool.acts:
             # The tool may be slow, and whoever watches the run should see the call meanwhile.
             await context.journal.flush()
-        result = await tool.run(context, call.arguments)
+        running = tool.run(context, call.arguments)
+        if tool.phase == "planning" and context.inbox.expects(call.id):
+            running = _unless_withdrawn(context, call.id, running)
+        result = await running
     except ToolError as error:
         free = " No action was spent." if tool and tool.acts else ""
         result = ToolResult(f"{call.tool[:60]}: {error}.{free}", is_error=True)
@@ -30,6 +35,27 @@ async def run_call(context: EpisodeContext) -> None:
         await _answer(context, result)
     else:
         context.journal.add(result)
+
+
+async def _unless_withdrawn[Result](
+    context: EpisodeContext, call_id: str, search: Coroutine[Any, Any, Result]
+) -> Result:
+    """A search changes nothing, so it is stopped once its caller has gone."""
+    searching = asyncio.create_task(search)
+    withdrawal = asyncio.create_task(context.inbox.withdrawn(call_id).wait())
+    try:
+        await asyncio.wait([searching, withdrawal], return_when=asyncio.FIRST_COMPLETED)
+        if searching.done():
+            return searching.result()
+        # The message to stop can overtake the search itself, so it is repeated.
+        while not searching.done():
+            await context.sandboxes.stop_search()
+            await asyncio.wait([searching], timeout=1)
+        searching.result()
+        raise ToolError("the search was cancelled, as its caller had gone")
+    finally:
+        searching.cancel()
+        withdrawal.cancel()
 
 
 async def answer_commit(context: EpisodeContext) -> None:
@@ -40,6 +66,9 @@ async def answer_commit(context: EpisodeContext) -> None:
     result = await asyncio.to_thread(
         commit_result, episode, episode.queue, limit.detail if limit else None
     )
+    if episode.refusal:
+        # A game or the service words its own refusals, and may name the game in them.
+        result = replace(result, text=result.text.replace(episode.game.game_id, "this game"))
     if should_doubt(episode, context.config.escalation):
         doubt = DoubtRaised(level=episode.level)
         result = replace(result, text=f"{result.text}\n{DOUBT}", effects=(doubt,))

@@ -3,6 +3,7 @@
 import argparse
 import base64
 import json
+import shlex
 import socket
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from arc_schema import tool_client
 _USAGE = """# Calling a tool
   {command} TOOL '{{"argument": "value"}}'
   {command} TOOL - <<'END'                    the JSON comes from stdin
-  {command} write_code --stdin source <<'END' stdin, as it is, becomes that argument
+  {command} TOOL --stdin ARGUMENT <<'END'     stdin, as it is, becomes that argument
   {command}                                   this page, with the present frame"""
 # These hold lists, so on stdin they are JSON.
 _LIST_ARGUMENTS = ("edits", "actions", "expect", "crop", "tile")
@@ -26,22 +27,27 @@ def main() -> None:
         description="Call a tool in a live run that was started with -m external.",
     )
     parser.add_argument("run", metavar="RUN", type=Path, help="the run's folder")
-    parser.add_argument("game", metavar="GAME", help="ID[@attempt]")
+    parser.add_argument(
+        "game",
+        metavar="GAME",
+        nargs="?",
+        default="",
+        help="LABEL or ID[@attempt]; without it: the labels",
+    )
     parser.add_argument("tool", metavar="TOOL", nargs="?", help="without it: prompt, tools, frame")
     parser.add_argument("json", metavar="JSON", nargs="?", help="the arguments; - reads stdin")
     parser.add_argument("--stdin", metavar="ARGUMENT", help="stdin becomes this argument's text")
     options = parser.parse_intermixed_args(sys.argv[2:])
     try:
-        answer = _call(
-            options.run, tool_client.request(options.game, options.tool, _arguments(options))
+        request = tool_client.request(
+            options.game, options.tool, _arguments(options), folder=str(options.run)
         )
+        answer = call(options.run, request)
     except tool_client.NoAnswer as error:
         parser.exit(2, f"error: {error}\n")
     if "system" in answer:
-        usage = _USAGE.format(command=f"arc-schema tool {options.run} {options.game}")
-        print(
-            answer["system"].strip(), usage, *map(_manual, answer["tools"]), "", sep="\n\n", end=""
-        )
+        usage, manuals = _usage(options.run, answer), map(_manual, answer["tools"])
+        print(answer["system"].strip(), usage, *manuals, "", sep="\n\n", end="")
     print(answer["text"])
     if options.tool == "inspect" and answer.get("image"):
         with tempfile.NamedTemporaryFile(prefix="frame-", suffix=".png", delete=False) as file:
@@ -50,6 +56,12 @@ def main() -> None:
     if answer["is_error"]:
         # Every refused call is bad input; code that fails is a failed check.
         sys.exit(2 if answer["text"].startswith(f"{options.tool}: "[:62]) else 1)
+
+
+def _usage(run: Path, page: tool_client.Answer) -> str:
+    # The socket's own folder reaches the run too, for as long as this driver lives.
+    folder = Path(tool_client.address(run)).parent if page["hide_folder"] else run
+    return _USAGE.format(command=shlex.join(["arc-schema", "tool", str(folder), page["label"]]))
 
 
 def _arguments(options: argparse.Namespace) -> dict[str, Any]:
@@ -67,18 +79,18 @@ def _arguments(options: argparse.Namespace) -> dict[str, Any]:
     return arguments
 
 
-def _call(run: Path, request: bytes) -> tool_client.Answer:
+def call(run: Path, request: bytes) -> tool_client.Answer:
     with socket.socket(socket.AF_UNIX) as connection:
         try:
             connection.connect(tool_client.address(run))
         except OSError:
-            raise tool_client.not_live(run) from None
+            raise tool_client.NotLive(run) from None
         try:
             connection.sendall(request)
             line = connection.makefile("rb").readline()
         except OSError:
             line = b""
-    return tool_client.answer(line, run)
+    return tool_client.answer(line)
 
 
 def _manual(tool: dict[str, Any]) -> str:
@@ -94,7 +106,7 @@ def _manual(tool: dict[str, Any]) -> str:
 
 def _shape(schema: dict[str, Any]) -> str:
     if "enum" in schema:
-        return "|".join(schema["enum"])
+        return "|".join(map(str, schema["enum"]))
     if "items" in schema:
         return f"[{_shape(schema['items'])}]"
     if "properties" in schema:
@@ -104,4 +116,6 @@ def _shape(schema: dict[str, Any]) -> str:
             for name, part in schema["properties"].items()
         )
         return "{" + ", ".join(fields) + "}"
-    return str(schema["type"])
+    if "anyOf" in schema:
+        return "|".join(map(_shape, schema["anyOf"]))
+    return json.dumps(schema["const"]) if "const" in schema else str(schema.get("type", "any"))

@@ -10,17 +10,53 @@ from actors.messages import CacheMiss, CallTool, WithdrawCall
 from actors.pools import ActorPools
 from actors.ray_address import ActorNotStarted
 from arc_agent.inbox import ExternalAnswer, unavailable
+from arc_agent.players.external import external_tools
+from arc_agent.prompts.system import system_prompt
 from arc_common.errors import ActorLost
+from arc_schema.driver import labels
 from arc_schema.driver.roster import Roster
+from arc_schema.driver.tool_server import ToolRequest
+from events.folds.lifecycle import Lifecycle
 from events.values import Call
 
 _WAIT_FOR_EPISODE_SECONDS = 0.05
 
 
 async def forward(
-    roster: Roster, pools: ActorPools, game: str, call: Call | None, hung_up: asyncio.Future[Any]
+    roster: Roster, pools: ActorPools, request: ToolRequest, hung_up: asyncio.Future[Any]
 ) -> ExternalAnswer:
-    entry = roster.find(game)
+    if not request.game and not request.call:
+        return _list_games(roster)
+    entry = labels.find(roster, request.game)
+    if request.describe:
+        tools = external_tools(entry.policy)
+        return ExternalAnswer("", system=system_prompt(entry.policy), tools=tools)
+    answer = await _send(roster, pools, entry, request.call, hung_up)
+    if answer.system is None:
+        return answer
+    attempt = f"@{entry.attempt}" if "@" in request.game else ""
+    return replace(
+        answer,
+        label=labels.labels(roster)[entry.game.game_id] + attempt,
+        hide_folder=labels.reveals(request.folder, entry.game),
+    )
+
+
+def _list_games(roster: Roster) -> ExternalAnswer:
+    lines = []
+    for game_id, label in labels.labels(roster).items():
+        ending = roster.attempts(game_id)[-1].ending
+        lines.append(f"{label}  {f'ended: {ending.reason}' if ending else 'live'}")
+    return ExternalAnswer("\n".join(lines))
+
+
+async def _send(
+    roster: Roster,
+    pools: ActorPools,
+    entry: Lifecycle,
+    call: Call | None,
+    hung_up: asyncio.Future[Any],
+) -> ExternalAnswer:
     deliberator = pools.deliberator(roster.number_of(entry.game))
     message = CallTool(entry.stream, f"call_{secrets.token_hex(6)}", call)
     while not entry.ending and not hung_up.done():

@@ -17,17 +17,25 @@ from pydantic import BaseModel, ValidationError
 
 from arc_agent.inbox import ExternalAnswer
 from arc_common.errors import BadInput, Fault, explain
-from arc_schema.tool_client import SOCKET_NAME
+from arc_schema.tool_client import MAX_REQUEST_BYTES, SOCKET_NAME, TOO_LARGE
 from events.values import Call
 
-_MAX_REQUEST_BYTES = 4 * 2**20
-# Takes a game's name, a call, and a future that is done once the caller has hung up.
-Forward = Callable[[str, Call | None, asyncio.Future[Any]], Awaitable[ExternalAnswer]]
 
+class ToolRequest(BaseModel):
+    """With no `game` it asks for the list of games, and with no `call` for the opening page.
 
-class _Request(BaseModel):
+    `describe` asks for the prompt and the tools alone, which need not wait for the game. `folder`
+    is the run's folder as the caller wrote it.
+    """
+
     game: str
     call: Call | None = None
+    describe: bool = False
+    folder: str = ""
+
+
+# The future is done once the caller has hung up.
+Forward = Callable[[ToolRequest, asyncio.Future[Any]], Awaitable[ExternalAnswer]]
 
 
 @contextmanager
@@ -59,7 +67,7 @@ class ToolServer:
     @asynccontextmanager
     async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
         server = await asyncio.start_unix_server(
-            self._accept, sock=listener, limit=_MAX_REQUEST_BYTES
+            self._accept, sock=listener, limit=MAX_REQUEST_BYTES
         )
         try:
             yield
@@ -79,7 +87,7 @@ class ToolServer:
         except ValidationError as error:
             answer = {"bad_input": explain(error)}
         except ValueError:
-            answer = {"bad_input": f"a call may be {_MAX_REQUEST_BYTES >> 20} MB at most"}
+            answer = {"bad_input": TOO_LARGE}
         except (BadInput, Fault, OSError) as error:
             answer = {"bad_input": str(error)}
         with suppress(OSError):
@@ -88,15 +96,16 @@ class ToolServer:
             await writer.wait_closed()
 
     async def _answer(self, reader: asyncio.StreamReader) -> dict[str, Any]:
-        request = _Request.model_validate_json(await reader.readline())
+        request = ToolRequest.model_validate_json(await reader.readline())
         hung_up = asyncio.create_task(_until_closed(reader))
         try:
-            answer = await self._forward(request.game, request.call, hung_up)
+            answer = await self._forward(request, hung_up)
         finally:
             hung_up.cancel()
-        image = base64.b64encode(answer.image).decode()
-        page = {} if answer.system is None else {"system": answer.system, "tools": answer.tools}
-        return {"text": answer.text, "is_error": answer.is_error, "image": image, **page}
+        fields = vars(answer) | {"image": base64.b64encode(answer.image).decode()}
+        # Clients know the opening page by its `system`.
+        shown = ("text", "is_error", "image") if answer.system is None else fields
+        return {name: fields[name] for name in shown}
 
 
 async def _until_closed(reader: asyncio.StreamReader) -> None:

@@ -52,7 +52,7 @@ def test_a_level_is_played_over_mcp_and_concurrent_commits_do_not_both_run(live)
 
     async def play():
         async with Client(server) as client:
-            assert len((await client.list_tools()).tools) == 9
+            assert len((await client.list_tools()).tools) == 10
             assert "world_model.py" in (await client.get_prompt("play")).messages[0].content.text
             await client.call_tool("write_code", {"source": exact_model("flip")})
             # The script holds the episode until both commits are waiting behind it.
