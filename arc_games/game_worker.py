@@ -10,16 +10,16 @@ class GameHandler:
         self._games: dict[str, LocalGame] = {}
 
     async def handle(
-        self, tenant: str, request: tuple[ActionRequested, GameHistory | None]
+        self, episode: str, request: tuple[ActionRequested, GameHistory | None]
     ) -> FrameObserved | ActionRefused | None:
         """Return None where the game must be rebuilt from its history first."""
         asked, history = request
         if history:
-            self._games[tenant] = LocalGame(history.source, history.timeline)
-        game = self._games.get(tenant)
+            self._games[episode] = LocalGame(history.source, history.timeline)
+        game = self._games.get(episode)
         if game and (game.last.step, game.last.action) == (asked.step, asked.action):
             return game.last
         return game.act(asked.action) if game and game.last.step == asked.step - 1 else None
 
-    def forget(self, tenant: str) -> None:
-        self._games.pop(tenant, None)
+    def forget(self, episode: str) -> None:
+        self._games.pop(episode, None)

@@ -52,19 +52,19 @@ class PluginPlayer(Player):
         pool, memory = _pool(), memory_limit(context.config.limits.max_memory_mb)
         if whole := self._unsent is None:
             self._unsent = context.journal.follow()
-            context.cleanup.push_async_callback(pool.release, self._tenant(context))
+            context.cleanup.push_async_callback(pool.release, self._episode_key(context))
         while True:
             assert self._unsent is not None
             turn = Turn(self.path, blind_copy(context.episode) if whole else self._unsent.copy())
             self._unsent.clear()
             result: Call | GiveUp | Paid | None = await pool.ask(
-                self._tenant(context), turn, seconds, memory, context.show_output
+                self._episode_key(context), turn, seconds, memory, context.show_output
             )
             if result is not None:
                 return result
             whole = True
 
-    def _tenant(self, context: EpisodeContext) -> str:
+    def _episode_key(self, context: EpisodeContext) -> str:
         return f"{context.run_id}/{context.episode.stream}/{self.path}"
 
 

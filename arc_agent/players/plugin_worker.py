@@ -27,21 +27,21 @@ class PluginHandler:
     def __init__(self) -> None:
         self._playing: dict[str, tuple[Deliberator, Episode]] = {}
 
-    async def handle(self, tenant: str, turn: Turn) -> Call | GiveUp | Paid | None:
+    async def handle(self, episode_key: str, turn: Turn) -> Call | GiveUp | Paid | None:
         """Return None where the whole episode is needed first."""
         if isinstance(turn.news, Episode):
             made = await asyncio.to_thread(lambda: pkgutil.resolve_name(turn.path)())
-            self._playing[tenant] = made, turn.news
-        elif tenant not in self._playing:
+            self._playing[episode_key] = made, turn.news
+        elif episode_key not in self._playing:
             return None
-        plugin, episode = self._playing[tenant]
+        plugin, episode = self._playing[episode_key]
         for record in turn.news if isinstance(turn.news, list) else ():
             episode.apply(record)
         result = await asyncio.to_thread(plugin.deliberate, episode)
         return _checked(await result if inspect.isawaitable(result) else result)
 
-    def forget(self, tenant: str) -> None:
-        self._playing.pop(tenant, None)
+    def forget(self, episode_key: str) -> None:
+        self._playing.pop(episode_key, None)
 
 
 def _checked(result: object) -> Call | GiveUp | Paid:

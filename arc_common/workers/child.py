@@ -19,15 +19,15 @@ _THREADS = 1024
 
 
 class Handler(Protocol):
-    """Does a worker's job for each of its tenants. A tenant is one episode."""
+    """Does a worker's job for each of its episodes."""
 
-    async def handle(self, tenant: str, request: Any) -> object: ...
+    async def handle(self, episode: str, request: Any) -> object: ...
 
-    def forget(self, tenant: str) -> None: ...
+    def forget(self, episode: str) -> None: ...
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class ProcessSettings:
     """What a worker takes over from its owner, as it is at the moment of the fork."""
 
     folder: str
@@ -35,7 +35,7 @@ class Surroundings:
     import_path: list[str]
     memory_bytes: int
 
-    def enter(self) -> None:
+    def apply(self) -> None:
         os.chdir(self.folder)
         os.environ.clear()
         os.environ.update(self.variables)
@@ -45,12 +45,12 @@ class Surroundings:
             resource.setrlimit(resource.RLIMIT_DATA, (self.memory_bytes, self.memory_bytes))
 
 
-def run(handler: Handler, requests: int, output: int, surroundings: Surroundings) -> None:
+def run(handler: Handler, requests: int, output: int, settings: ProcessSettings) -> None:
     for standard in (1, 2):
         os.dup2(output, standard)
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR1)
-    surroundings.enter()
+    settings.apply()
     asyncio.run(_serve(handler, socket.socket(fileno=requests)))
 
 
@@ -59,22 +59,22 @@ async def _serve(handler: Handler, connection: socket.socket) -> None:
     reader, writer = await asyncio.open_unix_connection(sock=connection)
     running: dict[str, asyncio.Task[None]] = {}
 
-    async def answer(tenant: str, request: object) -> None:
+    async def answer(episode: str, request: object) -> None:
         try:
-            wire.write(writer, (tenant, await handler.handle(tenant, request)))
+            wire.write(writer, (episode, await handler.handle(episode, request)))
         except UserCodeFailed as error:
-            wire.write(writer, (tenant, error))
+            wire.write(writer, (episode, error))
         except BaseException as error:
-            wire.write(writer, (tenant, UserCodeFailed.of(error)))
+            wire.write(writer, (episode, UserCodeFailed.of(error)))
 
     while True:
         try:
-            tenant, request = await wire.read(reader)
+            episode, request = await wire.read(reader)
         except (EOFError, OSError):
             # A thread of the user's may be stuck, so the process does not wait for its threads.
             os._exit(0)
         if request is not None:
-            running[tenant] = asyncio.create_task(answer(tenant, request))
-        elif task := running.pop(tenant, None):
+            running[episode] = asyncio.create_task(answer(episode, request))
+        elif task := running.pop(episode, None):
             task.cancel()
-            handler.forget(tenant)
+            handler.forget(episode)

@@ -32,15 +32,15 @@ class WorkerForkServer:
         self._handler, self._lock = handler, threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
 
-    def fork(self, surroundings: child.Surroundings, requests: int, output: int) -> int:
+    def fork(self, settings: child.ProcessSettings, requests: int, output: int) -> int:
         with self._lock:
             for _ in range(_STARTS):
                 if not self._process:
                     self._start()
                 try:
-                    self._orders.send(surroundings)
+                    self._commands.send(settings)
                     socket.send_fds(self._socket, [b"."], [requests, output])
-                    return int(self._orders.recv())
+                    return int(self._commands.recv())
                 except (OSError, EOFError):
                     self._process = None
         raise Fault("no process could be started for a game or a plug-in")
@@ -48,14 +48,14 @@ class WorkerForkServer:
     def end(self, pid: int) -> int | None:
         """Kill a worker if it still runs, and return its exit status, which is -N for signal N."""
         with self._lock, suppress(OSError, EOFError):
-            self._orders.send(pid)
-            status: int | None = self._orders.recv()
+            self._commands.send(pid)
+            status: int | None = self._commands.recv()
             return status
         return None
 
     def _start(self) -> None:
         self._socket, theirs = socket.socketpair()
-        self._orders: Connection[Any, Any] = Connection(os.dup(self._socket.fileno()))
+        self._commands: Connection[Any, Any] = Connection(os.dup(self._socket.fileno()))
         path = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
         with theirs:
             self._process = subprocess.Popen(
@@ -75,27 +75,27 @@ def _serve(control: socket.socket, handler_path: str) -> None:
         importlib.import_module(package)
     handler = pkgutil.resolve_name(handler_path)()
     gc.freeze()
-    orders: Connection[Any, Any] = Connection(os.dup(control.fileno()))
+    commands: Connection[Any, Any] = Connection(os.dup(control.fileno()))
     workers: set[int] = set()
     try:
         while True:
-            if isinstance(order := orders.recv(), int):
-                orders.send(_end(order) if order in workers else None)
-                workers.discard(order)
+            if isinstance(command := commands.recv(), int):
+                commands.send(_end(command) if command in workers else None)
+                workers.discard(command)
                 continue
             requests, output = socket.recv_fds(control, 1, 2)[1]
             if (pid := os.fork()) == 0:
                 try:
                     control.close()
-                    orders.close()
+                    commands.close()
                     os.setpgid(0, 0)
-                    child.run(handler, requests, output, order)
+                    child.run(handler, requests, output, command)
                 finally:
                     os._exit(1)
             workers.add(pid)
             os.close(requests)
             os.close(output)
-            orders.send(pid)
+            commands.send(pid)
     except (EOFError, OSError):
         for pid in workers:
             _end(pid)

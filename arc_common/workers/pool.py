@@ -33,9 +33,9 @@ def memory_limit(megabytes: int | None) -> int:
 
 
 class WorkerPool:
-    """Each tenant has a process to itself until there are `size`, and then they share.
+    """Each episode has a process to itself until there are `size`, and then they share.
 
-    A worker's state is a cache. A tenant that loses its process gets a new one, whose handler
+    A worker's state is a cache. An episode that loses its process gets a new one, whose handler
     does not know it and must say so. With `one_at_a_time`, a worker takes requests in turn.
     """
 
@@ -43,30 +43,30 @@ class WorkerPool:
         self._handler, self._size, self._one_at_a_time = handler, size, one_at_a_time
         self._shared: list[Worker] = []
         self._workers: dict[str, Worker] = {}
-        # The tenants whose process has died since they last got on.
-        self._suspects: set[str] = set()
+        # The episodes whose process has died since they last got on.
+        self._lost_process: set[str] = set()
 
     async def ask(
         self,
-        tenant: str,
+        episode: str,
         request: object,
         seconds: float,
         memory_bytes: int,
         show_output: Callable[[str], None],
     ) -> Any:
-        """Return the handler's answer, or None if the tenant's state is gone.
+        """Return the handler's answer, or None if the episode's state is gone.
 
         Raise UserCodeFailed if the code raised an error, ran out of time, or ended a process that
         it had to itself after it had lost one before.
         """
-        worker = self._worker_for(tenant, memory_bytes)
+        worker = self._worker_for(episode, memory_bytes)
         await worker.started()
         async with worker.turn if self._one_at_a_time else nullcontext():
             if not worker.alive:
                 return None
             try:
                 async with asyncio.timeout(seconds):
-                    answer = await worker.ask(tenant, request)
+                    answer = await worker.ask(episode, request)
             except TimeoutError:
                 await worker.print_stack()
                 printed, stack = stack_of(worker.take_output())
@@ -76,47 +76,47 @@ class WorkerPool:
                     f"it gave no answer within {seconds:g} s{stack.place}", stack.text
                 ) from None
             except WorkerDied as death:
-                if tenant not in self._suspects:
-                    self._suspects.add(tenant)
+                if episode not in self._lost_process:
+                    self._lost_process.add(episode)
                     return None
                 printed, stack = stack_of(worker.take_output())
                 show_output(printed)
                 raise ProcessFailed(f"{death}{stack.place}", stack.text) from None
             show_output(worker.take_output())
         if isinstance(answer, UserCodeFailed):
-            if "MemoryError" in str(answer) and len(worker.tenants) > 1:
-                # The memory may have gone to another tenant, so each is tried on its own.
-                self._suspects.add(tenant)
+            if "MemoryError" in str(answer) and len(worker.episodes) > 1:
+                # The memory may have gone to another episode, so each is tried on its own.
+                self._lost_process.add(episode)
                 await worker.close()
                 return None
             raise answer
         if answer is not None:
-            self._suspects.discard(tenant)
+            self._lost_process.discard(episode)
         return answer
 
-    async def release(self, tenant: str) -> None:
-        self._suspects.discard(tenant)
-        if worker := self._workers.pop(tenant, None):
-            worker.forget(tenant)
-            if not worker.tenants:
+    async def release(self, episode: str) -> None:
+        self._lost_process.discard(episode)
+        if worker := self._workers.pop(episode, None):
+            worker.forget(episode)
+            if not worker.episodes:
                 self._shared = [other for other in self._shared if other is not worker]
                 await worker.close()
 
     async def _retire(self, worker: Worker) -> None:
-        """A stuck tenant blocks a worker that takes requests in turn. Otherwise it need not."""
+        """A stuck episode blocks a worker that takes requests in turn. Otherwise it need not."""
         self._shared = [other for other in self._shared if other is not worker]
         if self._one_at_a_time:
             await worker.close()
 
-    def _worker_for(self, tenant: str, memory_bytes: int) -> Worker:
-        if (worker := self._workers.get(tenant)) and worker.alive:
+    def _worker_for(self, episode: str, memory_bytes: int) -> Worker:
+        if (worker := self._workers.get(episode)) and worker.alive:
             return worker
         self._shared = [worker for worker in self._shared if worker.alive]
-        if tenant in self._suspects or len(self._shared) < self._size:
+        if episode in self._lost_process or len(self._shared) < self._size:
             worker = Worker(_server(self._handler), memory_bytes)
-            self._shared += [] if tenant in self._suspects else [worker]
+            self._shared += [] if episode in self._lost_process else [worker]
         else:
-            worker = min(self._shared, key=lambda worker: len(worker.tenants))
-        worker.tenants.add(tenant)
-        self._workers[tenant] = worker
+            worker = min(self._shared, key=lambda worker: len(worker.episodes))
+        worker.episodes.add(episode)
+        self._workers[episode] = worker
         return worker

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from arc_common.workers import wire
-from arc_common.workers.child import Surroundings
+from arc_common.workers.child import ProcessSettings
 from arc_common.workers.fork_server import WorkerForkServer
 
 _KEPT_OUTPUT_BYTES, _STACK_SECONDS = 16_000, 0.2
@@ -21,10 +21,10 @@ class WorkerDied(Exception):
 
 
 class Worker:
-    """Starts at its first request. Each tenant has one request under way at most."""
+    """Starts at its first request. Each episode has one request under way at most."""
 
     def __init__(self, server: WorkerForkServer, memory_bytes: int) -> None:
-        self.tenants: set[str] = set()
+        self.episodes: set[str] = set()
         self.turn = asyncio.Lock()
         self._server, self._memory_bytes = server, memory_bytes
         self._answers: dict[str, asyncio.Future[Any]] = {}
@@ -40,17 +40,17 @@ class Worker:
     async def started(self) -> None:
         await asyncio.shield(self._started)
 
-    async def ask(self, tenant: str, request: object) -> Any:
+    async def ask(self, episode: str, request: object) -> Any:
         if self._death is not None:
             raise WorkerDied(self._death)
-        answer = self._answers[tenant] = asyncio.Future[Any]()
-        wire.write(self._writer, (tenant, request))
+        answer = self._answers[episode] = asyncio.Future[Any]()
+        wire.write(self._writer, (episode, request))
         return await answer
 
-    def forget(self, tenant: str) -> None:
-        self.tenants.discard(tenant)
+    def forget(self, episode: str) -> None:
+        self.episodes.discard(episode)
         if self.alive and self._pid:
-            wire.write(self._writer, (tenant, None))
+            wire.write(self._writer, (episode, None))
 
     def take_output(self) -> str:
         """Return the end of what the process has printed since the last call."""
@@ -71,10 +71,10 @@ class Worker:
 
     async def _start(self) -> None:
         (ours, theirs), (self._output, their_output) = socket.socketpair(), socket.socketpair()
-        surroundings = Surroundings(str(Path.cwd()), dict(os.environ), sys.path, self._memory_bytes)
+        settings = ProcessSettings(str(Path.cwd()), dict(os.environ), sys.path, self._memory_bytes)
         with theirs, their_output:
             descriptors = theirs.fileno(), their_output.fileno()
-            pid = await asyncio.to_thread(self._server.fork, surroundings, *descriptors)
+            pid = await asyncio.to_thread(self._server.fork, settings, *descriptors)
         reader, self._writer = await asyncio.open_unix_connection(sock=ours)
         self._output.setblocking(False)
         asyncio.get_running_loop().add_reader(self._output, self._read_output)
@@ -84,8 +84,8 @@ class Worker:
         try:
             with suppress(EOFError, OSError):
                 while True:
-                    tenant, result = await wire.read(reader)
-                    if (answer := self._answers.pop(tenant, None)) and not answer.done():
+                    episode, result = await wire.read(reader)
+                    if (answer := self._answers.pop(episode, None)) and not answer.done():
                         answer.set_result(result)
         finally:
             self._death = "its process ended"
