@@ -1,6 +1,6 @@
 """Plays recorded runs back, checks each scorecard, and times that beside the toolkit's own loop.
 
-python -m benchmarks.playback GAMES_DIR RUN_FILES [--check-only]
+python -m benchmarks.playback GAMES_DIR RUN_FILES [--check-only | --cluster]
 """
 
 import argparse
@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 import arc_schema
+from testkit.cluster import two_worker_nodes
 from testkit.commands import in_background, until
 from testkit.kills import frames_logged
 
@@ -24,10 +25,10 @@ def processor_seconds(driver):
     return sum(driver.cpu_times()[:2]), machine.user + machine.nice + machine.system
 
 
-def ours(games, runs, folder):
+def ours(games, runs, folder, *options):
     began = time.perf_counter()
     with in_background(
-        "run", "--games-dir", games, "-m", f"playback:{runs}", "-o", folder
+        "run", "--games-dir", games, "-m", f"playback:{runs}", "-o", folder, *options
     ) as driver:
         until(lambda: frames_logged(folder) or driver.poll() is not None)
         first_frame, before = time.perf_counter(), processor_seconds(driver)
@@ -79,13 +80,18 @@ if __name__ == "__main__":
     parser.add_argument("games", type=Path)
     parser.add_argument("runs", type=Path)
     parser.add_argument("--check-only", action="store_true")
+    parser.add_argument("--cluster", action="store_true", help="check on two worker nodes")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        seconds, size = ours(options.games, options.runs, Path(scratch, "run"))
-        if not options.check_only:
-            their_seconds, their_size = toolkits(
-                options.games, options.runs, Path(scratch, "theirs")
-            )
+        inputs, folder = (options.games, options.runs), Path(scratch, "run")
+        if options.cluster:
+            with two_worker_nodes() as (address, _):
+                ours(*inputs, folder, "--ray-address", address)
+        elif options.check_only:
+            ours(*inputs, folder)
+        else:
+            seconds, size = ours(*inputs, folder)
+            their_seconds, their_size = toolkits(*inputs, Path(scratch, "theirs"))
             print(f"toolkit: {their_seconds:.1f} s, {their_size / 1e6:.0f} MB")
             print(
                 f"ours: {seconds / their_seconds:.2f}× the time, 1/{their_size / size:.0f} the size"

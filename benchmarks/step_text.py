@@ -15,16 +15,20 @@ from events.types import ActionsCommitted, StepJudged
 HEX_GRID = 64 * 65
 
 
-def reply_sizes(file):
-    (play,) = read_recording(file)
-    episode = Episode(play.game_id, timeline=play.timeline[:1])
-    for step in play.timeline[1:]:
+def replies(game_id, timeline):
+    episode = Episode(game_id, timeline=timeline[:1])
+    for step in timeline[1:]:
         if step.level != episode.level:
             episode.level_began_at_step = step.step
         episode.timeline.append(step)
         episode.verdicts[step.step] = StepJudged(step=step.step)
         queue = Queue(ActionsCommitted(actions=(step.action,)), step.step, used=1)
-        yield len(commit_result(episode, queue, None).text)
+        yield commit_result(episode, queue, None).text
+
+
+def reply_sizes(file):
+    (play,) = read_recording(file)
+    return map(len, replies(play.game_id, play.timeline))
 
 
 if __name__ == "__main__":
