@@ -6,10 +6,12 @@ from arc_agent.text.grids import side_by_side
 from events.actions import RESET_ID
 from events.backtests import Mismatch
 from events.episode import Episode
-from events.frames import decode_frames
+from events.frames import Grid, decode_frames
 from events.types import FrameLost, FrameObserved
-from worldmodel.perception import changes, show
-from worldmodel.perception.changes import box, tangles
+from worldmodel.perception import show
+from worldmodel.perception.background import EARLIER_FRAMES
+from worldmodel.perception.changes import box, tangles, told
+from worldmodel.perception.differences import Differences, differences
 
 # Large crops teach most early in a level. Some games would send them on every step.
 _FIRST_ACTIONS, _SMALL_CROPS = 10, 800
@@ -43,18 +45,31 @@ def step_line(episode: Episode, number: int, most: int = 5) -> str:
         return "#0 the first frame"
     if step.level != episode.timeline[number - 1].level:
         return f"{head} cleared level {step.level}{_frame_count(step)}"
-    told = changes(episode.grid_at(number - 1), step.grid)
     if step.action.id == RESET_ID:
         return f"{head} RESET"
-    more = f"; {len(told) - most} more (inspect diff)" if len(told) > most else ""
+    lines = told(differences_at(episode, number))
+    more = f"; {len(lines) - most} more (inspect diff)" if len(lines) > most else ""
     death = "GAME OVER; " if step.state == "GAME_OVER" else ""
-    return f"{head} {death}{'; '.join(told[:most]) or 'no change'}{more}{_flashes(episode, step)}"
+    return f"{head} {death}{'; '.join(lines[:most]) or 'no change'}{more}{_flashes(episode, step)}"
+
+
+def earlier_grids(episode: Episode, number: int) -> list[Grid]:
+    """The last frames of a step's level before that step, which show what is background."""
+    level, recent = episode.timeline[number].level, range(max(number - EARLIER_FRAMES, 0), number)
+    return [episode.grid_at(n) for n in recent if episode.timeline[n].level == level]
+
+
+def differences_at(episode: Episode, number: int) -> Differences:
+    before, after = episode.grid_at(number - 1), episode.grid_at(number)
+    return differences(before, after, earlier_grids(episode, number - 1))
 
 
 def close_up(episode: Episode) -> str:
     """The last step's changes that words do not describe, as crops. Often there are none."""
     before, after = episode.grid_at(episode.steps - 1), episode.grid_at(episode.steps)
-    crops = side_by_side(tangles(before, after), {"before": before, "after": after})
+    crops = side_by_side(
+        tangles(differences_at(episode, episode.steps)), {"before": before, "after": after}
+    )
     level_is_new = episode.steps - episode.level_began_at_step <= _FIRST_ACTIONS
     return crops if level_is_new or len(crops) <= _SMALL_CROPS else "For crops: inspect diff."
 

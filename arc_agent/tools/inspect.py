@@ -9,7 +9,7 @@ from pydantic import Field
 
 from arc_agent.context import EpisodeContext
 from arc_agent.services import Sandboxes
-from arc_agent.text import grids
+from arc_agent.text import grids, steps
 from arc_agent.text.code import code_error
 from arc_agent.text.paging import page
 from arc_agent.tools.definition import (
@@ -137,9 +137,9 @@ def _frame_view(episode: Episode, arguments: Inspect, number: int) -> str:
         )
         old, new = _within(episode.grid_at(other), arguments), _within(grid, arguments)
         crops = grids.side_by_side(old != new, {f"#{other}": old, f"#{number}": new})
-        return "\n".join(
-            [f"{head} against step {other}:", *changes(old, new), crops or "no change"]
-        )
+        earlier = [_within(seen, arguments) for seen in steps.earlier_grids(episode, other)]
+        told = changes(old, new, earlier)
+        return "\n".join([f"{head} against step {other}:", *told, crops or "no change"])
     return f"{head}:\n{show(_cropped(grid, arguments), x, y)}"
 
 

@@ -103,7 +103,12 @@ def test_changes_that_words_do_not_describe_come_as_crops():
     before, after = dot(0), dot(0)
     before[9, 9:12], after[9, 9:12] = (1, 2, 3), (4, 5, 6)
     episode = Episode("any", timeline=history(("4", before), ("4", after)))
-    assert "9     01230 | 04560" in steps.close_up(episode)
+    assert steps.step_line(episode, 2) == "#2 [4] 3×1 at (9,9): was 123, now 456"
+    assert steps.close_up(episode) == ""
+    before[10:60, 9:12], after[10:60, 9:12] = (1, 2, 3), (4, 5, 6)
+    after[9, 9:12] = after[30, 9:12] = 7
+    episode = Episode("any", timeline=history(("4", before), ("4", after)))
+    assert "01230 | 04560" in steps.close_up(episode)
     assert steps.close_up(Episode("any", timeline=history(("4", 1)))) == ""
 
 

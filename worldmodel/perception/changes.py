@@ -1,4 +1,4 @@
-"""The difference between two grids, told by object."""
+"""The difference between two grids, in words. Every changed cell belongs to one of the lines."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,140 +7,143 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from worldmodel.perception.components import Object, objects
+from worldmodel.perception.components import Object, extent, objects
+from worldmodel.perception.differences import Differences, Mask, differences
+from worldmodel.perception.moves import Move
+from worldmodel.perception.text import hex_rows
 
-_MOST_TWINS = 40
 _MANY = 5
-# A change with more pieces than this is a new picture, in which no object can be followed.
-_MOST_PIECES = 1200
+# A region is written out, before and after, if it has at most this many cells.
+_LARGEST_REGION, _LARGEST_GLYPH = 130, 11
 
 
-def changes(before: ArrayLike, after: ArrayLike) -> list[str]:
-    """Moves first, then every other patch of changed cells, largest first."""
-    old, new = np.asarray(before), np.asarray(after)
-    lines, unexplained = _explain(old, new)
-    alike: dict[tuple[str, str], list[NDArray[np.bool_]]] = {}
-    for patch in patches(unexplained):
-        size = box(patch).partition(" at ")[0]
-        alike.setdefault((size, _tell_turns(patch, old, new)), []).append(patch)
-    for (size, turns), found in alike.items():
-        if len(found) < _MANY:
-            lines += [f"{box(patch)}: {turns}" for patch in found]
-        else:
-            whole = box(np.logical_or.reduce(found))
-            lines.append(f"{len(found)} patches of {size} within {whole}: each {turns}")
-    return lines
+def changes(before: ArrayLike, after: ArrayLike, earlier: Iterable[ArrayLike] = ()) -> list[str]:
+    """Moves first, then recolourings, then every other patch of changed cells, largest first.
+
+    `earlier` are the level's frames that led up to `before`. They show what is background.
+    """
+    return told(differences(np.asarray(before), np.asarray(after), earlier))
 
 
-def tangles(before: ArrayLike, after: ArrayLike) -> NDArray[np.bool_]:
-    """The changed cells that words do not describe: neither a move nor a plain recolouring."""
-    old, new = np.asarray(before), np.asarray(after)
-    tangled = np.zeros(old.shape, dtype=bool)
-    for patch in patches(_explain(old, new)[1]):
-        if len(_turns(patch, old, new)) > 2:
+def told(found: Differences) -> list[str]:
+    hidden = [("covered", found.covered), ("uncovered", found.uncovered)]
+    return [
+        *_moves(found),
+        *(line for verb, items in hidden for line in _hidden(verb, items, found)),
+        *_recolourings(found.recoloured),
+        *_rest(found),
+    ]
+
+
+def tangles(found: Differences) -> Mask:
+    """The changed cells that the words only count, and that are worth showing as crops."""
+    tangled = np.zeros(found.old.shape, dtype=bool)
+    for patch in patches(found.rest):
+        if _area(extent(patch)) > _LARGEST_REGION and len(_turns(patch, found)) > 1:
             tangled |= patch
     return tangled
 
 
-def _explain(old: NDArray[Any], new: NDArray[Any]) -> tuple[list[str], NDArray[np.bool_]]:
-    lines, unexplained = list[str](), old != new
-    pieces = unexplained[:, 1:] & ((new[:, 1:] != new[:, :-1]) | (old[:, 1:] != old[:, :-1]))
-    if not unexplained.any() or np.count_nonzero(pieces) > _MOST_PIECES:
-        return lines, unexplained
-    before, after = objects(old), objects(new)
-    for group in _recoloured(before, after):
-        first = group[0][0]
-        told = " ".join(f"({a.x},{a.y}) {a.colour}→{b.colour}" for a, b in group[:_MOST_TWINS])
-        more = " …" * (len(group) > _MOST_TWINS)
-        lines.append(
-            f"{len(group)} objects of {first.width}×{first.height} recoloured: {told}{more}"
-        )
-        explained = {item for pair in group for item in pair}
-        before, after = (
-            [item for item in side if item not in explained] for side in (before, after)
-        )
-        for item, _ in group:
-            item.paint(unexplained, False)
-    for (dx, dy), parts in _moves(before, after).items():
-        landed = np.zeros(old.shape, dtype=bool)
-        for part in parts:
-            part.paint(landed, True)
-        unexplained &= ~(landed | np.roll(landed, (-dy, -dx), axis=(0, 1)))
-        lines += _tell_moves(landed, new, dx, dy)
-    return lines, unexplained
+def _moves(found: Differences) -> Iterator[str]:
+    ways: dict[str, list[Move]] = {}
+    for move in found.moves:
+        across, down = ("right" if move.dx > 0 else "left"), ("down" if move.dy > 0 else "up")
+        parts = [f"{name} {abs(n)}" for name, n in ((across, move.dx), (down, move.dy)) if n]
+        verb = "turned and moved " if move.turned else "moved "
+        ways.setdefault(verb + ", ".join(parts) if parts else "turned", []).append(move)
+    for way, moves in ways.items():
+        if len(moves) >= _MANY:
+            whole = np.logical_or.reduce([move.cells for move in moves])
+            yield f"{len(moves)} objects {way}, now within {box(whole)}"
+            continue
+        for move in moves:
+            size, _, place = box(move.cells).partition(" at ")
+            line = f"{size} object (colour {_colours(found.new[move.cells])}) {way}"
+            if way == "turned":
+                yield f"{line} at {place}{_before_and_after(extent(move.cells), found)}"
+            else:
+                yield f"{line} to {place}"
 
 
-def _recoloured(before: list[Object], after: list[Object]) -> list[list[tuple[Object, Object]]]:
-    """Many like objects that traded colours. Told as moves, they would be paired by guesswork."""
-    places = {(item.x, item.y, item.shape): item for item in before}
+def _hidden(verb: str, items: list[Object], found: Differences) -> Iterator[str]:
+    grid, mask = found.old if verb == "covered" else found.new, np.zeros(found.old.shape, bool)
+    for item in items:
+        item.paint(mask, True)
+    if len(things := list(patches(mask))) >= _MANY:
+        yield f"that {verb} {len(things)} objects within {box(mask)}"
+    else:
+        yield from (
+            f"that {verb} {box(thing)} (colour {_colours(grid[thing])})" for thing in things
+        )
+
+
+def _recolourings(pairs: list[tuple[Object, Object]]) -> Iterator[str]:
     groups: dict[Any, list[tuple[Object, Object]]] = {}
-    for item in after:
-        was = places.get((item.x, item.y, item.shape), item)
-        if was.colour != item.colour and item.size > 1:
-            groups.setdefault(item.shape, []).append((was, item))
-    return [
-        group
-        for group in groups.values()
-        if len(group) >= _MANY and len({item.colour for _, item in group}) > 2
+    for pair in pairs:
+        groups.setdefault(pair[0].shape, []).append(pair)
+    for group in groups.values():
+        size = f"{group[0][0].width}×{group[0][0].height}"
+        each = [(f"({was.x},{was.y})", f"{was.colour}→{now.colour}") for was, now in group]
+        if len(group) < _MANY:
+            yield from (f"{size} object at {place} recoloured {turn}" for place, turn in each)
+        else:
+            yield f"{len(group)} objects of {size} recoloured: {' '.join(map(' '.join, each))}"
+
+
+def _rest(found: Differences) -> Iterator[str]:
+    alike: dict[tuple[str, str], list[Mask]] = {}
+    glyphs = [
+        item
+        for item in found.touched
+        if max(item.width, item.height) <= _LARGEST_GLYPH and item.size < item.width * item.height
     ]
+    untold = found.rest.copy()
+    for patch in patches(found.rest):
+        if not (patch & untold).any():
+            continue
+        region, text = _region(patch, glyphs), ""
+        if len(_turns(patch, found)) > 1 or (region != patch).any():
+            text = _before_and_after(extent(region), found)
+        if text:
+            untold &= ~region
+        else:
+            turns = _turns(region := patch, found).most_common()
+            text = ": " + ", ".join(f"{was}→{now} ×{count}" for (was, now), count in turns[:4])
+            text += ", …" * (len(turns) > 4)
+        alike.setdefault((box(region).partition(" at ")[0], text), []).append(region)
+    for (size, text), regions in alike.items():
+        if len(regions) < _MANY:
+            yield from (box(region) + text for region in regions)
+        else:
+            whole = box(np.logical_or.reduce(regions))
+            yield f"{len(regions)} patches of {size} within {whole}: each{text[1:]}"
 
 
-def _moves(before: list[Object], after: list[Object]) -> dict[tuple[int, int], list[Object]]:
-    """The objects that arrived, by how far they came. The commonest shift is matched first."""
-    gone: dict[tuple[int, Any], list[Object]] = {}
-    kept = set(before) & set(after)
-    for item in before:
-        if item not in kept:
-            gone.setdefault((item.colour, item.shape), []).append(item)
-    pairs = [
-        ((item.x - twin.x, item.y - twin.y), twin, item)
-        for item in after
-        if item not in kept
-        for twin in gone.get((item.colour, item.shape), [])[:_MOST_TWINS]
-    ]
-    support = Counter[tuple[int, int]]()
-    for shift, _, item in pairs:
-        support[shift] += item.size
-    pairs.sort(key=lambda pair: (-support[pair[0]], abs(pair[0][0]) + abs(pair[0][1])))
-    solid_shifts = {shift for shift, _, item in pairs if item.size > 2}
-    moves: dict[tuple[int, int], list[Object]] = {}
-    matched: set[Object] = set()
-    for shift, twin, item in pairs:
-        # Specks match by coincidence, unless one is alone and near, or goes with a larger object.
-        alone = len(gone[item.colour, item.shape]) == 1 and abs(shift[0]) + abs(shift[1]) <= 8
-        plausible = shift in solid_shifts or alone
-        if plausible and twin not in matched and item not in matched:
-            matched |= {twin, item}
-            moves.setdefault(shift, []).append(item)
-    return moves
+def _region(patch: Mask, glyphs: list[Object]) -> Mask:
+    """The box around a patch and the small shapes, such as a digit, that it is a part of."""
+    rows, columns = extent(patch)
+    whole, region = patch.copy(), np.zeros(patch.shape, dtype=bool)
+    for item in glyphs:
+        near = -item.width < item.x - columns.start and item.x < columns.stop
+        if near and item.y < rows.stop and any(patch[y, x] for x, y in item.cells):
+            item.paint(whole, True)
+    region[extent(whole)] = True
+    return region
 
 
-def _tell_moves(landed: NDArray[np.bool_], grid: NDArray[Any], dx: int, dy: int) -> list[str]:
-    ways = [("right" if dx > 0 else "left", abs(dx)), ("down" if dy > 0 else "up", abs(dy))]
-    way = ", ".join(f"{name} {distance}" for name, distance in ways if distance)
-    bodies = list(patches(landed))
-    if len(bodies) >= _MANY:
-        return [f"{len(bodies)} objects moved {way}, now within {box(landed)}"]
-    lines = []
-    for body in bodies:
-        size, _, place = box(body).partition(" at ")
-        colours = _listed(np.unique(grid[body]).tolist())
-        lines.append(f"{size} object (colour {colours}) moved {way} to {place}")
-    return lines
+def _before_and_after(region: tuple[slice, slice], found: Differences) -> str:
+    if _area(region) > _LARGEST_REGION:
+        return ""
+    was, now = ("/".join(hex_rows(grid[region])) for grid in (found.old, found.new))
+    return f": was {was}, now {now}"
 
 
-def _tell_turns(patch: NDArray[np.bool_], old: NDArray[Any], new: NDArray[Any]) -> str:
-    turns = _turns(patch, old, new).most_common()
-    told = ", ".join(f"{was}→{now} ×{count}" for (was, now), count in turns[:4])
-    return told + (", …" if len(turns) > 4 else "")
+def _turns(patch: Mask, found: Differences) -> Counter[Any]:
+    return Counter(zip(found.old[patch].tolist(), found.new[patch].tolist(), strict=True))
 
 
-def _turns(patch: NDArray[np.bool_], old: NDArray[Any], new: NDArray[Any]) -> Counter[Any]:
-    return Counter(zip(old[patch].tolist(), new[patch].tolist(), strict=True))
-
-
-def patches(mask: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:
-    """Cells that touch, or nearly, form one patch."""
+def patches(mask: Mask) -> Iterator[Mask]:
+    """Cells that touch, or nearly, form one patch. The largest comes first."""
     grown = mask.copy()
     grown[1:] |= mask[:-1]
     grown[:, 1:] |= grown[:, :-1].copy()
@@ -150,10 +153,16 @@ def patches(mask: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:
         yield patch & mask
 
 
-def box(mask: NDArray[np.bool_]) -> str:
-    ys, xs = np.nonzero(mask)
-    return f"{xs.max() - xs.min() + 1}×{ys.max() - ys.min() + 1} at ({xs.min()},{ys.min()})"
+def box(mask: Mask) -> str:
+    rows, columns = extent(mask)
+    return (
+        f"{columns.stop - columns.start}×{rows.stop - rows.start} at ({columns.start},{rows.start})"
+    )
 
 
-def _listed(values: Iterable[int]) -> str:
-    return "+".join(map(str, values))
+def _area(region: tuple[slice, slice]) -> int:
+    return int((region[0].stop - region[0].start) * (region[1].stop - region[1].start))
+
+
+def _colours(cells: NDArray[Any]) -> str:
+    return "+".join(map(str, np.unique(cells).tolist()))

@@ -1,5 +1,6 @@
 """Objects: areas of one colour, joined side to side."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +35,20 @@ class Object:
         dx, dy = min(nearest, key=lambda cell: abs(cell[0] - across) + abs(cell[1] - down))
         return self.x + dx, self.y + dy
 
+    @property
+    def middle(self) -> tuple[int, int]:
+        """The middle of its box, which need not be one of its own cells."""
+        return self.x + self.width // 2, self.y + self.height // 2
+
+    @property
+    def box(self) -> tuple[slice, slice]:
+        """The numpy index of its box."""
+        return np.s_[self.y : self.y + self.height, self.x : self.x + self.width]
+
+    def holds(self, click: Any) -> bool:
+        """Whether `click.x`, `click.y` lies in its box."""
+        return bool(0 <= click.x - self.x < self.width and 0 <= click.y - self.y < self.height)
+
     def paint(self, grid: NDArray[Any], value: int) -> None:
         for dy, dx, length in self.shape:
             grid[self.y + dy, self.x + dx : self.x + dx + length] = value
@@ -67,6 +82,18 @@ def objects(grid: ArrayLike, ignore: int | None = None) -> list[Object]:
     return [
         _object(int(colours[run]), runs) for run, runs in groups.items() if colours[run] != ignore
     ]
+
+
+def turns(pixels: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """The picture itself first, and then its rotations and mirror images."""
+    for view in (pixels, pixels.T):
+        yield from (view, view[::-1], view[:, ::-1], view[::-1, ::-1])
+
+
+def extent(mask: NDArray[np.bool_]) -> tuple[slice, slice]:
+    """The numpy index of the smallest box that holds the cells of a mask."""
+    ys, xs = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0)).tolist()
+    return np.s_[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1]
 
 
 def _object(colour: int, runs: list[Run]) -> Object:
