@@ -10,6 +10,7 @@ from events.frames import encode_frames
 from events.types import FrameLost, FrameObserved
 from events.values import ActionList
 from testkit.solutions import SOLUTIONS
+from worldmodel.contract import Action, DecodedStep
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -65,6 +66,16 @@ def exact_model(game):
 def played(game, actions):
     recorded = ActionList(game_id=game, actions=tuple(map(parse_action, actions)))
     return play_actions(recorded, None)[1]
+
+
+def decoded(timeline):
+    """The steps as a sandbox has them, without their animations."""
+    return [
+        DecodedStep(
+            Action(*s.action), s.grid, s.level, s.state == "GAME_OVER", s.state == "WIN", s.legal
+        )
+        for s in timeline
+    ]
 
 
 def all_actions(game_id):
