@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from worldmodel.contract import Action, Grid, WorldModel
-from worldmodel.digests import state_digest
+from worldmodel.keys import state_digest
 
 Names = dict[str, Any]
 Question = Callable[["_State"], Any]
@@ -132,4 +132,4 @@ def _is_search_goal(state: _State) -> bool:
 
 
 def _key(state: _State) -> Hashable:
-    return state_digest((state.grid, state.memory), by_attributes=True)
+    return state_digest((state.grid, state.memory))

@@ -10,7 +10,8 @@ from arc_agent.text import searches
 from testkit.solutions import SOLUTIONS
 from testkit.worlds import CORRIDOR, exact_model, history, played
 from worldmodel.contract import Action
-from worldmodel.digests import key_digest, state_digest
+from worldmodel.digests import key_digest
+from worldmodel.keys import state_digest
 from worldmodel.search.planning import solve
 from worldmodel.search.problem import Budget, Problem
 

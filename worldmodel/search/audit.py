@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from worldmodel.contract import Action, State, as_action
-from worldmodel.digests import NoDigest, state_digest
+from worldmodel.digests import NoDigest
 from worldmodel.faults import WORLD_MODEL_FILE, ContractError, Json
+from worldmodel.keys import state_digest
 from worldmodel.search.novelty import parts
 from worldmodel.search.problem import Problem, Tree
 
@@ -100,7 +101,7 @@ class Audit:
 
 
 def _varied(states: list[State]) -> dict[str, int]:
-    values: dict[str, set[int]] = {}
+    values: dict[str, set[Hashable]] = {}
     for state in states:
         named = parts(state) or getattr(state, "__dict__", None) or {"state": state}
         for name, part in islice(named.items(), 24):
@@ -109,7 +110,7 @@ def _varied(states: list[State]) -> dict[str, int]:
     return {name: len(found) for name, found in values.items()}
 
 
-def _identity(value: Any) -> int:
+def _identity(value: Any) -> Hashable:
     try:
         return state_digest(value)
     except NoDigest:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from worldmodel.contract import State
-from worldmodel.digests import state_digest
+from worldmodel.keys import state_digest
 from worldmodel.search.best_first import best_first, estimate
 from worldmodel.search.problem import Budget, Problem, Tree
 

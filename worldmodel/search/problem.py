@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from worldmodel.contract import CLICK_ID, RESET_ID, Action, DecodedStep, State, WorldModel
-from worldmodel.digests import state_digest
 from worldmodel.faults import ContractError, Errors
+from worldmodel.keys import state_digest
 from worldmodel.perception import objects
 
 # A link packs a state's parent, and the place of its action among the parent's, into 8 bytes.
