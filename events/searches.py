@@ -13,6 +13,14 @@ class Untested(Value):
     also: dict[int, str] = {}
 
 
+class NeverRan(Value):
+    """A condition of the world model that a search tested, and never found true, or never false."""
+
+    line: int
+    source: str
+    never: Literal["true", "false"]
+
+
 class Rival(Value):
     values: str
     predicts: str = ""
@@ -21,11 +29,22 @@ class Rival(Value):
 
 
 class Search(Value):
+    """The counts of a search that was `continued` include its earlier runs."""
+
     outcome: Literal["found", "exhausted", "budget", "error"]
     plan: tuple[ActionField, ...] = ()
     method: str = ""
     shortest: bool = False
+    # What would have to hold for the plan to be the shortest, where that is not proved.
+    shortest_if: str = ""
+    # No plan has fewer actions than this. It is 0 where nothing is known.
+    lower_bound: int = 0
+    shortened_from: int | None = None
+    actions_left: int | None = None
     stopped: str = ""
+    continued: bool = False
+    can_go_on: bool = False
+    skipped_clicks: int = 0
     edges: int = 0
     states: int = 0
     depth: int = 0
@@ -40,6 +59,10 @@ class Search(Value):
     tracing_error: CodeError | None = None
     varied: dict[str, int] = {}
     sampled: int = 0
+    never_ran: tuple[NeverRan, ...] = ()
+    # The state that came nearest to a goal, and the conditions of the goal that fail in it.
+    nearest: str = ""
+    unmet: tuple[str, ...] = ()
     errors: tuple[CodeError, ...] = ()
     rivals: tuple[Rival, ...] = ()
     shared_plan: tuple[ActionField, ...] = ()

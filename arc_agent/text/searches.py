@@ -19,11 +19,11 @@ def written(plan: Sequence[Action]) -> str:
 def search(report: Search, name: str = "Plan") -> str:
     lines = []
     if report.outcome == "found":
-        quality = "shortest" if report.shortest else "not known to be shortest"
+        quality = _quality(report)
         lines.append(f"{name}: {len(report.plan)} actions, {quality}: {written(report.plan)}")
-        lines += [_effort(report), *_warnings(report)]
+        lines += [_effort(report), *_doubts(report), *_fit(report), *_warnings(report)]
     elif report.outcome != "error":
-        lines += [_no_plan(report), _effort(report), *_variety(report)]
+        lines += [_no_plan(report), _effort(report), *_fit(report), *_explanation(report)]
     return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
 
 
@@ -47,11 +47,43 @@ def experiment(report: Search, name: str, shared_name: str) -> str:
     return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
 
 
+def _quality(report: Search) -> str:
+    if report.shortest:
+        return "shortest"
+    return f"shortest if {report.shortest_if}" if report.shortest_if else "not known to be shortest"
+
+
 def _effort(report: Search) -> str:
-    return (
-        f"({report.method}: {report.states:,} states, {report.edges:,} edges, "
-        f"{report.seconds:.1f} s)"
-    )
+    notes = [f"shortened from {report.shortened_from}"] if report.shortened_from else []
+    notes += [f"{report.skipped_clicks:,} like clicks skipped"] if report.skipped_clicks else []
+    counts = f"{report.states:,} states, {report.edges:,} edges, {report.seconds:.1f} s"
+    counts += " with the earlier calls" if report.continued else ""
+    return f"({report.method}: {'; '.join([counts, *notes])})"
+
+
+def _doubts(report: Search) -> list[str]:
+    if report.shortest or report.shortest_if or not report.stopped:
+        return []
+    return [f"Stopped by: {report.stopped}.{_bound(report)}{_going_on(report)}"]
+
+
+def _bound(report: Search) -> str:
+    return f" No plan has under {report.lower_bound} actions." if report.lower_bound > 1 else ""
+
+
+def _going_on(report: Search) -> str:
+    return " The same call goes on from here." if report.can_go_on else ""
+
+
+def _fit(report: Search) -> list[str]:
+    left = report.actions_left
+    if left is not None and report.outcome != "exhausted" and report.lower_bound > left:
+        return [f"About {left} actions are left on the bar, and no plan is that short."]
+    if left is not None and len(report.plan) > left:
+        return [
+            f"This plan takes {len(report.plan)} actions, and about {left} are left on the bar."
+        ]
+    return []
 
 
 def _no_plan(report: Search) -> str:
@@ -61,25 +93,31 @@ def _no_plan(report: Search) -> str:
             "candidate actions, the key and the parse."
         )
     return (
-        f"No plan yet, stopped by: {report.stopped}. Depth {report.depth}, frontier "
-        f"{report.frontier:,}, step() takes {report.step_microseconds:g} µs. Try a subgoal, a "
-        "heuristic, a coarser key or fewer actions."
+        f"No plan yet, stopped by: {report.stopped}, with states left to try.{_bound(report)} "
+        f"Frontier {report.frontier:,}, step() takes {report.step_microseconds:g} µs."
+        f"{_going_on(report)} A subgoal, a heuristic, a coarser key or fewer actions may help."
     )
 
 
-def _variety(report: Search) -> list[str]:
+def _explanation(report: Search) -> list[str]:
     varied = [f"{name} ({count} values)" for name, count in report.varied.items() if count > 1]
     fixed = [name for name, count in report.varied.items() if count == 1]
     never = f" Never varied: {', '.join(fixed)}." if fixed else ""
-    return [f"Varied in {report.sampled} sampled states: {', '.join(varied) or 'nothing'}.{never}"]
+    lines = [f"Varied in {report.sampled} sampled states: {', '.join(varied) or 'nothing'}.{never}"]
+    for branch in report.never_ran:
+        lines.append(f"Never {branch.never}, line {branch.line}: {branch.source}")
+    if report.unmet:
+        lines.append(f"Nearest state seen: {report.nearest or 'the present one'}")
+        lines += [f"  {condition}" for condition in report.unmet]
+    return lines
 
 
 def _warnings(report: Search) -> list[str]:
     lines = [] if report.certified else ["Uncertified: this model contradicts history."]
     if untested := report.untested:
         lines.append(
-            f"Untested: action {untested.step} takes a branch that history never took, at line "
-            f"{untested.line}: {untested.source}"
+            f"Untested: move {untested.step} of the plan takes a branch that history never took, "
+            f"at line {untested.line}: {untested.source}"
         )
         lines += [f"  and at line {line}: {source}" for line, source in untested.also.items()]
     if report.tracing_error:

@@ -40,7 +40,7 @@ def test_each_step_is_fed_the_real_previous_grid(sandboxed):
 
 def test_a_stateful_model_may_change_its_arguments(sandboxed):
     model = sandboxed(STATEFUL, history(("4", 1)))
-    found = model.search()
+    found = model.search(method="astar")
     assert model.backtest().certified
     assert (found.method, [str(action) for action in found.plan]) == ("astar", ["4", "4"])
 

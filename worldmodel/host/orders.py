@@ -10,7 +10,10 @@ MOST_WORKERS = 16
 
 @dataclass(frozen=True)
 class SearchOrder:
-    """Without `workers`, the search takes the cores that no other search is using."""
+    """Without `workers`, the search takes the cores that no other search is using.
+
+    With `resume`, it goes on with the sandbox's last search, if that asked the same and is kept.
+    """
 
     operation: Literal["search", "experiment"] = "search"
     seconds: float = 30
@@ -20,3 +23,4 @@ class SearchOrder:
     use_heuristic: bool = True
     method: Method = "auto"
     workers: int | None = None
+    resume: bool = False

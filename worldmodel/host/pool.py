@@ -15,6 +15,9 @@ from worldmodel.sandbox.confinement import obstacle
 from worldmodel.sandbox.wire import Message
 
 _GRACE_SECONDS, _CRASHES_FORGIVEN = 5, 2
+# This many sandboxes may keep an unfinished search or a script's variables. Together these may
+# take as much memory as one sandbox may.
+_MOST_KEEPING = 32
 
 
 @dataclass
@@ -24,13 +27,26 @@ class _Slot:
     history: History = field(default_factory=History)
     sandbox: Sandbox | None = None
     loaded_steps: int = 0
+    kept_bytes: int = 0
     released: bool = False
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def close_sandbox(self) -> None:
         sandbox, self.sandbox, self.loaded_steps = self.sandbox, None, 0
+        self.kept_bytes = 0
         if sandbox:
             await sandbox.close()
+
+    async def forget(self) -> None:
+        assert self.sandbox
+        self.kept_bytes = 0
+        try:
+            await self.sandbox.ask(wire.pack({"operation": "forget"}), _GRACE_SECONDS)
+        except SandboxLost:
+            await self.close_sandbox()
+        except asyncio.CancelledError:
+            await self.close_sandbox()
+            raise
 
 
 class SandboxPool:
@@ -85,7 +101,22 @@ class SandboxPool:
         steps = len(new) if incremental else slot.loaded_steps
         allowed = seconds + 2 * (self._settings.seconds + contract.SECONDS_PER_STEP * steps)
         response = await sandbox.ask(wire.pack(message, blob), allowed + _GRACE_SECONDS)
+        kept = response.pop("kept_bytes", 0)
+        grew, slot.kept_bytes = kept != slot.kept_bytes, kept if isinstance(kept, int) else 0
+        if grew:
+            await self._limit_what_is_kept()
         return response | {"warm": warm}
+
+    async def _limit_what_is_kept(self) -> None:
+        """Make the sandboxes that have been idle longest drop their searches and variables."""
+        keeping = [slot for slot in self._slots.values() if slot.kept_bytes]
+        for number, slot in enumerate(keeping):
+            kept = sum(newer.kept_bytes for newer in keeping[number:])
+            if len(keeping) - number <= _MOST_KEEPING and kept <= self._settings.memory_mb << 20:
+                return
+            if slot.sandbox and not slot.lock.locked():
+                async with slot.lock:
+                    await slot.forget()
 
     async def _start(self) -> Sandbox:
         settings = self._settings

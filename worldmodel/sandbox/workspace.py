@@ -15,8 +15,8 @@ from worldmodel.loading import Program
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.limits import Alarm
 from worldmodel.sandbox.wire import Message
-from worldmodel.search.planning import aimed, expression, reaches
-from worldmodel.search.problem import Problem, problem_of
+from worldmodel.search.planning import aimed, expression
+from worldmodel.search.problem import Problem, problem_of, reaches
 
 
 class Workspace:

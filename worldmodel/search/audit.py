@@ -1,51 +1,53 @@
-"""Checks that search takes on trust, made on a sample so that its loop stays bare."""
+"""Checks what search takes on trust. It does so on a sample, so that the search loop stays bare."""
 
 import time
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from itertools import islice
+from statistics import median
 from typing import Any
 
-import numpy as np
-
 from worldmodel.contract import Action, State, as_action
-from worldmodel.digests import NoDigest
-from worldmodel.faults import WORLD_MODEL_FILE, ContractError, Json
-from worldmodel.keys import state_digest
-from worldmodel.search.novelty import parts
-from worldmodel.search.problem import Problem, Tree
+from worldmodel.faults import WORLD_MODEL_FILE, ContractError
+from worldmodel.keys import StateKey, needs_key
+from worldmodel.parts import named_parts
+from worldmodel.search.problem import Problem
 
 _OPENING_EDGES, _ACTIONS_PER_STATE = 64, 16
-_SAMPLED_STATES, _SAMPLING_SECONDS = 200, 0.5
+# A `step` that is slower than this is not run twice on each action of a plan.
+_QUICK_STEP_SECONDS = 0.005
 
 
 class Audit:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
+        self._default_key = problem.key if isinstance(problem.key, StateKey) else None
         self._start_key = problem.key(problem.start)
         self._timings: list[float] = []
 
     @property
-    def step_microseconds(self) -> float:
-        return round(float(np.median(self._timings)) * 1e6, 1) if self._timings else 0.0
+    def step_seconds(self) -> float:
+        return median(self._timings[:_OPENING_EDGES]) if self._timings else 0.0
 
-    def opening(self) -> None:
-        """The first edges. What they raise is left for the search to count."""
+    def opening(self, deadline: float) -> None:
+        """Check the first edges. What they raise is left for the search to count."""
+        shared = self._shared_objects()
         waiting, seen, edges = deque([self._problem.start]), set[Hashable](), 0
-        while waiting and edges < _OPENING_EDGES:
-            for after in self._expand(waiting.popleft()):
+        while waiting and edges < _OPENING_EDGES and time.monotonic() < deadline:
+            for after in self.expand(waiting.popleft(), deadline):
                 edges += 1
                 if (key := self._problem.key(after)) not in seen:
                     seen.add(key)
                     waiting.append(after)
+        if not shared.items() <= self._shared_objects().items():
+            raise self._blame("changes its argument: copy the objects that it changes")
 
-    def plan(self, tree: Tree) -> tuple[list[Action], State]:
-        """The plan, replayed in the form that the game will get, and the state it ends in."""
-        assert tree.goal is not None
-        state, plan = self._problem.start, []
-        for link in tree.path(tree.goal):
-            plan.append(as_action(self._problem.action_of(state, link)))
-            state = self._step(state, plan[-1])
+    def plan(self, found: Iterable[Any]) -> tuple[list[Action], State]:
+        """Replay a plan in the form that the game will get. Return that, and the final state."""
+        state, plan = self._problem.start, [as_action(action) for action in found]
+        step = self._step if self.step_seconds < _QUICK_STEP_SECONDS else self._problem.step
+        for action in plan:
+            state = step(state, action)
         if not self._problem.is_goal(state):
             raise self._blame("is not deterministic: the plan found fails when it is replayed")
         return plan, state
@@ -54,27 +56,16 @@ class Audit:
         if self._problem.key(self._problem.start) != self._start_key:
             raise self._blame("changes its argument: the start state was different after search")
 
-    def variety(self, tree: Tree) -> Json:
-        """How many values each part of the state took, among states spread over the search."""
-        count = min(len(tree.links), _SAMPLED_STATES)
-        indexes = np.linspace(0, len(tree.links) - 1, count).astype(int)
-        states, built = [], {0: self._problem.start}
-        deadline = time.monotonic() + _SAMPLING_SECONDS
-        for index in np.random.default_rng(0).permutation(indexes).tolist():
-            states.append(tree.rebuild(self._problem, index, built))
-            if len(states) <= _OPENING_EDGES // 4:
-                self._expand(states[-1])
-            if time.monotonic() > deadline:
-                break
-        return {"varied": _varied(states), "sampled": len(states)}
-
-    def _expand(self, state: State) -> list[State]:
+    def expand(self, state: State, deadline: float) -> list[State]:
+        """Check some edges from a state, and return where they lead."""
         problem, reached = self._problem, []
         try:
             for action in islice(problem.actions(state), _ACTIONS_PER_STATE):
                 after = self._step(state, action)
                 if not problem.is_goal(after) and not problem.is_dead(after):
                     reached.append(after)
+                if time.monotonic() >= deadline:
+                    break
         except ContractError:
             raise
         except Exception:
@@ -87,31 +78,26 @@ class Audit:
         after = step(state, action)
         self._timings.append(time.perf_counter() - began)
         if key(state) != before:
-            raise self._blame(f"changes its argument (on action {action}): copy what it changes")
-        if key(step(state, action)) != key(after):
             raise self._blame(
-                f"is not deterministic: action {action} twice on one state gave two keys"
+                f'changes its argument (on the action "{action}"): copy what it changes'
             )
+        if key(step(state, action)) != key(after):
+            if self._default_key and self._default_key.opaque:
+                raise ContractError(needs_key(self._default_key.opaque))
+            raise self._blame(f'is not deterministic: "{action}" twice on one state gave two keys')
         return after
+
+    def _shared_objects(self) -> dict[tuple[int, Any], Hashable]:
+        """Freeze what the default key does not look into. Dicts and None may be caches."""
+        freeze = StateKey(self._problem.start)
+        return {
+            (id(shared), name): freeze(value)
+            for shared in (self._default_key.shared if self._default_key else ())
+            for name, value in named_parts(shared).items()
+            if value is not None and not isinstance(value, dict)
+        }
 
     def _blame(self, fault: str) -> ContractError:
         code = getattr(self._problem.step, "__code__", None)
         line = code.co_firstlineno if code and code.co_filename == WORLD_MODEL_FILE else None
         return ContractError(f"step {fault}", line)
-
-
-def _varied(states: list[State]) -> dict[str, int]:
-    values: dict[str, set[Hashable]] = {}
-    for state in states:
-        named = parts(state) or getattr(state, "__dict__", None) or {"state": state}
-        for name, part in islice(named.items(), 24):
-            label = f"[{name}]" if isinstance(name, int) else str(name)[:40]
-            values.setdefault(label, set()).add(_identity(part))
-    return {name: len(found) for name, found in values.items()}
-
-
-def _identity(value: Any) -> Hashable:
-    try:
-        return state_digest(value)
-    except NoDigest:
-        return hash(value) if isinstance(value, Hashable) else id(value)

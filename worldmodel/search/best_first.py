@@ -1,74 +1,75 @@
-"""Searches that take the most promising state first: A*, greedy and novelty."""
+"""Searches that take the most promising state first: A*, weighted A*, greedy and novelty."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from worldmodel.contract import State
-from worldmodel.search.problem import PLACE_BITS, Budget, Problem, Tree
+from worldmodel.search.best import Best
+from worldmodel.search.facts import NOTHING_NEW, Novelty
+from worldmodel.search.graph import GOAL, START, Graph, Path, Pausable
 
-# From a state, its key and its depth: its place in the queue, or None to prune it.
-Priority = Callable[[State, Hashable, int], tuple[Any, ...] | None]
+Estimate = Callable[[int], float]
+# Gives a node at a depth its place in the queue, or None to leave it out.
+Priority = Callable[[int, int], tuple[Any, ...] | None]
 
 
-def a_star(problem: Problem, budget: Budget) -> Tree:
-    def priority(state: State, key: Hashable, depth: int) -> tuple[float, int]:
+def a_star(graph: Graph, best: Best, estimate: Estimate) -> Pausable[None]:
+    """When it ends, no plan is shorter than the best, unless the estimate can be too high."""
+
+    def priority(node: int, depth: int) -> tuple[float, int]:
         # Goals are taken as they are generated, which is sound while no estimate is under 1.
-        return depth + max(estimate(problem, state), 1), -depth
+        return depth + max(estimate(node), 1), -depth
 
-    return best_first(problem, budget, priority, reopen=True)
-
-
-def greedy(problem: Problem, budget: Budget) -> Tree:
-    return best_first(problem, budget, lambda state, _, depth: (estimate(problem, state), depth))
+    return _best_first(graph, best, priority, "astar", exact=True)
 
 
-def estimate(problem: Problem, state: State) -> float:
-    return float(problem.heuristic(state)) if problem.heuristic else 0.0
+def weighted(graph: Graph, best: Best, estimate: Estimate, weight: float) -> Pausable[None]:
+    def priority(node: int, depth: int) -> tuple[float, int]:
+        return depth + weight * estimate(node), -depth
+
+    return _best_first(graph, best, priority, "weighted astar")
 
 
-def best_first(problem: Problem, budget: Budget, priority: Priority, reopen: bool = False) -> Tree:
-    tree, check_at = Tree(), 0.0
-    depths = {problem.key(problem.start): 0}
-    queue: list[tuple[tuple[Any, ...], int, int, State]] = [((), 0, 0, problem.start)]
+def greedy(graph: Graph, best: Best, estimate: Estimate) -> Pausable[None]:
+    return _best_first(graph, best, lambda node, depth: (estimate(node), depth), "greedy")
 
-    def try_action(state: State, action: Any, link: int, depth: int) -> None:
-        after = problem.step(state, action)
-        if problem.is_goal(after):
-            tree.goal = link
-        elif not problem.is_dead(after):
-            key = problem.key(after)
-            best = depths.get(key)
-            if best is not None and not (reopen and depth < best):
-                return
-            if (rank := priority(after, key, depth)) is not None:
-                depths[key] = depth
-                heapq.heappush(queue, (rank, len(tree.links), depth, after))
-                tree.links.append(link)
 
-    try:
-        while queue and tree.goal is None:
-            if tree.edges >= check_at or budget.late():
-                check_at, tree.stopped = budget.next_check(tree.edges), budget.spent(tree.edges)
-                if tree.stopped:
-                    break
-            _, index, depth, state = heapq.heappop(queue)
-            tree.depth = max(tree.depth, depth)
-            try:
-                if reopen and depths.get(problem.key(state), depth) < depth:
-                    continue
-                for place, action in enumerate(problem.actions(state)):
-                    tree.edges += 1
-                    try:
-                        try_action(state, action, index << PLACE_BITS | place, depth + 1)
-                    except BaseException as error:
-                        tree.note(error)
-                    if tree.goal is not None:
-                        break
-            except BaseException as error:
-                tree.note(error)
-    except MemoryError:
-        depths.clear()
-        tree.stopped = "memory"
-    tree.frontier = len(queue)
-    return tree
+def novelty(graph: Graph, best: Best, estimate: Estimate) -> Pausable[None]:
+    """Keep only states that show a fact, or a pair of facts, that is new at their estimate.
+
+    This gives up completeness, and so gets deep into worlds of many independent parts.
+    """
+    tables = defaultdict[float, Novelty](Novelty)
+
+    def priority(node: int, depth: int) -> tuple[int, float, int] | None:
+        rating = tables[distance := estimate(node)].rate(graph.facts(node))
+        return None if rating == NOTHING_NEW else (rating, distance, depth)
+
+    return _best_first(graph, best, priority, "novelty")
+
+
+def _best_first(
+    graph: Graph, best: Best, priority: Priority, method: str, exact: bool = False
+) -> Pausable[None]:
+    """With `exact`, clocks count, and a priority begins with a bound on the plan's length."""
+    situation: Callable[[int], Hashable] = int if exact else graph.situation
+    depths = {situation(START): 0}
+    queue: list[tuple[tuple[Any, ...], int, int, Path]] = [((0,), 0, 0, (START, None))]
+    pushed = 0
+    while queue:
+        rank, _, depth, path = heapq.heappop(queue)
+        if exact and best.plan and rank[0] >= best.length:
+            return
+        if depth + 1 >= best.length or depths[situation(path[0])] < depth:
+            continue
+        depth += 1
+        for child in (yield from graph.expand(path[0])):
+            if child == GOAL:
+                best.offer(graph.plan((GOAL, path)), method)
+            elif depth < depths.get(name := situation(child), depth + 1):
+                depths[name] = depth
+                if (place := priority(child, depth)) is not None:
+                    pushed += 1
+                    heapq.heappush(queue, (place, pushed, depth, (child, path)))
+        yield

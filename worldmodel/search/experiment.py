@@ -11,8 +11,8 @@ from worldmodel.backtest import Rival
 from worldmodel.contract import Action, DecodedStep, State, as_action
 from worldmodel.faults import ContractError, Json
 from worldmodel.perception import changes
-from worldmodel.search.planning import reaches, solve
-from worldmodel.search.problem import Budget, Problem, problem_of
+from worldmodel.search.planning import solve
+from worldmodel.search.problem import Budget, Problem, problem_of, reaches
 
 _MOST_PRICED = 16
 _CLEARED, _DEAD = "the level is cleared", "game over"

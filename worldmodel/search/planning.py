@@ -1,37 +1,50 @@
-"""One search from start to report: choose the method, run it, audit what it found."""
+"""One search from its start to its report. It can be run again, and then goes on where it was."""
 
+import ast
 import gc
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
+from math import inf
 from typing import Any, Literal
 
 from worldmodel.contract import Action, State, WorldModel
-from worldmodel.faults import GOAL_FILE, ContractError, Json, compile_source
+from worldmodel.faults import GOAL_FILE, Abort, ContractError, Json, compile_source, describe
+from worldmodel.keys import StateKey
 from worldmodel.search.audit import Audit
-from worldmodel.search.best_first import a_star, greedy
-from worldmodel.search.breadth_first import breadth_first
-from worldmodel.search.novelty import novelty
-from worldmodel.search.problem import Budget, Problem, Tree, memory_used
+from worldmodel.search.explanation import explain
+from worldmodel.search.guided import Guidance, WinningRuns
+from worldmodel.search.portfolio import Portfolio
+from worldmodel.search.problem import Budget, Problem, memory_used
+from worldmodel.search.schedule import NO_NOVEL_STATE, Schedule
+from worldmodel.search.workers import Cores
 
 Method = Literal["auto", "bfs", "astar", "greedy", "novelty"]
-_BEFORE_FALLBACK = 0.8
+# The least number of seconds to go on looking for a shorter plan, when no proof is in reach.
+PATIENCE, LITTLE_PATIENCE = 20.0, 0.5
 
 
 def expression(model: WorldModel, text: str) -> Callable[[State], Any]:
-    """A function of the state, from an expression or a lambda in the scope of the model."""
-    code = compile_source(f"lambda state: (\n{text.strip()}\n)", GOAL_FILE, "eval")
-    function: Callable[[State], Any] = eval(code, model.names)
+    """Make a function of the state from an expression or a lambda, in the world model's scope."""
+    source = f"lambda state: (\n{text.strip()}\n)"
+    function: Any = eval(compile_source(source, GOAL_FILE, "eval"), model.names)
+    tree: Any = ast.parse(source, mode="eval")
+    if isinstance(tree.body.body, ast.Lambda):
+        function = function(None)
+    # Guidance is derived from the source, and all expressions have the same file name.
+    function.source = source
 
     def ask(state: State) -> Any:
         answer = function(state)
         return answer(state) if callable(answer) else answer
 
+    ask.__wrapped__ = function  # type: ignore[attr-defined]
     return ask
 
 
 def aimed(problem: Problem, goal: Callable[[State], Any]) -> Problem:
-    """The same world with a subgoal. The model's heuristic points elsewhere, so it is dropped."""
+    """Return the same world with a subgoal. The heuristic points elsewhere, so it is dropped."""
 
     def ends(state: State) -> object:
         return problem.is_dead(state) or problem.is_goal(state)
@@ -39,71 +52,103 @@ def aimed(problem: Problem, goal: Callable[[State], Any]) -> Problem:
     return replace(problem, is_goal=goal, is_dead=ends, heuristic=None)
 
 
-def reaches(problem: Problem, plan: list[Action]) -> bool:
-    state = problem.start
-    for action in plan:
-        state = problem.step(state, action)
-        if problem.is_goal(state):
-            return True
-        if problem.is_dead(state):
-            return False
-    return False
+def solve(problem: Problem, budget: Budget, method: Method = "auto") -> Json:
+    """Run a search that is a step in a larger job, and so does not linger over a plan."""
+    with closing(PlanSearch(problem, budget, method)) as search:
+        return search.run(budget, Cores(), LITTLE_PATIENCE)
 
 
-def solve(problem: Problem, budget: Budget, method: Method = "auto", workers: int = 1) -> Json:
-    """With `auto`, a search that runs out of budget leaves the last fifth to novelty."""
-    began, memory_before = time.perf_counter(), memory_used()
-    audit = Audit(problem)
-    audit.opening()
-    chosen = method if method != "auto" else "astar" if problem.heuristic else "bfs"
-    tree = _run(chosen, problem, budget.share(_BEFORE_FALLBACK if method == "auto" else 1), workers)
-    report = _summary(tree) | {"memory_bytes": memory_used() - memory_before}
-    if method == "auto" and tree.goal is None and tree.stopped:
-        # The first search has freed its memory, but the measure of memory is a high-water mark.
-        memory = max(budget.memory, memory_used() * 1.02)
-        fallback = _run(
-            "novelty", problem, Budget(budget.deadline, budget.edges - tree.edges, memory)
-        )
-        report["edges"] += fallback.edges
-        if fallback.goal is not None:
-            tree, chosen = fallback, "novelty"
-    audit.start_is_intact()
-    if tree.goal is None:
-        report |= audit.variety(tree) | {"outcome": "budget" if tree.stopped else "exhausted"}
-    else:
-        plan, end = audit.plan(tree)
-        report |= {
+class PlanSearch:
+    def __init__(
+        self,
+        problem: Problem,
+        budget: Budget,
+        method: Method = "auto",
+        winning_runs: WinningRuns = lambda deadline: (),
+        actions_left: int | None = None,
+    ) -> None:
+        self._method, self._memory_before = method, memory_used()
+        self._seconds, self._end = -time.perf_counter(), None
+        self._audit = Audit(problem)
+        self._audit.opening(budget.share(0.1).deadline)
+        if isinstance(problem.key, StateKey):
+            problem = replace(problem, key=problem.key.quickest())
+        guidance = Guidance(problem, budget, winning_runs, actions_left)
+        self._portfolio = Portfolio(guidance, method, self._verify)
+        self._seconds += time.perf_counter()
+        self.can_go_on = False
+
+    @property
+    def memory(self) -> int:
+        return self._portfolio.memory - self._memory_before
+
+    def run(self, budget: Budget, cores: Cores, patience: float = PATIENCE) -> Json:
+        """Search within the budget. The report's counts cover all runs so far."""
+        portfolio, began = self._portfolio, time.perf_counter()
+        # Search makes many objects and few cycles, so the collector would mostly waste its time.
+        gc.set_threshold(200_000, 50, 1000)
+        portfolio.guidance.budget, self.can_go_on = budget, False
+        # A budget in edges promises the same result on every machine.
+        portfolio.cores = cores if budget.edges == inf else Cores()
+        try:
+            schedule = Schedule(portfolio, budget, self._audit.step_seconds, patience)
+            stopped = schedule.run(self._method)
+            self._audit.start_is_intact()
+        except (Abort, ContractError) as error:
+            if not portfolio.best.plan:
+                raise
+            # The best plan was simulated again when it was found, so it is still good.
+            portfolio.errors.add(describe(error))
+            stopped = "error"
+        report = self._counts(stopped)
+        if portfolio.best.plan:
+            report |= self._found(portfolio.best.plan)
+        else:
+            report |= explain(portfolio, self._audit)
+            report["outcome"] = "budget" if stopped else "exhausted"
+        self.can_go_on = stopped not in ("", "error", "memory", NO_NOVEL_STATE)
+        self._seconds += time.perf_counter() - began
+        return report | {"seconds": self._seconds}
+
+    def close(self) -> None:
+        self._portfolio.close()
+
+    def _verify(self, found: list[Action]) -> list[Action]:
+        plan, self._end = self._audit.plan(found)
+        return plan
+
+    def _counts(self, stopped: str) -> Json:
+        portfolio, search = self._portfolio, self._portfolio.breadth_first
+        by_breadth = self._method in ("auto", "bfs")
+        # An edge that raised might have been part of a shorter plan.
+        sound = by_breadth and not portfolio.errors.kinds
+        return {
+            "method": portfolio.best.method
+            or (self._method if self._method != "auto" or portfolio.guided_edges else "bfs"),
+            "stopped": stopped,
+            "edges": portfolio.edges,
+            "states": search.states + portfolio.guided_states,
+            "depth": search.depth if by_breadth else portfolio.deepest,
+            "lower_bound": int(min(search.depth + 1, portfolio.best.length)) if sound else 0,
+            "frontier": search.frontier if by_breadth else portfolio.guided_frontier,
+            "workers": portfolio.most_processes,
+            "skipped_clicks": portfolio.skipped_clicks,
+            "actions_left": portfolio.guidance.actions_left,
+            "errors": portfolio.errors.reports(),
+            "memory_bytes": self.memory,
+            "step_microseconds": round(self._audit.step_seconds * 1e6, 1),
+        }
+
+    def _found(self, plan: list[Action]) -> Json:
+        portfolio = self._portfolio
+        by_breadth = self._method in ("auto", "bfs")
+        shortest = by_breadth and portfolio.decided and not portfolio.errors.kinds
+        found_length = portfolio.best.found_length
+        return {
             "outcome": "found",
             "plan": [str(action) for action in plan],
-            # An edge that raised might have been part of a shorter plan.
-            "shortest": chosen == "bfs" and not tree.errors.kinds,
-            "end": end,
+            "shortest": shortest,
+            "shortest_if": "" if portfolio.decided else portfolio.assumption,
+            "shortened_from": found_length if found_length > len(plan) else None,
+            "end": self._end,
         }
-    return report | {
-        "method": chosen,
-        "seconds": time.perf_counter() - began,
-        "step_microseconds": audit.step_microseconds,
-    }
-
-
-def _run(method: str, problem: Problem, budget: Budget, workers: int = 1) -> Tree:
-    if method in ("astar", "greedy") and not problem.heuristic:
-        raise ContractError(f"{method} needs a heuristic, and there is none for this goal")
-    # Search makes many objects and few cycles, so the collector would mostly waste its time.
-    gc.set_threshold(200_000, 50, 1000)
-    if method == "bfs":
-        # A budget in edges promises the same result on every machine.
-        return breadth_first(problem, budget, workers if budget.edges == float("inf") else 1)
-    return {"astar": a_star, "greedy": greedy, "novelty": novelty}[method](problem, budget)
-
-
-def _summary(tree: Tree) -> Json:
-    return {
-        "stopped": tree.stopped,
-        "edges": tree.edges,
-        "states": len(tree.links),
-        "depth": tree.depth,
-        "frontier": tree.frontier,
-        "workers": tree.workers,
-        "errors": tree.errors.reports(),
-    }

@@ -3,19 +3,20 @@
 import resource
 import time
 from array import array
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from itertools import islice
+from math import inf
 
 from worldmodel.contract import CLICK_ID, RESET_ID, Action, DecodedStep, State, WorldModel
 from worldmodel.faults import ContractError, Errors
-from worldmodel.keys import state_digest
+from worldmodel.keys import StateKey
 from worldmodel.perception import objects
 
 # A link packs a state's parent, and the place of its action among the parent's, into 8 bytes.
 PLACE_BITS = 20
 _PLACE_MASK = (1 << PLACE_BITS) - 1
-CHECK_EVERY_EDGES = 4096
+_CHECK_EVERY_EDGES = 1024
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Problem:
     is_goal: Callable[[State], object]
     is_dead: Callable[[State], object]
     heuristic: Callable[[State], float] | None = None
+    # States with equal keys are equal in every part, so a repeated state needs no second look.
+    whole_key: bool = False
 
     def action_of(self, state: State, link: int) -> Action:
         for action in islice(self.actions(state), link & _PLACE_MASK, None):
@@ -40,10 +43,11 @@ def problem_of(model: WorldModel, start: State, now: DecodedStep) -> Problem:
         start,
         model.step,
         model.actions or (lambda state: candidates),
-        model.key or state_digest,
+        model.key or StateKey(start),
         model.search_goal or model.is_goal,
         model.is_dead,
         model.heuristic or model.own_heuristic(start),
+        whole_key=model.key is None,
     )
 
 
@@ -53,68 +57,79 @@ def default_actions(now: DecodedStep) -> tuple[Action, ...]:
     return (*keys, *(Action(CLICK_ID, *target.centre) for target in targets))
 
 
+def reaches(problem: Problem, plan: Iterable[Action]) -> bool:
+    state = problem.start
+    for action in plan:
+        state = problem.step(state, action)
+        if problem.is_goal(state):
+            return True
+        if problem.is_dead(state):
+            return False
+    return False
+
+
 def memory_used() -> int:
+    """Return the most memory that this process has held at one time."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
 @dataclass(frozen=True)
 class Budget:
+    """A time on the monotonic clock, a number of further edges, and a cap on `memory_used`."""
+
     deadline: float
-    edges: float = float("inf")
-    memory: float = float("inf")
+    edges: float = inf
+    memory: float = inf
 
     def share(self, part: float) -> "Budget":
-        """A part of the time that is left, and of the edges."""
+        """Return a part of the time that is left, and the same part of the edges."""
         now = time.monotonic()
         return Budget(now + (self.deadline - now) * part, self.edges * part, self.memory)
 
-    def late(self) -> bool:
-        return time.monotonic() >= self.deadline
-
     def spent(self, edges: int) -> str:
-        """The limit that has been reached, if any."""
+        """Name the limit that has been reached after this many edges, if any has."""
         if edges >= self.edges:
             return "edges"
-        if self.late():
+        if time.monotonic() >= self.deadline:
             return "time"
         return "memory" if memory_used() >= self.memory else ""
 
     def next_check(self, edges: int) -> float:
-        return min(edges + CHECK_EVERY_EDGES, self.edges)
+        return min(edges + _CHECK_EVERY_EDGES, self.edges)
 
 
-@dataclass
+def note(errors: Errors, error: BaseException) -> None:
+    """Count what the world model raised. Running out of memory or time ends the search instead."""
+    if isinstance(error, MemoryError):
+        raise error
+    errors.note(error)
+
+
 class Tree:
-    """A search's outcome. State n was reached by `links[n]`; state 0 is the start."""
+    """The states that breadth-first search has met. State n was reached by `links[n]`."""
 
-    links: "array[int]" = field(default_factory=lambda: array("q", [0]))
-    goal: int | None = None
-    stopped: str = ""
-    edges: int = 0
-    depth: int = 0
-    frontier: int = 0
-    workers: int = 1
-    errors: Errors = field(default_factory=Errors)
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self.links = array("q", [0])
 
-    def note(self, error: BaseException) -> None:
-        if isinstance(error, MemoryError):
-            raise error
-        self.errors.note(error)
-
-    def path(self, link: int) -> Sequence[int]:
-        """The links from the start, ending in this one."""
+    def plan(self, link: int) -> list[Action]:
+        """Return the actions that lead from the start, which is state 0, through this link."""
         path = [link]
         while parent := path[-1] >> PLACE_BITS:
             path.append(self.links[parent])
-        return path[::-1]
+        state, plan = self._problem.start, list[Action]()
+        for link in reversed(path):
+            state = self._problem.step(state, plan[-1]) if plan else state
+            plan.append(self._problem.action_of(state, link))
+        return plan
 
-    def rebuild(self, problem: Problem, index: int, built: dict[int, State]) -> State:
-        """A state, from its nearest ancestor in `built`, which gains those in between."""
+    def rebuild(self, index: int, built: dict[int, State]) -> State:
+        """Compute a state from its nearest ancestor in `built`, which gains those in between."""
         lineage = [index]
         while lineage[-1] not in built:
             lineage.append(self.links[lineage[-1]] >> PLACE_BITS)
         state = built[lineage.pop()]
         for descendant in reversed(lineage):
-            action = problem.action_of(state, self.links[descendant])
-            state = built[descendant] = problem.step(state, action)
+            action = self._problem.action_of(state, self.links[descendant])
+            state = built[descendant] = self._problem.step(state, action)
         return state
