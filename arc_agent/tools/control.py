@@ -11,7 +11,6 @@ from typing import Any, Literal, get_args
 from pydantic import Field, create_model
 
 from arc_agent.context import EpisodeContext
-from arc_agent.text.code import code_error
 from arc_agent.tools.definition import Arguments, Tool, ToolResult
 from events.types import ActionsCommitted
 
@@ -25,8 +24,8 @@ _COMMIT = (
     "early at a level-up, a death or a RESET."
 )
 _PYTHON = (
-    "Run Python on the history, for up to 60 s by default. Variables do not last, and nothing "
-    "acts. In scope: np, Action, `grid` (now), `timeline` (per step: .action .grid .frames .level "
+    "Run Python on the history, for up to 60 s by default. Variables last, and nothing acts. "
+    "In scope: np, Action, `grid` (now), `timeline` (per step: .action .grid .frames .level "
     ".dead), objects(grid, ignore=None) (each has .colour .x .y .width .height .size .cells "
     ".centre), changes(a, b), find_lattice(grid), tile_map(grid, lattice=None), show(grid). Prints "
     "come back, and so does the value of a last expression."
@@ -50,7 +49,7 @@ def control_tools(ordinary: Mapping[str, Tool]) -> list[Tool]:
             view=_frame_views(ordinary["inspect"]),
         ),
         ordinary["read_history"],
-        replace(ordinary["run_python"], description=_PYTHON, handler=_run_python),
+        replace(ordinary["run_python"], description=_PYTHON),
     ]
 
 
@@ -74,10 +73,3 @@ def _frame_views(inspect: Tool) -> tuple[Any, Any]:
     sentences = (field.description or "").removesuffix(".").split(". ")
     told = [sentence for sentence in sentences if sentence.partition(":")[0] in views]
     return Literal[views], Field(field.default, description=". ".join(told) + ".")
-
-
-async def _run_python(context: EpisodeContext, arguments: Any) -> ToolResult:
-    printout = await context.sandboxes.run_python(arguments.code)
-    lines = [printout.output.rstrip(), code_error(printout.error) if printout.error else ""]
-    text = "\n".join(filter(None, lines)) or "The script printed nothing."
-    return ToolResult(text, is_error=printout.error is not None)

@@ -15,6 +15,8 @@ from events.types import (
     WorldModelSearched,
 )
 
+_FRESH = "The interpreter is fresh: the variables of earlier calls are gone."
+
 
 class RunPython(Arguments):
     code: Text
@@ -22,11 +24,11 @@ class RunPython(Arguments):
 
 @tool(order=90)
 async def run_python(context: EpisodeContext, arguments: RunPython) -> ToolResult:
-    """Run Python on the history, for up to 60 s by default. Variables do not last, and nothing
+    """Run Python on the history, for up to 60 s by default. Variables last, and nothing
     acts. In scope: np, Action, `grid` (now), `timeline` (per step: .action .grid .frames .level
     .dead), `model` (your module's names), `state` (now), `states` (after each step),
     simulate(actions, start=None) → states, search(goal=None, start=None) → actions,
-    store_plan(actions) (checks your own solver's plan in the model, and gives it an id to commit),
+    store_plan(actions) → an id to commit (checks your own solver's plan in the model),
     objects(grid, ignore=None) (each has .colour .x .y .width .height .size .cells .centre),
     changes(a, b), find_lattice(grid), tile_map(grid, lattice=None), show(grid). Prints come back,
     and so does the value of a last expression."""
@@ -43,4 +45,6 @@ async def run_python(context: EpisodeContext, arguments: RunPython) -> ToolResul
         )
     lines += [code_error(printout.error)] if printout.error else []
     text = "\n".join(filter(None, lines)) or "The script printed nothing."
+    if printout.fresh and episode.has_run_script:
+        text = f"{_FRESH}\n{text}"
     return ToolResult(text, tuple(events), is_error=printout.error is not None)

@@ -18,6 +18,7 @@ class Theory(Fold):
     loaded: bool = False
     certified: bool = False
     searches: list[e.WorldModelSearched] = field(default_factory=list)
+    has_run_script: bool = False
 
     def apply(self, record: e.Record) -> None:
         event = record.event
@@ -31,6 +32,8 @@ class Theory(Fold):
                 self.loaded, self.certified = event.report.loaded, event.report.certified
             case "model_searched":
                 self.searches.append(event)
+            case "tool_answered" if event.tool == "run_python":
+                self.has_run_script = True
             case "step_judged" if event.check and self.loaded:
                 self.loaded, self.certified = event.check.loaded, event.check.certified
         super().apply(record)

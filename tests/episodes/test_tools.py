@@ -92,10 +92,7 @@ def test_history_by_range_and_by_level(script):
 def test_a_scripts_own_plan_is_checked_and_can_be_committed(script):
     solver = ("run_python", {"code": f"store_plan({MAZE[0]})\nstore_plan([1] * 50)"})
     episode, answers = script(code(EXACT), solver, commit_plan("p1"))
-    assert (
-        "clears the level at action 27" in answers[1].text
-        and "dies at action 40" in answers[1].text
-    )
+    assert "clears the level at move 27" in answers[1].text and "dies at move 40" in answers[1].text
     assert episode.level == 1
 
 

@@ -76,10 +76,11 @@ class SandboxPool:
                 try:
                     return await self._ask(slot, update.source is not None, request, seconds)
                 except SandboxLost as loss:
+                    printed = slot.sandbox.printed() if slot.sandbox else ""
                     await slot.close_sandbox()
                     # Only a crash that repeats is the fault of the code in the sandbox.
                     if loss.hung or slot.released or (crashes := crashes + 1) > _CRASHES_FORGIVEN:
-                        return {"failure": _failure(loss)}
+                        return {"failure": _failure(loss), "output": printed}
                 except asyncio.CancelledError:
                     await slot.close_sandbox()
                     raise

@@ -26,6 +26,8 @@ class Printout(Value):
     predicted: bytes = b""
     plans: tuple[ScriptedPlan, ...] = ()
     error: CodeError | None = None
+    # The script began with none of the variables of earlier scripts.
+    fresh: bool = False
 
 
 def read_result[Result: BaseModel](kind: type[Result], response: Message) -> Result | CodeError:

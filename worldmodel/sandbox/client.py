@@ -17,6 +17,7 @@ import numpy as np
 
 from worldmodel.faults import AGENT_FILES
 from worldmodel.sandbox import wire
+from worldmodel.sandbox.limits import KEPT_CHARACTERS
 from worldmodel.sandbox.wire import Message
 
 _FRAME = re.compile(rf'File "({"|".join(map(re.escape, AGENT_FILES))})", line (\d+)')
@@ -121,6 +122,13 @@ class Sandbox:
             raise SandboxLost("time limit: the code had to be killed", True, place) from None
         except (OSError, EOFError, ValueError, RecursionError):
             raise SandboxLost("the code ended its own process", False, self._place()) from None
+
+    def printed(self) -> str:
+        """Return what the code had printed when the sandbox was lost."""
+        file = self._fork_server.home / f"{self._pid}.printed"
+        with suppress(OSError), file.open(encoding="utf-8", errors="replace") as printed:
+            return printed.read(KEPT_CHARACTERS)
+        return ""
 
     async def close(self) -> None:
         self._writer.close()

@@ -64,7 +64,8 @@ def _end(pid: int, home: Path) -> None:
         os.killpg(pid, signal.SIGKILL)
     os.waitpid(pid, 0)
     shutil.rmtree(home / str(pid), ignore_errors=True)
-    (home / f"{pid}.stack").unlink(missing_ok=True)
+    for suffix in ("stack", "printed"):
+        (home / f"{pid}.{suffix}").unlink(missing_ok=True)
 
 
 def _become_sandbox(descriptor: int, home: Path, order: dict[str, Any]) -> None:
@@ -73,14 +74,17 @@ def _become_sandbox(descriptor: int, home: Path, order: dict[str, Any]) -> None:
         scratch.mkdir()
         os.chdir(scratch)
         os.environ["TMPDIR"] = str(scratch)
-        # Where the host reads the line at which a sandbox hung or crashed.
-        with (home / f"{os.getpid()}.stack").open("w") as stack:
+        # Where the host reads the line at which a sandbox hung or crashed, and its output so far.
+        with (
+            (home / f"{os.getpid()}.stack").open("w") as stack,
+            (home / f"{os.getpid()}.printed").open("a") as printed,
+        ):
             faulthandler.enable(stack)
             faulthandler.register(signal.SIGUSR1, stack)
             confinement.limit_resources(order["memory_bytes"])
             if order["confined"]:
                 confinement.confine(scratch)
-            serve(descriptor, order["memory_bytes"])
+            serve(descriptor, printed.fileno(), order["memory_bytes"])
     except OSError as error:
         os.write(2, f"sandbox: {error}\n".encode())
     finally:

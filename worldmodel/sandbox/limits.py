@@ -14,7 +14,7 @@ _AGAIN_SECONDS = 0.05
 
 
 class Alarm:
-    """Rings until it finds the agent's code running, and again if that swallows it."""
+    """Rings until it finds the agent's code running, and again if that code swallows it."""
 
     def __init__(self) -> None:
         self._deadline, self._reason = 0.0, ""
@@ -42,15 +42,17 @@ class Alarm:
 
 
 class Output(io.TextIOBase):
-    """Stands in for stdout and stderr."""
+    """Stands in for stdout and stderr. The host reads the file `copy` after killing the code."""
 
-    def __init__(self) -> None:
+    def __init__(self, copy: int) -> None:
         self._kept: list[str] = []
         self._written = 0
+        self._copy = copy
 
     def write(self, text: str) -> int:
         if self._written < KEPT_CHARACTERS:
             self._kept.append(text[: KEPT_CHARACTERS - self._written])
+            os.write(self._copy, self._kept[-1].encode(errors="replace"))
         self._written += len(text)
         if self._written > FLOOD_CHARACTERS:
             raise Abort(f"output limit: more than {FLOOD_CHARACTERS:,} characters were printed")
@@ -58,6 +60,8 @@ class Output(io.TextIOBase):
 
     def take(self) -> str:
         text, dropped = "".join(self._kept), self._written - KEPT_CHARACTERS
+        if self._written:
+            os.ftruncate(self._copy, 0)
         self._kept, self._written = [], 0
         return (
             f"{text}\n[{dropped:,} more characters were cut: print less]" if dropped > 0 else text

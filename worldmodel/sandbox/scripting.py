@@ -1,101 +1,145 @@
-"""Runs the agent's analysis, with the history, the model and some helpers in scope."""
+"""Runs the agent's scripts. Their variables last for as long as the fork that they run in."""
 
 import ast
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from types import SimpleNamespace
+import builtins
+from collections.abc import Hashable, Iterable
+from types import CodeType, FunctionType
 from typing import Any
 
-import numpy as np
-
-from worldmodel import perception
-from worldmodel.backtest import thread
-from worldmodel.contract import Action, State, as_action
-from worldmodel.faults import SCRIPT_FILE, ContractError, compile_source, describe
-from worldmodel.sandbox.searching import budget_of
+from worldmodel.contract import as_action
+from worldmodel.faults import SCRIPT_FILE, compile_source, describe
+from worldmodel.keys import StateKey
+from worldmodel.sandbox.forks import FORK_BYTES
+from worldmodel.sandbox.script_scope import history_names, world_model_names
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
-from worldmodel.search.planning import Method, aimed, solve
+from worldmodel.search.coverage import with_nested
+from worldmodel.search.problem import memory_used
 
 _MOST_PLANS, _LONGEST_PLAN = 8, 1000
 
 
-def run_script(workspace: Workspace, request: Message) -> Message:
-    """As in a notebook, the value of a last expression is printed."""
-    source, seconds = request["code"], request["seconds"]
-    code = compile_source(source, SCRIPT_FILE)
-    workspace.alarm.set(seconds, f"the script ran for over {seconds:g} s")
-    plans: list[list[str]] = []
+class Interpreter:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._scope: dict[str, Any] = {}
+        self._provided: dict[str, Any] = {}
+        self._plans: list[list[str]] = []
+        self._first_plan = self._memory_before = 0
 
-    def store_plan(actions: Iterable[Any]) -> None:
+    def run(self, request: Message) -> Message:
+        """Run a script. What it stored or assigned before it failed is kept."""
+        seconds = request["seconds"]
+        self._plans, self._first_plan = [], request.get("first_plan", 1)
+        self._memory_before = self._memory_before or memory_used()
+        before, response = self._world_model(), Message()
+        self._workspace.alarm.set(seconds, f"the script ran for over {seconds:g} s")
+        codes: list[CodeType] = []
+        try:
+            codes = _compiled(request["code"])
+            self._execute(codes, request.get("world_model", True))
+        except BaseException as error:
+            _leave_out_earlier_scripts(error, codes)
+            response["failure"] = describe(error)
+        if self._variables():
+            response["has_variables"] = True
+            response["kept_bytes"] = memory_used() - self._memory_before + FORK_BYTES
+            response["changed_world_model"] = self._world_model() != before
+        return response | {"plans": self._plans}
+
+    def _execute(self, codes: list[CodeType], with_world_model: bool) -> None:
+        scope = self._scope
+        kept = [value.__code__ for value in scope.values() if _is_script_function(value)]
+        inner = [inner for code in codes + kept for inner in with_nested(code)]
+        mentioned = {name for code in inner for name in code.co_names}
+        provided = history_names(self._workspace) | {"__builtins__": vars(builtins)}
+        if with_world_model:
+            provided |= world_model_names(self._workspace, mentioned)
+            provided["store_plan"] = self._store_plan
+        variables = self._variables()
+        scope.clear()
+        scope |= variables | provided
+        scope |= {name: value for name, value in variables.items() if callable(provided.get(name))}
+        self._provided = provided
+        for code in codes:
+            if (value := eval(code, scope)) is not None:
+                print(value)
+
+    def _variables(self) -> dict[str, Any]:
+        """A script may replace a helper function, but data such as `grid` stay up to date."""
+        provided = self._provided
+        return {
+            name: value
+            for name, value in self._scope.items()
+            if name not in provided or (callable(provided[name]) and value is not provided[name])
+        }
+
+    def _store_plan(self, actions: Iterable[Any]) -> str:
         plan = [str(as_action(action)) for action in actions]
-        if not 0 < len(plan) <= _LONGEST_PLAN or len(plans) >= _MOST_PLANS:
+        if not 0 < len(plan) <= _LONGEST_PLAN or len(self._plans) >= _MOST_PLANS:
             raise ValueError(f"store up to {_MOST_PLANS} plans, of 1 to {_LONGEST_PLAN} actions")
-        plans.append(plan)
+        self._plans.append(plan)
+        return f"p{self._first_plan + len(self._plans) - 1}"
 
-    scope = _scope(workspace, wants_states="states" in source) | {"store_plan": store_plan}
-    tree = ast.parse(source)
-    if tree.body and isinstance(last := tree.body[-1], ast.Expr):
-        exec(compile(ast.Module(tree.body[:-1], []), SCRIPT_FILE, "exec"), scope)
-        if (
-            value := eval(compile(ast.Expression(last.value), SCRIPT_FILE, "eval"), scope)
-        ) is not None:
-            print(value)
-    else:
-        exec(code, scope)
-    return {"plans": [{"actions": plan, "forecast": _forecast(workspace, plan)} for plan in plans]}
+    def _world_model(self) -> Hashable:
+        """Freeze this fork's world model. If a script changes it, it is loaded again."""
+        if self._workspace.source is None:
+            return None
+        try:
+            rival = self._workspace.backtester.survivors[0]
+            names = rival.model.names
+            own = {name: value for name, value in names.items() if not name.startswith("__")}
+            codes = [value.__code__ for value in own.values() if isinstance(value, FunctionType)]
+            return StateKey()((rival.state, own)), tuple(map(id, codes))
+        except Exception:
+            # What cannot be compared counts as changed.
+            return object()
+
+
+def answer_forecast(workspace: Workspace, request: Message) -> Message:
+    """Say what the world model makes of the plans that a script stored."""
+    plans = []
+    for plan in request["plans"]:
+        workspace.allow(request["step_seconds"] / len(request["plans"]), "simulating the plan")
+        plans.append({"actions": plan, "forecast": _forecast(workspace, plan)})
+    return {"plans": plans}
 
 
 def _forecast(workspace: Workspace, plan: list[str]) -> str:
-    """What the model makes of a plan that it did not find itself."""
     try:
         problem = workspace.problem()
         state = problem.start
         for number, action in enumerate(plan, 1):
             state = problem.step(state, as_action(action))
             if (cleared := problem.is_goal(state)) or problem.is_dead(state):
-                return f"{'clears the level' if cleared else 'dies'} at action {number}"
-    except Exception as error:
+                return f"{'clears the level' if cleared else 'dies'} at move {number} of the plan"
+    except BaseException as error:
         return f"cannot be simulated: {describe(error)['message']}"
     return "does not clear the level"
 
 
-def _scope(workspace: Workspace, wants_states: bool) -> dict[str, Any]:
-    np.set_printoptions(linewidth=200, legacy="1.25")
-    grids = (step.grid for step in reversed(workspace.history) if step.grid is not None)
-    scope: dict[str, Any] = {name: getattr(perception, name) for name in perception.__all__}
-    scope |= {"__name__": "__main__", "np": np, "Action": Action}
-    scope |= {"timeline": workspace.history, "grid": next(grids).copy()}
-    try:
-        rival = workspace.backtester.survivors[0]
-    except ContractError:
-        return scope | {"model": None}
+def _compiled(source: str) -> list[CodeType]:
+    """As in a notebook, a last expression is compiled apart, so that its value can be printed."""
+    whole, tree = compile_source(source, SCRIPT_FILE), ast.parse(source)
+    if not tree.body or not isinstance(last := tree.body[-1], ast.Expr):
+        return [whole]
+    return [
+        compile(ast.Module(tree.body[:-1], []), SCRIPT_FILE, "exec"),
+        compile(ast.Expression(last.value), SCRIPT_FILE, "eval"),
+    ]
 
-    def simulate(actions: Iterable[Any], start: State = None) -> list[State]:
-        states = [workspace.problem().start if start is None else start]
-        for action in actions:
-            states.append(rival.model.step(states[-1], as_action(action)))
-        return states[1:]
 
-    def search(
-        goal: Callable[[State], Any] | None = None,
-        start: State = None,
-        method: Method = "auto",
-        seconds: float = 20,
-    ) -> list[str] | None:
-        problem = workspace.problem() if goal is None else aimed(workspace.problem(), goal)
-        problem = problem if start is None else replace(problem, start=start)
-        report = solve(problem, budget_of(workspace, seconds, None), method)
-        for error in report["errors"]:
-            print(f"search: {error['count']} × {error['message']}, line {error['line']}")
-        if report["outcome"] != "found":
-            print(f"search: {report['outcome']} after {report['states']} states")
-        plan: list[str] | None = report.get("plan")
-        return plan
+def _is_script_function(value: Any) -> bool:
+    return isinstance(value, FunctionType) and value.__code__.co_filename == SCRIPT_FILE
 
-    scope |= {"model": SimpleNamespace(**rival.model.names), "state": rival.state}
-    scope |= {"simulate": simulate, "search": search}
-    if wants_states:
-        threaded = thread(workspace.backtester.program, rival, workspace.history)
-        scope["states"] = [state for _, state in threaded]
-    return scope
+
+def _leave_out_earlier_scripts(error: BaseException, codes: list[CodeType]) -> None:
+    """Their line numbers would be taken for this script's, so the error is placed at the call."""
+    present = {id(inner) for code in codes for inner in with_nested(code)}
+    link = error.__traceback__
+    while link and (following := link.tb_next):
+        code = following.tb_frame.f_code
+        if code.co_filename == SCRIPT_FILE and id(code) not in present:
+            link.tb_next = following.tb_next
+        else:
+            link = following

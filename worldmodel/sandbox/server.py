@@ -11,7 +11,7 @@ from worldmodel.faults import describe
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.forks import Fork, private_descriptors
 from worldmodel.sandbox.limits import Alarm, Output
-from worldmodel.sandbox.scripting import run_script
+from worldmodel.sandbox.scripting import Interpreter, answer_forecast
 from worldmodel.sandbox.searching import Searcher, answer_experiment, continues
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
@@ -20,17 +20,17 @@ Operation = Callable[[Workspace, Message], Message]
 IN_PLACE: dict[str, Operation] = {"backtest": Workspace.backtest, "check": Workspace.check}
 THROWAWAY: dict[str, Operation] = {
     "experiment": answer_experiment,
-    "python": run_script,
+    "forecast": answer_forecast,
     "peek": Workspace.peek,
 }
-# An unfinished search is dropped after this long without use.
-_IDLE_SECONDS = {"search": 600}
+# An unfinished search, and the variables of scripts, are dropped after this long without use.
+_IDLE_SECONDS = {"search": 600, "python": 1800}
 
 
-def serve(descriptor: int, memory_bytes: int) -> None:
+def serve(descriptor: int, printed: int, memory_bytes: int) -> None:
     os.dup2(1, 2)
     private_descriptors.add(descriptor)
-    server, own_pid = _Server(Output(), memory_bytes), os.getpid()
+    server, own_pid = _Server(Output(printed), memory_bytes), os.getpid()
     with open(descriptor, "rb") as requests, open(descriptor, "wb", closefd=False) as responses:
         while True:
             while not select.select([requests], [], [], server.seconds_until_tidying())[0]:
@@ -50,6 +50,10 @@ class _Server:
         self._workspace = Workspace(Alarm(), memory_bytes)
         self._forks: dict[str, Fork] = {}
         self._last_search: Message = {}
+        # How much of the history the scripts' fork has, and whether it must load the source again.
+        self._script_steps, self._script_needs_source = 0, False
+        # If the last script left no variables, the next one misses none in a new fork.
+        self._script_left_nothing = False
 
     def respond(self, request: Message, blob: bytes) -> Message:
         """The response's `kept_bytes` is the memory of the forks that stay."""
@@ -59,6 +63,7 @@ class _Server:
             return {}
         if request["steps"] or "source" in request:
             self._close("search")
+        self._script_needs_source |= "source" in request
         self._workspace.update(request, blob)
         if operation in IN_PLACE:
             response = self._answer(partial(IN_PLACE[operation], self._workspace), request)
@@ -66,7 +71,7 @@ class _Server:
             self._output.take()
             # A new fork has the history and the source already.
             request = {name: value for name, value in request.items() if name != "source"}
-            forked = {"search": self._search}.get(operation, self._once)
+            forked = {"search": self._search, "python": self._script}.get(operation, self._once)
             response = forked(request | {"steps": []})
         return response | {"kept_bytes": sum(fork.kept_bytes for fork in self._forks.values())}
 
@@ -95,6 +100,30 @@ class _Server:
             self._forks["search"] = Fork(lambda request, _: self._answer(searcher.answer, request))
         self._last_search = request
         return self._forks["search"].ask(request)
+
+    def _script(self, request: Message) -> Message:
+        workspace, blob = self._workspace, b""
+        fresh = "python" not in self._forks and not self._script_left_nothing
+        if "python" in self._forks:
+            request["steps"], blob = wire.pack_steps(workspace.history[self._script_steps :])
+            if self._script_needs_source and workspace.source is not None:
+                request["source"] = workspace.source
+        else:
+            self._forks["python"] = Fork(partial(self._run_script, Interpreter(workspace)))
+        response = self._forks["python"].ask(request, blob)
+        self._script_steps = len(workspace.history)
+        self._script_left_nothing = not response.pop("has_variables", False)
+        self._script_needs_source = bool(response.pop("changed_world_model", False))
+        if response.get("plans"):
+            # The script's own copy of the world model cannot vouch for its plans.
+            order = request | {"operation": "forecast", "plans": response["plans"]}
+            response["plans"] = self._once(order).get("plans", [])
+        return response | {"fresh": fresh}
+
+    def _run_script(self, interpreter: Interpreter, request: Message, blob: bytes) -> Message:
+        self._workspace.update(request, blob)
+        self._output.take()
+        return self._answer(interpreter.run, request)
 
     def _answer(self, operation: Callable[[Message], Message], request: Message) -> Message:
         try:
