@@ -22,7 +22,7 @@ from events.log import LogUnwritable, Row, StaleWriter
 from events.searches import Search
 from events.types import ActionRequested, Record
 from worldmodel.host.history import HistoryUpdate
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 from worldmodel.host.results import Printout
 
 
@@ -154,8 +154,8 @@ class SandboxClient:
     async def peek(self, step: int) -> Printout:
         return await self._verifier.send(lambda update: m.ShowState(update, step))
 
-    async def search(self, order: SearchOrder) -> Search:
-        return await self._planner.send(lambda update: m.RunSearch(update, order))
+    async def search(self, request: SearchRequest) -> Search:
+        return await self._planner.send(lambda update: m.RunSearch(update, request))
 
     async def stop_search(self) -> None:
         await self._planner.actor.send(m.Release(self._episode.stream))

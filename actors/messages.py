@@ -29,7 +29,7 @@ from events.types import (
 )
 from events.values import Call
 from worldmodel.host.history import HistoryUpdate
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 from worldmodel.host.results import Printout
 
 
@@ -199,7 +199,7 @@ class ShowState(Message[Printout | CacheMiss]):
 @dataclass(frozen=True)
 class RunSearch(Message[Search | CacheMiss]):
     update: HistoryUpdate
-    order: SearchOrder
+    request: SearchRequest
 
 
 # To a Deliberator.

@@ -11,8 +11,8 @@ from configs.schema import SandboxSettings
 from events.searches import Search
 from events.values import CodeError
 from worldmodel.host.history import HistoryUpdate
-from worldmodel.host.orders import MOST_WORKERS, SearchOrder
 from worldmodel.host.pool import SandboxPool
+from worldmodel.host.requests import MOST_WORKERS, SearchRequest
 from worldmodel.host.results import read_result
 
 # The other episodes' sandboxes are rebuilt from the histories that the pool keeps.
@@ -33,8 +33,8 @@ class Planner(Actor):
 
     async def handle(self, message: Message[Any]) -> object:
         match message:
-            case m.RunSearch(update, order):
-                return await self._search(update, order)
+            case m.RunSearch(update, request):
+                return await self._search(update, request)
             case m.Release(stream):
                 await self._pool.release(stream)
             case m.Close():
@@ -43,13 +43,15 @@ class Planner(Actor):
                 raise self.not_understood(message)
         return None
 
-    async def _search(self, update: HistoryUpdate, order: SearchOrder) -> Search | m.CacheMiss:
+    async def _search(self, update: HistoryUpdate, request: SearchRequest) -> Search | m.CacheMiss:
         async with self._room:
-            workers = order.workers or min(max(usable_cores() - self._busy_cores, 1), MOST_WORKERS)
+            workers = request.workers or min(
+                max(usable_cores() - self._busy_cores, 1), MOST_WORKERS
+            )
             self._busy_cores += workers
             try:
-                request = asdict(order) | {"workers": workers}
-                response = await self._pool.ask(update, request, order.seconds)
+                message = asdict(request) | {"workers": workers}
+                response = await self._pool.ask(update, message, request.seconds)
             finally:
                 self._busy_cores -= workers
         if response is None:

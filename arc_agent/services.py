@@ -6,7 +6,7 @@ from events.actions import Action
 from events.backtests import Backtest, Check
 from events.searches import Search
 from events.types import ActionRequested
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 from worldmodel.host.results import Printout
 
 
@@ -29,7 +29,7 @@ class Sandboxes(Protocol):
     async def peek(self, step: int) -> Printout:
         """Return the world model's state and its prediction at a step."""
 
-    async def search(self, order: SearchOrder) -> Search: ...
+    async def search(self, request: SearchRequest) -> Search: ...
 
     async def stop_search(self) -> None:
         """End the episode's running search, which then returns an error."""

@@ -17,12 +17,12 @@ from events.frames import decode_frames, encode_frames
 from events.types import Step
 from events.values import Value
 from worldmodel.branches import Branch, BranchStep, script, unpack_grid
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 
 MOST_UNSEEN = 10_000
 _COUNTEREXAMPLES, _BRANCHES_PER_SCRIPT = 3, 40
 # The search is bounded by its edges, so that a seed gives the same branches on any machine.
-_SEARCH = SearchOrder(seconds=30, max_edges=20_000, workers=1)
+_SEARCH = SearchRequest(seconds=30, max_edges=20_000, workers=1)
 
 
 class Counterexample(Value):

@@ -21,7 +21,7 @@ from events.log import LOG_NAME, DamagedLog
 from events.run import Run, match_game, read_run
 from events.searches import Search
 from events.types import FrameObserved, Step
-from worldmodel.host.orders import MOST_WORKERS, SearchOrder
+from worldmodel.host.requests import MOST_WORKERS, SearchRequest
 from worldmodel.search.planning import Method
 
 
@@ -76,11 +76,11 @@ def plan(
         raise BadInput(f"{history} is at {state} after step {at}: choose another step with --at")
     if not 0 < seconds < 10**7 or not 1 <= (1 if workers is None else workers) <= MOST_WORKERS:
         raise BadInput(f"seconds must be above 0, and workers from 1 to {MOST_WORKERS}")
-    order = SearchOrder(
+    request = SearchRequest(
         seconds=seconds, goal=goal, use_heuristic=heuristic, method=method, workers=workers
     )
     settings = _sandbox_settings(unconfined)
-    return _ask(model, episode.timeline[: at + 1], settings, lambda it: it.search(order))
+    return _ask(model, episode.timeline[: at + 1], settings, lambda it: it.search(request))
 
 
 def backtest_on(

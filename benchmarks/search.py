@@ -20,7 +20,7 @@ from benchmarks.memory import peak_memory
 from configs.schema import SandboxSettings
 from testkit.solutions import SOLUTIONS
 from testkit.worlds import exact_model, history, played
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 
 SETTINGS, ROUNDS = SandboxSettings(), 3
 LATTICE = """
@@ -33,7 +33,7 @@ MOVES = [Action(1, 1, 0), Action(1, 0, 1), Action(2, 0, 0)]
 
 
 def exact(workers):
-    return SearchOrder(seconds=900, use_heuristic=False, method="bfs", workers=workers)
+    return SearchRequest(seconds=900, use_heuristic=False, method="bfs", workers=workers)
 
 
 async def timed(awaitable):
@@ -101,7 +101,7 @@ async def case_figures(case):
 
 
 async def search_figures(case, expected, sandboxes):
-    await sandboxes.search(SearchOrder(max_edges=1, method="bfs"))
+    await sandboxes.search(SearchRequest(max_edges=1, method="bfs"))
     seconds, line = {"reference": [], 1: [], 2: []}, ""
     timing = expected["edges"] > 100_000
     for _ in range(ROUNDS if timing else 1):

@@ -11,7 +11,7 @@ from arc_agent.tools.definition import (
 )
 from arc_agent.tools.plans import require_searchable, search_event
 from events.searches import Search
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 
 
 class FindExperiment(Arguments):
@@ -26,7 +26,9 @@ async def find_experiment(context: EpisodeContext, arguments: FindExperiment) ->
     episode = context.episode
     require_searchable(episode)
     seconds = min(arguments.seconds, context.config.sandbox.max_search_seconds)
-    result = await context.sandboxes.search(SearchOrder("experiment", seconds, arguments.max_edges))
+    result = await context.sandboxes.search(
+        SearchRequest("experiment", seconds, arguments.max_edges)
+    )
     events = [search_event(episode, result, experiment=True)]
     if result.shared_plan:
         shared = Search(outcome="found", plan=result.shared_plan, certified=result.certified)

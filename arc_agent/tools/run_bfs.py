@@ -17,7 +17,7 @@ from arc_agent.tools.definition import (
 )
 from arc_agent.tools.plans import require_searchable, search_event
 from events.episode import Episode
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 
 
 class RunBfs(Arguments):
@@ -41,8 +41,8 @@ async def run_bfs(context: EpisodeContext, arguments: RunBfs) -> ToolResult:
     episode = context.episode
     require_searchable(episode)
     seconds = min(arguments.seconds, context.config.sandbox.max_search_seconds)
-    order = SearchOrder(**dict(arguments), resume=_is_repeat(episode, arguments.goal))
-    result = await context.sandboxes.search(replace(order, seconds=seconds))
+    request = SearchRequest(**dict(arguments), resume=_is_repeat(episode, arguments.goal))
+    result = await context.sandboxes.search(replace(request, seconds=seconds))
     event = search_event(episode, result, goal=arguments.goal)
     text = searches.search(result, f"Plan {event.plan_id}")
     return ToolResult(text, (event,), is_error=result.outcome == "error")

@@ -16,7 +16,7 @@ from events.episode import Episode
 from events.log import Log
 from testkit.worlds import CORRIDOR, history
 from tests.support.scripted import SCRIPTED, commit, write_calls
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 
 
 def test_an_action_is_sent_only_once_its_request_is_on_disk(play, tmp_path, monkeypatch):
@@ -48,10 +48,10 @@ def test_the_planner_is_sent_each_step_once_however_many_episodes_it_serves():
             Episode(f"{n}", timeline=steps[:2], source=CORRIDOR, revision=1) for n in range(4)
         ]
         clients = [SandboxClient(episode, None, Counting()) for episode in episodes]
-        first = [await client.search(SearchOrder()) for client in clients]
+        first = [await client.search(SearchRequest()) for client in clients]
         for episode in episodes:
             episode.timeline.append(steps[2])
-        second = [await client.search(SearchOrder()) for client in clients]
+        second = [await client.search(SearchRequest()) for client in clients]
         await planner.send(m.Close())
         return [len(result.plan) for result in first + second]
 

@@ -9,7 +9,7 @@ from actors.planner import Planner
 from actors.verifier import Verifier
 from configs.schema import SandboxSettings
 from events.episode import Episode
-from worldmodel.host.orders import SearchOrder
+from worldmodel.host.requests import SearchRequest
 
 
 class Sandboxed:
@@ -27,8 +27,8 @@ class Sandboxed:
         self.episode.timeline.append(step)
         return self._run(self._sandboxes.check(tuple(rest), goal))
 
-    def search(self, **order):
-        return self._run(self._sandboxes.search(SearchOrder(**order)))
+    def search(self, **request):
+        return self._run(self._sandboxes.search(SearchRequest(**request)))
 
     def python(self, code):
         return self._run(self._sandboxes.run_python(code))

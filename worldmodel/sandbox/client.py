@@ -66,9 +66,9 @@ class ForkServer:
     def fork(self, confined: bool, memory_bytes: int) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()
         with theirs:
-            order = {"confined": confined, "memory_bytes": memory_bytes}
+            request = {"confined": confined, "memory_bytes": memory_bytes}
             try:
-                return self._order(order, [theirs.fileno()]), ours
+                return self._send(request, [theirs.fileno()]), ours
             except (OSError, ValueError):
                 ours.close()
                 self.close()
@@ -76,16 +76,16 @@ class ForkServer:
 
     def end(self, pid: int) -> None:
         with suppress(OSError, ValueError):
-            self._order({"end": pid}, [])
+            self._send({"end": pid}, [])
 
     def close(self) -> None:
         with self._lock:
             self._control.close()
         self._process.wait()
 
-    def _order(self, order: Message, descriptors: list[int]) -> int:
+    def _send(self, request: Message, descriptors: list[int]) -> int:
         with self._lock:
-            socket.send_fds(self._control, [json.dumps(order).encode()], descriptors)
+            socket.send_fds(self._control, [json.dumps(request).encode()], descriptors)
             return int(self._control.recv(32))
 
 

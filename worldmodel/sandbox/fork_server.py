@@ -36,14 +36,14 @@ def main(control: socket.socket, home: Path) -> None:
     children: set[int] = set()
     try:
         while (received := socket.recv_fds(control, 4096, 1))[0]:
-            order, descriptors = json.loads(received[0]), received[1]
-            if "end" in order:
-                _end(pid := order["end"], home)
+            request, descriptors = json.loads(received[0]), received[1]
+            if "end" in request:
+                _end(pid := request["end"], home)
                 children.discard(pid)
             else:
                 if (pid := os.fork()) == 0:
                     control.close()
-                    _become_sandbox(descriptors[0], home, order)
+                    _become_sandbox(descriptors[0], home, request)
                 os.setpgid(pid, pid)
                 children.add(pid)
                 os.close(descriptors[0])
@@ -68,7 +68,7 @@ def _end(pid: int, home: Path) -> None:
         (home / f"{pid}.{suffix}").unlink(missing_ok=True)
 
 
-def _become_sandbox(descriptor: int, home: Path, order: dict[str, Any]) -> None:
+def _become_sandbox(descriptor: int, home: Path, request: dict[str, Any]) -> None:
     try:
         scratch = home / str(os.getpid())
         scratch.mkdir()
@@ -81,10 +81,10 @@ def _become_sandbox(descriptor: int, home: Path, order: dict[str, Any]) -> None:
         ):
             faulthandler.enable(stack)
             faulthandler.register(signal.SIGUSR1, stack)
-            confinement.limit_resources(order["memory_bytes"])
-            if order["confined"]:
+            confinement.limit_resources(request["memory_bytes"])
+            if request["confined"]:
                 confinement.confine(scratch)
-            serve(descriptor, printed.fileno(), order["memory_bytes"])
+            serve(descriptor, printed.fileno(), request["memory_bytes"])
     except OSError as error:
         os.write(2, f"sandbox: {error}\n".encode())
     finally:

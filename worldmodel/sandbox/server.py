@@ -116,8 +116,8 @@ class _Server:
         self._script_needs_source = bool(response.pop("changed_world_model", False))
         if response.get("plans"):
             # The script's own copy of the world model cannot vouch for its plans.
-            order = request | {"operation": "forecast", "plans": response["plans"]}
-            response["plans"] = self._once(order).get("plans", [])
+            forecast = request | {"operation": "forecast", "plans": response["plans"]}
+            response["plans"] = self._once(forecast).get("plans", [])
         return response | {"fresh": fresh}
 
     def _run_script(self, interpreter: Interpreter, request: Message, blob: bytes) -> Message:

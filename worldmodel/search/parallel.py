@@ -64,7 +64,7 @@ class SharedLayers:
         share = _Share(problem, tree, states, seen, unchanged)
         self._workers = [Worker(share.advance, cores) for _ in range(cores.count)]
         places = np.arange(len(states))
-        self._orders = self._assign(b"", places * cores.count // len(states), places)
+        self._assignments = self._assign(b"", places * cores.count // len(states), places)
         self._results: dict[int, tuple[Numbers, Numbers]] = {}
 
     @property
@@ -73,9 +73,9 @@ class SharedLayers:
 
     def advance(self, budget: Budget) -> Progress:
         """Go on with the layer. If that completes it, add its new states to the tree."""
-        orders, self._orders = self._orders, [None] * len(self._workers)
+        assignments, self._assignments = self._assignments, [None] * len(self._workers)
         total = Progress(done=True)
-        for number, reply in enumerate(ask_all(self._workers, budget, orders)):
+        for number, reply in enumerate(ask_all(self._workers, budget, assignments)):
             progress, unchanged, result = reply
             self._unchanged.keep_only(unchanged)
             total.done &= progress.done
@@ -105,7 +105,7 @@ class SharedLayers:
         places = np.concatenate([np.arange(len(part)) for part in found])[kept]
         self._tree.links.frombytes(new_links := links[kept].tobytes())
         _balance(owners, places, count)
-        self._orders = self._assign(new_links, owners, places)
+        self._assignments = self._assign(new_links, owners, places)
         return len(kept)
 
     def _assign(self, links: bytes, owners: Any, places: Any) -> list[Assignment | None]:

@@ -1,4 +1,4 @@
-"""Forked processes that do a share of a search, and keep their states between orders."""
+"""Forked processes that do a share of a search, and keep their states between requests."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -28,23 +28,23 @@ class Worker:
     def __init__(self, task: Task, cores: Cores) -> None:
         # The memory that the worker has taken since it was forked.
         self.growth = 0
-        (orders, self._orders), (self._replies, replies) = _pipe(), _pipe()
-        _coordinator_ends.update((self._orders, self._replies))
+        (requests, self._requests), (self._replies, replies) = _pipe(), _pipe()
+        _coordinator_ends.update((self._requests, self._replies))
         self._pid = os.fork()
         if self._pid == 0:
             try:
                 while _coordinator_ends:
                     _coordinator_ends.pop().close()
-                _serve(task, cores, orders, replies)
+                _serve(task, cores, requests, replies)
             finally:
                 os._exit(0)
-        orders.close()
+        requests.close()
         replies.close()
 
-    def send(self, budget: Budget, room: float, order: Any) -> None:
+    def send(self, budget: Budget, room: float, request: Any) -> None:
         """Start the task, which may take `room` more bytes of memory."""
         try:
-            self._orders.send((budget, room, order))
+            self._requests.send((budget, room, request))
         except OSError:
             raise ContractError("a search worker died") from None
 
@@ -58,28 +58,28 @@ class Worker:
         return result
 
     def close(self) -> None:
-        for end in (self._orders, self._replies):
+        for end in (self._requests, self._replies):
             _coordinator_ends.discard(end)
             end.close()
         os.waitpid(self._pid, 0)
 
 
-def ask_all(workers: Sequence[Worker], budget: Budget, orders: Sequence[Any]) -> list[Any]:
-    """Give each worker its order and an equal share of the memory that is left."""
+def ask_all(workers: Sequence[Worker], budget: Budget, requests: Sequence[Any]) -> list[Any]:
+    """Give each worker its request and an equal share of the memory that is left."""
     room = (budget.memory - memory_used()) / len(workers)
-    for worker, order in zip(workers, orders, strict=True):
-        worker.send(budget, room, order)
+    for worker, request in zip(workers, requests, strict=True):
+        worker.send(budget, room, request)
     return [worker.receive() for worker in workers]
 
 
-def _serve(task: Task, cores: Cores, orders: Any, replies: Any) -> None:
+def _serve(task: Task, cores: Cores, requests: Any, replies: Any) -> None:
     at_first = memory_used()
     while True:
-        budget, room, order = orders.recv()
+        budget, room, request = requests.recv()
         failure: type[BaseException] | None = None
         try:
             with cores.time_limit(budget):
-                result = task(replace(budget, memory=memory_used() + room), order)
+                result = task(replace(budget, memory=memory_used() + room), request)
         except BaseException as error:
             kinds = (kind for kind in (NoDigest, MemoryError) if isinstance(error, kind))
             failure, result = next(kinds, ContractError), describe(error)

@@ -9,7 +9,7 @@ MOST_WORKERS = 16
 
 
 @dataclass(frozen=True)
-class SearchOrder:
+class SearchRequest:
     """Without `workers`, the search takes the cores that no other search is using.
 
     With `resume`, it goes on with the sandbox's last search, if that asked the same and is kept.
