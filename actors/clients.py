@@ -147,9 +147,11 @@ class SandboxClient:
     async def check(self, rest: tuple[Action, ...], goal: str | None) -> Check:
         return await self._verifier.send(lambda update: m.CheckStep(update, rest, goal))
 
-    async def run_python(self, code: str) -> Printout:
+    async def run_python(self, code: str, first_plan: int = 1) -> Printout:
         world_model = self._episode.policy.world_model
-        return await self._verifier.send(lambda update: m.RunScript(update, code, world_model))
+        return await self._verifier.send(
+            lambda update: m.RunScript(update, code, world_model, first_plan)
+        )
 
     async def peek(self, step: int) -> Printout:
         return await self._verifier.send(lambda update: m.ShowState(update, step))

@@ -185,6 +185,7 @@ class RunScript(Message[Printout | CacheMiss]):
     update: HistoryUpdate
     code: str
     world_model: bool = True
+    first_plan: int = 1
 
 
 @dataclass(frozen=True)

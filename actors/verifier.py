@@ -24,8 +24,9 @@ class Verifier(Actor):
                 return await self._check(message)
             case m.RunBacktest(update):
                 return await self._backtest(update)
-            case m.RunScript(update, code):
-                return await self._printout(update, {"operation": "python", "code": code})
+            case m.RunScript(update, code, world_model, first_plan):
+                script = {"code": code, "world_model": world_model, "first_plan": first_plan}
+                return await self._printout(update, {"operation": "python", **script})
             case m.ShowState(update, step):
                 return await self._printout(update, {"operation": "peek", "step": step})
             case m.Release(stream):

@@ -24,7 +24,8 @@ class Sandboxes(Protocol):
     async def check(self, rest: tuple[Action, ...], goal: str | None) -> Check:
         """Judge the latest step. `rest` is what remains of a plan that must reach `goal`."""
 
-    async def run_python(self, code: str) -> Printout: ...
+    async def run_python(self, code: str, first_plan: int = 1) -> Printout:
+        """`first_plan` is the number in the id of the first plan that the script stores."""
 
     async def peek(self, step: int) -> Printout:
         """Return the world model's state and its prediction at a step."""

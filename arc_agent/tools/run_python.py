@@ -9,7 +9,8 @@ from arc_agent.tools.definition import (
     ToolResult,
     tool,
 )
-from arc_agent.tools.plans import BY_SCRIPT, search_event
+from arc_agent.tools.plans import BY_SCRIPT, next_plan_number, search_event
+from events.actions import Action
 from events.searches import Search
 from events.types import (
     WorldModelSearched,
@@ -32,17 +33,22 @@ async def run_python(context: EpisodeContext, arguments: RunPython) -> ToolResul
     objects(grid, ignore=None) (each has .colour .x .y .width .height .size .cells .centre),
     changes(a, b), find_lattice(grid), tile_map(grid, lattice=None), show(grid). Prints come back,
     and so does the value of a last expression."""
-    episode, printout = context.episode, await context.sandboxes.run_python(arguments.code)
-    lines, events = [printout.output.rstrip()], list[WorldModelSearched]()
-    for plan in printout.plans:
-        result = Search(
-            outcome="found", plan=plan.actions, method=BY_SCRIPT, certified=episode.certified
-        )
+    episode = context.episode
+    first_plan = next_plan_number(episode.searches)
+    printout = await context.sandboxes.run_python(arguments.code, first_plan)
+    events = list[WorldModelSearched]()
+
+    def store(plan: tuple[Action, ...]) -> str:
+        result = Search(outcome="found", plan=plan, method=BY_SCRIPT, certified=episode.certified)
         events.append(search_event(episode, result, pending=events))
-        lines.append(
-            f"Plan {events[-1].plan_id}, {len(plan.actions)} actions: "
-            f"{searches.written(plan.actions)}. In the model it {plan.forecast}."
-        )
+        return f"{events[-1].plan_id}, {len(plan)} actions: {searches.written(plan)}"
+
+    # The script was told its plans' ids, so the shortened plans take the ids that follow.
+    stored = [store(plan.actions) for plan in printout.plans]
+    lines = [printout.output.rstrip()]
+    for plan, told in zip(printout.plans, stored, strict=True):
+        lines.append(f"Plan {told}. In the model it {plan.forecast}.")
+        lines += [f"A shorter plan does the same: {store(plan.shorter)}."] if plan.shorter else []
     lines += [code_error(printout.error)] if printout.error else []
     text = "\n".join(filter(None, lines)) or "The script printed nothing."
     if printout.fresh and episode.has_run_script:

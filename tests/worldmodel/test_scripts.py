@@ -62,3 +62,11 @@ def test_the_variables_that_were_idle_longest_make_room(sandboxed, monkeypatch):
     first.python("kept = 1")
     second.python("kept = 2")
     assert not second.python("kept").fresh and first.python("kept").fresh
+
+
+def test_plans_that_were_stored_before_an_error_are_kept_and_judged(sandboxed):
+    result = sandboxed(CORRIDOR, history()).python("store_plan('43'), store_plan('434'), 1 / 0")
+    assert [(plan.forecast, len(plan.shorter)) for plan in result.plans] == [
+        ("ends where it began", 0),
+        ("does not clear the level", 1),
+    ]

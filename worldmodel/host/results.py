@@ -16,6 +16,8 @@ class ScriptedPlan(Value):
 
     actions: tuple[ActionField, ...]
     forecast: str
+    # A plan with fewer actions that has the same result in the world model, if one was found.
+    shorter: tuple[ActionField, ...] = ()
 
 
 class Printout(Value):

@@ -30,14 +30,14 @@ class Interpreter:
     def run(self, request: Message) -> Message:
         """Run a script. What it stored or assigned before it failed is kept."""
         seconds = request["seconds"]
-        self._plans, self._first_plan = [], request.get("first_plan", 1)
+        self._plans, self._first_plan = [], request["first_plan"]
         self._memory_before = self._memory_before or memory_used()
         before, response = self._world_model(), Message()
         self._workspace.alarm.set(seconds, f"the script ran for over {seconds:g} s")
         codes: list[CodeType] = []
         try:
             codes = _compiled(request["code"])
-            self._execute(codes, request.get("world_model", True))
+            self._execute(codes, request["world_model"])
         except BaseException as error:
             _leave_out_earlier_scripts(error, codes)
             response["failure"] = describe(error)
@@ -94,28 +94,6 @@ class Interpreter:
         except Exception:
             # What cannot be compared counts as changed.
             return object()
-
-
-def answer_forecast(workspace: Workspace, request: Message) -> Message:
-    """Say what the world model makes of the plans that a script stored."""
-    plans = []
-    for plan in request["plans"]:
-        workspace.allow(request["step_seconds"] / len(request["plans"]), "simulating the plan")
-        plans.append({"actions": plan, "forecast": _forecast(workspace, plan)})
-    return {"plans": plans}
-
-
-def _forecast(workspace: Workspace, plan: list[str]) -> str:
-    try:
-        problem = workspace.problem()
-        state = problem.start
-        for number, action in enumerate(plan, 1):
-            state = problem.step(state, as_action(action))
-            if (cleared := problem.is_goal(state)) or problem.is_dead(state):
-                return f"{'clears the level' if cleared else 'dies'} at move {number} of the plan"
-    except BaseException as error:
-        return f"cannot be simulated: {describe(error)['message']}"
-    return "does not clear the level"
 
 
 def _compiled(source: str) -> list[CodeType]:

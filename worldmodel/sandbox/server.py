@@ -11,8 +11,9 @@ from worldmodel.faults import describe
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.forks import Fork, private_descriptors
 from worldmodel.sandbox.limits import Alarm, Output
-from worldmodel.sandbox.scripting import Interpreter, answer_forecast
+from worldmodel.sandbox.scripting import Interpreter
 from worldmodel.sandbox.searching import Searcher, answer_experiment, continues
+from worldmodel.sandbox.stored_plans import answer_forecast
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
 
