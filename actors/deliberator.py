@@ -31,12 +31,19 @@ class _Hosted:
     playing: asyncio.Task[None]
     earlier_answers: dict[str, ToolAnswered]
 
+    def follow(self, instruction: m.Instruction) -> None:
+        if isinstance(instruction, m.SwapPlayer):
+            self.runner.swap(instruction.name, instruction.player)
+        else:
+            self.playing.cancel()
+
 
 class Deliberator(Actor):
     def __init__(self) -> None:
         self._episodes: dict[str, _Hosted] = {}
         self._recorder: RecorderClient | None = None
         self._stopped = False
+        self._early_instructions: dict[str, list[m.Instruction]] = {}
         self._progress: dict[tuple[str, int, str], Progress] = {}
         self._progress_made = asyncio.Event()
 
@@ -55,6 +62,12 @@ class Deliberator(Actor):
                 self._progress_made.clear()
                 progress, self._progress = self._progress, {}
                 return list(progress.values())
+            case m.StopEpisode(stream) | m.SwapPlayer(stream):
+                if hosted := self._episodes.get(stream):
+                    hosted.follow(message)
+                else:
+                    self._early_instructions.setdefault(stream, []).append(message)
+                return None
             case m.StopEpisodes():
                 self._stopped = True
                 for hosted in self._episodes.values():
@@ -67,6 +80,9 @@ class Deliberator(Actor):
         context = hosted.runner.context
         episode = context.episode
         try:
+            early = self._early_instructions.pop(assignment.stream, [])
+            for instruction in (*assignment.instructions, *early):
+                hosted.follow(instruction)
             if self._stopped:
                 hosted.playing.cancel()
             await asyncio.wait([hosted.playing])

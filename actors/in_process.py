@@ -1,24 +1,20 @@
-"""The five actors in one process and without Ray, for tests and benchmarks of their logic."""
+"""Starts actors in this process and without Ray, for tests and benchmarks of their logic."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 
-from actors.deliberator import Deliberator
-from actors.environment import Environment
-from actors.planner import Planner
-from actors.pools import ActorPools
-from actors.recorder import Recorder
-from actors.verifier import Verifier
-from configs.schema import Config
+from actors.actor import Actor, Address
+from actors.pools import Host
+
+
+class _ThisProcess:
+    def __init__(self) -> None:
+        self.cores: Mapping[str, int] = {"here": 1}
+
+    def start(self, name: str, make: Callable[[], Actor], node: str | None = None) -> Address:
+        return make()
 
 
 @contextmanager
-def in_process(config: Config, folder: Path, games: int) -> Iterator[ActorPools]:
-    yield ActorPools(
-        recorder=Recorder(folder, config.limits),
-        deliberators=[Deliberator()],
-        environments=[Environment()],
-        verifiers=[Verifier(config.sandbox)],
-        planners=[Planner(config.sandbox)],
-    )
+def in_process(address: str | None) -> Iterator[Host]:
+    yield _ThisProcess()

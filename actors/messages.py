@@ -233,10 +233,29 @@ class EpisodeOutcome:
 
 
 @dataclass(frozen=True)
+class StopEpisode(AtMostOnce[None]):
+    stream: str
+
+
+@dataclass(frozen=True)
+class SwapPlayer(AtMostOnce[None]):
+    """Have this player take the episode over at its next deliberation."""
+
+    stream: str
+    name: str
+    player: Player
+
+
+# What the user may ask of one live episode. It can arrive before the episode has been loaded.
+Instruction = StopEpisode | SwapPlayer
+
+
+@dataclass(frozen=True)
 class PlayEpisode(AtMostOnce[EpisodeOutcome]):
     """Play an episode from wherever its stream has got to, and answer when it has ended.
 
-    `players` holds, by name, everyone who may come to play it.
+    `players` holds, by name, everyone who may come to play it. `instructions` are those that the
+    user has given so far, which an earlier Deliberator may not have carried out.
     """
 
     stream: str
@@ -245,6 +264,7 @@ class PlayEpisode(AtMostOnce[EpisodeOutcome]):
     game: GameSource | OnService
     players: Mapping[str, Player]
     peers: Peers
+    instructions: tuple[Instruction, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,21 @@
-"""Starts a run's actors on Ray, in pools that follow the size of the cluster."""
+"""Starts actors on Ray."""
 
 import asyncio
 import importlib
 import os
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from actors.actor import Actor, Address
-from actors.deliberator import Deliberator
-from actors.environment import Environment
-from actors.planner import Planner
-from actors.pools import ActorPools, placement
+from actors.pools import Host
 from actors.ray_address import RayAddress
-from actors.ray_runtime import ray_runtime
-from actors.recorder import Recorder
-from actors.verifier import Verifier
+from actors.shared_runtime import shared_runtime
 from arc_common.packages import PACKAGES, ROOT
-from configs.schema import Config
 
 _CONCURRENT_MESSAGES = 100_000
 # Threads are made on demand. There must be enough that a slow game or player holds up no other.
@@ -31,46 +25,47 @@ _RESOURCES = {"num_cpus": 0, "memory": 2**20}
 
 
 @contextmanager
-def on_ray(config: Config, folder: Path, games: int) -> Iterator[ActorPools]:
-    with ray_runtime(None if config.ray_address == "local" else config.ray_address):
-        import ray
-        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy as OnNode
+def on_ray(address: str | None) -> Iterator[Host]:
+    with shared_runtime(None if address == "local" else address):
+        host = _RayHost()
+        try:
+            yield host
+        finally:
+            host.stop_actors()
 
-        here, handles = ray.get_runtime_context().get_node_id(), []
-        cores = {
+
+class _RayHost:
+    def __init__(self) -> None:
+        import ray
+
+        self._here: str = ray.get_runtime_context().get_node_id()
+        self._handles: list[Any] = []
+        self.cores: Mapping[str, int] = {
             node["NodeID"]: int(node["Resources"]["CPU"])
             for node in ray.nodes()  # type: ignore[no-untyped-call]
             if node["Alive"] and node["Resources"].get("CPU")
-        } or {here: 1}
+        } or {self._here: 1}
 
-        def start(kind: type[Actor], node: str, *arguments: object, soft: bool = True) -> Address:
-            remote: Any = ray.remote(_ray_class(kind.__name__))
-            placed = remote.options(
-                max_restarts=-1,
-                max_concurrency=_CONCURRENT_MESSAGES,
-                scheduling_strategy=OnNode(node, soft=soft),
-                **_RESOURCES,
-            )
-            handles.append(placed.remote(pickle.dumps((kind, arguments))))
-            return RayAddress(kind.__name__, handles[-1])
+    def start(self, name: str, make: Callable[[], Actor], node: str | None = None) -> Address:
+        import ray
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy as OnNode
 
-        # One Environment is the gateway for all games on the ARC service.
-        local_games = 1 if config.remote else games
-        try:
-            yield ActorPools(
-                recorder=start(Recorder, here, folder, config.limits, soft=False),
-                deliberators=[start(Deliberator, node) for node in placement(cores, 2, games)],
-                environments=[
-                    start(Environment, node) for node in placement(cores, 2, local_games)
-                ],
-                verifiers=[
-                    start(Verifier, node, config.sandbox) for node in placement(cores, 3, games)
-                ],
-                planners=[start(Planner, node, config.sandbox) for node in list(cores)[:games]],
-            )
-        finally:
-            for handle in handles:
-                ray.kill(handle)
+        remote: Any = ray.remote(_ray_class(name))
+        placed = remote.options(
+            max_restarts=-1,
+            enable_task_events=False,
+            max_concurrency=_CONCURRENT_MESSAGES,
+            scheduling_strategy=OnNode(node or self._here, soft=node is not None),
+            **_RESOURCES,
+        )
+        self._handles.append(placed.remote(pickle.dumps(make)))
+        return RayAddress(name, self._handles[-1])
+
+    def stop_actors(self) -> None:
+        import ray
+
+        for handle in self._handles:
+            ray.kill(handle)
 
 
 def _ray_class(name: str) -> type:
@@ -94,8 +89,7 @@ def _ray_class(name: str) -> type:
             sys.path[:] = path
             if Path(home).is_dir():
                 os.environ["HOME"] = home
-            kind, arguments = pickle.loads(pickled)
-            self._actor = kind(*arguments)
+            self._actor = pickle.loads(pickled)()
             self._threads: ThreadPoolExecutor | None = None
 
         async def send(self, message: Any) -> Any:

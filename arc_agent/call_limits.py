@@ -1,6 +1,10 @@
-"""The limits that span a run: its cost, and the number of model calls in flight."""
+"""The limits that span runs: their cost, and the number of model calls in flight."""
 
 import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
 
 from configs.schema import Limits
 from events.folds.spending import SPENDING_KINDS, Spending
@@ -8,70 +12,110 @@ from events.log import Log, Row
 from events.types import Record
 
 
+@dataclass(frozen=True)
+class Budget:
+    """Limits that hold for some runs together. A run is named by its folder."""
+
+    runs: frozenset[Path]
+    max_cost: float | None
+    max_concurrent_calls: int
+
+    @classmethod
+    def of(cls, runs: Iterable[Path], limits: Limits) -> Self:
+        return cls(frozenset(runs), limits.max_cost, limits.max_concurrent_calls)
+
+
+class _Caller(NamedTuple):
+    run: Path
+    stream: str
+
+
 class CallLimiter:
-    """Follows the log, so it can be rebuilt from it and a permit cannot be lost with its holder.
+    """Follows the logs, so it can be rebuilt from them and a permit is not lost with its holder.
 
     A stream holds a permit from the grant until its next event other than `model_call_started`.
     That event carries the call's cost, so the next grant always knows what has been spent.
     """
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._spending: dict[str, Spending] = {}
-        self._versions: dict[str, int] = {}
-        self._holders: set[str] = set()
-        self._waiting: dict[str, asyncio.Future[bool]] = {}
+    def __init__(self, budgets: Sequence[Budget]) -> None:
+        self._budgets = budgets
+        self._spending: dict[_Caller, Spending] = {}
+        self._versions: dict[_Caller, int] = {}
+        self._holders: set[_Caller] = set()
+        self._waiting: dict[_Caller, asyncio.Future[bool]] = {}
 
-    @property
-    def out_of_money(self) -> bool:
-        cost = sum(spending.cost for spending in self._spending.values())
-        return self._limits.max_cost is not None and cost >= self._limits.max_cost
+    def out_of_money(self, run: Path) -> bool:
+        return any(
+            self._cost(budget) >= budget.max_cost
+            for budget in self._budgets
+            if budget.max_cost is not None and run in budget.runs
+        )
 
-    def restore(self, log: Log) -> None:
+    def restore(self, run: Path, log: Log, live: bool) -> None:
+        """Take in what a run has spent. Only a `live` run can have calls in flight."""
         for record in log.read(kinds=SPENDING_KINDS):
-            self._charge(record)
-        for stream, (version, kind) in log.latest_events().items():
-            self._versions[stream] = version
+            self._charge(run, record)
+        for stream, (version, kind) in log.latest_events().items() if live else ():
+            self._versions[_Caller(run, stream)] = version
             if kind == "model_call_started":
-                self._holders.add(stream)
+                self._holders.add(_Caller(run, stream))
 
-    def observe(self, rows: list[Row]) -> None:
+    def observe(self, run: Path, rows: list[Row]) -> None:
         """Take in rows that have been stored. Rows that were seen before are passed over."""
         for row in rows:
-            if row.version <= self._versions.get(row.stream, 0):
+            caller = _Caller(run, row.stream)
+            if row.version <= self._versions.get(caller, 0):
                 continue
-            self._versions[row.stream] = row.version
+            self._versions[caller] = row.version
             if row.kind in SPENDING_KINDS:
-                self._charge(row.record())
+                self._charge(run, row.record())
             if row.kind == "model_call_started":
-                self._holders.add(row.stream)
+                self._holders.add(caller)
             else:
-                self._forget(row.stream)
+                self._forget(caller)
         self._grant()
 
-    async def request(self, stream: str, version: int) -> bool:
+    async def request(self, run: Path, stream: str, version: int) -> bool:
         """Wait for a permit, in order of arrival. False means that the money has run out."""
-        if version < self._versions.get(stream, 0):
+        caller = _Caller(run, stream)
+        if version < self._versions.get(caller, 0):
             # The stream has moved on, so nobody waits for this answer.
             return False
-        self._forget(stream)
-        granted = self._waiting[stream] = asyncio.Future[bool]()
+        self._forget(caller)
+        granted = self._waiting[caller] = asyncio.Future[bool]()
         self._grant()
         return await granted
 
-    def _charge(self, record: Record) -> None:
-        self._spending.setdefault(record.stream, Spending(record.stream)).apply(record)
+    def _cost(self, budget: Budget) -> float:
+        return sum(
+            spent.cost for caller, spent in self._spending.items() if caller.run in budget.runs
+        )
 
-    def _forget(self, stream: str) -> None:
-        self._holders.discard(stream)
-        if (granted := self._waiting.pop(stream, None)) and not granted.done():
+    def _charge(self, run: Path, record: Record) -> None:
+        caller = _Caller(run, record.stream)
+        self._spending.setdefault(caller, Spending(record.stream)).apply(record)
+
+    def _forget(self, caller: _Caller) -> None:
+        self._holders.discard(caller)
+        if (granted := self._waiting.pop(caller, None)) and not granted.done():
             granted.set_result(False)
 
+    def _runs_without_room(self) -> set[Path]:
+        return {
+            run
+            for budget in self._budgets
+            if sum(held.run in budget.runs for held in self._holders) >= budget.max_concurrent_calls
+            for run in budget.runs
+        }
+
     def _grant(self) -> None:
-        while self._waiting and len(self._holders) < self._limits.max_concurrent_calls:
-            stream = next(iter(self._waiting))
-            if (granted := self._waiting.pop(stream)).done():
+        if not self._waiting:
+            return
+        full = self._runs_without_room()
+        for caller in list(self._waiting):
+            if caller.run in full or (granted := self._waiting.pop(caller)).done():
                 continue
-            granted.set_result(allowed := not self.out_of_money)
+            granted.set_result(allowed := not self.out_of_money(caller.run))
             if allowed:
-                self._holders.add(stream)
+                self._holders.add(caller)
+                full = self._runs_without_room()

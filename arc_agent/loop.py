@@ -61,7 +61,9 @@ class EpisodeRunner:
         players: Mapping[str, Player],
         show: Callable[[Progress], None],
     ) -> None:
-        self.context, self._players, self._show = context, players, show
+        self.context, self._players, self._show = context, dict(players), show
+        self._next_player: str | None = None
+        self._turn: asyncio.Timeout | None = None
         self._moves: dict[Move, Callable[[EpisodeContext], Awaitable[None]]] = {
             "request": request_action,
             "send": send_action,
@@ -74,6 +76,17 @@ class EpisodeRunner:
     @property
     def player(self) -> Player:
         return self._players[self.context.episode.model]
+
+    def swap(self, name: str, player: Player) -> None:
+        """Give the next turn to another player. The present one is cut short unless it is paid for.
+
+        An external player's turn, or the wait before a retry, could otherwise last for ever.
+        """
+        self._players.setdefault(name, player)
+        self._next_player = None if name == self.context.episode.model else name
+        turn, paid_for = self._turn, self.context.episode.awaiting_reply
+        if self._next_player and turn and not turn.expired() and not paid_for:
+            turn.reschedule(0)
 
     async def play(self) -> None:
         """Play until the episode has an ending. Cancelling this gives it the ending `STOPPED`.
@@ -117,11 +130,25 @@ class EpisodeRunner:
 
     async def _deliberate(self, context: EpisodeContext) -> None:
         stronger = stronger_model(context.episode, context.config.escalation)
-        if stronger and self.player.can_hand_over(context.episode):
+        if name := self._next_player:
+            self._next_player, policy = None, self._players[name].policy(context.config)
+            context.journal.add(ModelSwapped(model=name, reason="request", policy=policy))
+            context.inbox.close(context.episode)
+        elif stronger and self.player.can_hand_over(context.episode):
             context.journal.add(ModelSwapped(model=stronger, reason="escalation"))
             context.inbox.refuse_waiting(unavailable(context.episode))
         else:
-            await self.player.take_turn(context)
+            await self._take_turn(context)
+
+    async def _take_turn(self, context: EpisodeContext) -> None:
+        try:
+            async with asyncio.timeout(None) as self._turn:
+                await self.player.take_turn(context)
+        except TimeoutError:
+            if not (self._turn and self._turn.expired()):
+                raise
+        finally:
+            self._turn = None
 
     def _phase(self, move: Move) -> str:
         if move == "call":

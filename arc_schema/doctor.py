@@ -10,6 +10,7 @@ import numpy as np
 
 from actors.messages import Append
 from actors.on_ray import on_ray
+from actors.pools import RunNeeds, SharedActors
 from arc_common.errors import BadInput, Fault
 from arc_schema.driver import preflight
 from arc_schema.local_sandboxes import local_sandboxes
@@ -95,6 +96,7 @@ def _sandbox(config: Config) -> str:
 
 
 def _ray(config: Config) -> str:
-    with tempfile.TemporaryDirectory() as folder, on_ray(config, Path(folder), 1) as pools:
-        asyncio.run(pools.recorder.send(Append([])))
+    with tempfile.TemporaryDirectory() as folder, on_ray(config.ray_address) as host:
+        actors = SharedActors(host, [RunNeeds(Path(folder), config, games=1)], budgets=[])
+        asyncio.run(actors.pools(0).recorder.send(Append([])))
     return f"actors answer, {f'at {config.ray_address}' if config.ray_address else 'embedded'}"

@@ -11,6 +11,7 @@ from arc_schema import replaying
 from arc_schema.driver import launch, preflight
 from arc_schema.driver.supervision import ShowProgress
 from arc_schema.driver.watching import Watcher, watching
+from arc_schema.threads import awaitable, blocking
 from configs.loading import amend, load_config, read_settings
 from configs.schema import Config, Mode
 from events.values import GameInfo
@@ -20,6 +21,7 @@ from scoring.report import Report, report
 Place = str | Path
 
 
+@blocking
 def run(
     output: Place,
     *,
@@ -33,12 +35,13 @@ def run(
     max_cost: float | None = None,
     ray_address: str | None = None,
     unconfined: bool = False,
+    seed: int | None = None,
     watch: Watcher | None = None,
     progress: ShowProgress | None = None,
 ) -> Report:
     """Play games into the new run folder `output`. `config` may be a file or a preset's name."""
-    flags = _flags(games_dir, max_actions, max_cost, ray_address, unconfined)
-    flags |= {"games": _names(games), "model": model, "environment": environment}
+    flags = flag_settings(games_dir, max_actions, max_cost, ray_address, unconfined, seed)
+    flags |= {"games": game_names(games), "model": model, "environment": environment}
     settled = configure(config, flags, mode)
     if model:
         settled = settled.model_copy(update={"game_models": {}})
@@ -46,6 +49,7 @@ def run(
     return _report(output)
 
 
+@blocking
 def resume(
     run: Place,
     *,
@@ -56,15 +60,17 @@ def resume(
     max_cost: float | None = None,
     ray_address: str | None = None,
     unconfined: bool = False,
+    seed: int | None = None,
     watch: Watcher | None = None,
     progress: ShowProgress | None = None,
 ) -> Report:
     """Go on with a run. `config` is a file whose settings amend those that the run had."""
-    flags = _flags(games_dir, max_actions, max_cost, ray_address, unconfined)
+    flags = flag_settings(games_dir, max_actions, max_cost, ray_address, unconfined, seed)
     launch.resume(Path(run), _amendments(config, flags), model, _showing(run, watch, progress))
     return _report(run)
 
 
+@blocking
 def fork(
     run: Place,
     game: str,
@@ -78,21 +84,27 @@ def fork(
     max_cost: float | None = None,
     ray_address: str | None = None,
     unconfined: bool = False,
+    seed: int | None = None,
     watch: Watcher | None = None,
     progress: ShowProgress | None = None,
 ) -> Report:
     """Start a new run that takes a local game up after its first `at` actions."""
-    changes = _amendments(config, _flags(games_dir, max_actions, max_cost, ray_address, unconfined))
-    show = _showing(output, watch, progress)
+    flags = flag_settings(games_dir, max_actions, max_cost, ray_address, unconfined, seed)
+    changes, show = _amendments(config, flags), _showing(output, watch, progress)
     launch.fork(Path(run), game, at, Path(output), changes, model, show)
     return _report(output)
 
 
+run_async, resume_async, fork_async = awaitable(run), awaitable(resume), awaitable(fork)
+
+
+@blocking
 def replay(run: Place, *, games_dir: Place | None = None) -> replaying.Replay:
     """Check a run's log, and play its actions again on the games that are at hand."""
     return replaying.replay(Path(run), str(games_dir) if games_dir else None)
 
 
+@blocking
 def games(
     *,
     games_dir: Place | None = None,
@@ -124,22 +136,24 @@ def _showing(folder: Place, watch: Watcher | None, progress: ShowProgress | None
     return show
 
 
-def _flags(
+def flag_settings(
     games_dir: Place | None,
     max_actions: int | None,
     max_cost: float | None,
     ray_address: str | None,
     unconfined: bool,
+    seed: int | None,
 ) -> dict[str, Any]:
     return {
         "games_dir": games_dir and str(games_dir),
         "limits": {"max_actions": max_actions, "max_cost": max_cost},
         "ray_address": ray_address,
         "sandbox": {"unconfined": unconfined or None},
+        "seed": seed,
     }
 
 
-def _names(games: Sequence[str] | str | None) -> list[str] | None:
+def game_names(games: Sequence[str] | str | None) -> list[str] | None:
     if isinstance(games, str):
         return [name.strip() for name in games.split(",") if name.strip()] or [games]
     return None if games is None else list(games)

@@ -12,6 +12,7 @@ from arc_schema.driver.preflight import with_confinement_settled
 from arc_schema.formats.recordings import read_recording
 from arc_schema.formats.schema_traces import read_trace
 from arc_schema.local_sandboxes import local_sandboxes
+from arc_schema.threads import blocking
 from arc_schema.unseen import MOST_UNSEEN, UnseenBacktest, measure_unseen
 from configs.loading import amend, variable
 from configs.schema import Config, SandboxSettings
@@ -25,6 +26,7 @@ from worldmodel.host.requests import MOST_WORKERS, SearchRequest
 from worldmodel.search.planning import Method
 
 
+@blocking
 def backtest(
     model: str | Path,
     history: str | Path,
@@ -55,6 +57,7 @@ def backtest(
     return UnseenBacktest(**dict(report), unseen=measured)
 
 
+@blocking
 def plan(
     model: str | Path,
     history: str | Path,

@@ -80,11 +80,14 @@ class ServiceFailed(Value):
 
 
 class EpisodeStarted(Value):
+    """A `retry` was asked for by the user, and takes the place of the attempt before it."""
+
     kind: Literal["episode_started"] = "episode_started"
     game: GameInfo
     attempt: int = 1
     model: str
     policy: Policy
+    retry: bool = False
 
 
 class EpisodeForked(Value):
@@ -102,9 +105,12 @@ class EpisodeResumed(Value):
 
 
 class ModelSwapped(Value):
+    """A swap at the user's `request` brings the new player's `policy` with it."""
+
     kind: Literal["model_swapped"] = "model_swapped"
     model: str
-    reason: Literal["escalation", "resume"]
+    reason: Literal["escalation", "resume", "request"]
+    policy: Policy | None = None
 
 
 class DoubtRaised(Value):

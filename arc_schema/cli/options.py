@@ -19,6 +19,9 @@ Model = Annotated[
 ConfigFile = Annotated[
     str | None, Option("-c", "--config", metavar="CONFIG", help="A TOML file, or a preset's name.")
 ]
+Games = Annotated[
+    str | None, Option("-g", "--games", "--game", metavar="ID,...", help="Ids or prefixes.")
+]
 GamesDir = Annotated[
     Path | None, Option(metavar="DIR", help="Games in the toolkit's environment_files layout.")
 ]
@@ -28,6 +31,7 @@ Mode = Annotated[
 ]
 MaxActions = Annotated[int | None, Option(metavar="N", help="Per game.")]
 MaxCost = Annotated[float | None, Option(metavar="USD", help="For the whole run.")]
+Seed = Annotated[int | None, Option(metavar="N", help="Seeds the builtin player's choices.")]
 RayAddress = Annotated[
     str | None, Option(metavar="ADDRESS", help="A Ray cluster's HOST:PORT, or local for none.")
 ]

@@ -18,9 +18,7 @@ _INTERRUPTED = 130
 
 
 def run(
-    games: Annotated[
-        str | None, Option("-g", "--games", "--game", metavar="ID,...", help="Ids or prefixes.")
-    ] = None,
+    games: o.Games = None,
     games_dir: o.GamesDir = None,
     mode: o.Mode = None,
     model: o.Model = None,
@@ -32,6 +30,7 @@ def run(
     max_cost: o.MaxCost = None,
     ray_address: o.RayAddress = None,
     unconfined: o.Unconfined = False,
+    seed: o.Seed = None,
 ) -> None:
     """Play games. With no options, the bundled games, by the keyless builtin agent."""
     from arc_schema.playing import fresh_folder
@@ -49,6 +48,7 @@ def run(
         max_cost=max_cost,
         ray_address=ray_address,
         unconfined=unconfined,
+        seed=seed,
     )
 
 
@@ -61,6 +61,7 @@ def resume(
     max_cost: o.MaxCost = None,
     ray_address: o.RayAddress = None,
     unconfined: o.Unconfined = False,
+    seed: o.Seed = None,
 ) -> None:
     """Go on with a run that was stopped, or that reached a limit which is now raised."""
     _play(arc_schema.resume, run, **locals())
@@ -78,6 +79,7 @@ def fork(
     max_cost: o.MaxCost = None,
     ray_address: o.RayAddress = None,
     unconfined: o.Unconfined = False,
+    seed: o.Seed = None,
 ) -> None:
     """Start a new run from any step of a local game, with that moment's notes and model."""
     _play(arc_schema.fork, output, **locals())

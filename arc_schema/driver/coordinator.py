@@ -1,23 +1,18 @@
 """Begins a run's episodes, and assigns them to the Deliberators that play them."""
 
 import asyncio
-import signal
-import socket
-import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
-
-import structlog
 
 from actors import messages as m
 from actors.clients import RecorderClient
 from actors.pools import ActorPools
-from arc_schema.driver.forwarding import forward
-from arc_schema.driver.preflight import Setup
+from arc_common.errors import Fault
+from arc_schema.driver.card import Card
+from arc_schema.driver.openings import Opening
 from arc_schema.driver.roster import Roster
 from arc_schema.driver.supervision import ShowProgress, Supervisor
-from arc_schema.driver.tool_server import ToolServer
 from events import types as e
 from events.endings import PASSING_FAULTS
 from events.episode import Episode
@@ -26,51 +21,73 @@ from events.values import GameInfo
 from scoring.report import score_attempt
 
 
-@dataclass(frozen=True)
-class Opening:
-    """How a run starts, resumes or forks, which differ in nothing else.
+class Coordinator:
+    """`runs` counts the runs of this driver, and `on_service` those that use the ARC service.
 
-    `known` holds the streams that are in the log already, and `events` are added to each stream.
-    A fork's stream begins with the `inherited` records.
+    `games` holds the task that plays each game. Whoever adds to it must hold `changing`, so that
+    the run does not end meanwhile.
     """
 
-    events: Mapping[str, Sequence[e.Event]]
-    known: Mapping[str, Lifecycle] = field(default_factory=dict)
-    inherited: Sequence[e.Record] = ()
+    def __init__(
+        self, opening: Opening, pools: ActorPools, show: ShowProgress, runs: int, on_service: int
+    ) -> None:
+        self._opening, self.setup, self.pools = opening, opening.setup, pools
+        self._recorder, self.roster = RecorderClient(pools.recorder), Roster(self.setup.games)
+        self.supervisor = Supervisor(pools.deliberators, self._recorder, show, runs)
+        self.card = Card(self.setup, pools, on_service)
+        self.games: dict[str, asyncio.Task[None]] = {}
+        self.changing = asyncio.Lock()
+        self.over = False
+        self._failure: Exception | None = None
 
+    @property
+    def begun(self) -> bool:
+        return bool(self.games)
 
-class Coordinator:
-    def __init__(self, setup: Setup, pools: ActorPools, show: ShowProgress) -> None:
-        self._setup, self._pools = setup, pools
-        self._recorder, self._roster = RecorderClient(pools.recorder), Roster(setup.games)
-        self._service: m.OnService | None = None
-        self._supervisor = Supervisor(pools.deliberators, self._recorder, show)
-
-    async def play(self, opening: Opening, listener: socket.socket) -> None:
-        """Play every game to its end. Ctrl-C stops the episodes in order, for a later resume."""
-        try:
-            await self._open(opening)
-            server = ToolServer(partial(forward, self._roster, self._pools))
-            async with server.serving(listener):
-                await self._open_card()
-                with self._supervisor.watching():
-                    await self._play_games()
-            await self._close_card()
-        finally:
-            await self._pools.close()
-
-    async def _open(self, opening: Opening) -> None:
-        events, episodes = dict(opening.events), self._roster.episodes
+    async def open(self) -> None:
+        """Store the opening events, begin each game that has no episode, and open the card."""
+        events, episodes = dict(self._opening.events), self.roster.episodes
         await self._append(e.RUN_STREAM, events.pop(e.RUN_STREAM))
-        episodes.update(opening.known)
+        episodes.update(self._opening.known)
         for stream, new in events.items():
-            episodes[stream] = await self._append(stream, new, opening.inherited)
-        waiting = [game for game in self._setup.games if not self._roster.attempts(game.game_id)]
-        config = self._setup.config
-        for entry in await asyncio.gather(
-            *(self._begin(game, config.model_for(game.game_id)) for game in waiting)
-        ):
-            episodes[entry.stream] = entry
+            episodes[stream] = await self._append(stream, new, self._opening.inherited)
+        waiting = [game for game in self.setup.games if not self.roster.attempts(game.game_id)]
+        config = self.setup.config
+        await asyncio.gather(
+            *(self.begin(game, config.model_for(game.game_id)) for game in waiting)
+        )
+        await self.card.open()
+
+    async def play(self) -> None:
+        """Play every game to its end. A stop ends the episodes in order, for a later resume."""
+        with self.supervisor.watching():
+            for game in self.setup.games:
+                self.play_game(game)
+            while not self.over:
+                await asyncio.wait(self.games.values())
+                async with self.changing:
+                    self.over = all(task.done() for task in self.games.values())
+        if self._failure:
+            raise self._failure
+
+    async def close(self) -> None:
+        with suppress(Fault):
+            await self.pools.recorder.send(m.Close())
+
+    async def begin(self, game: GameInfo, player: str, retry: bool = False) -> Lifecycle:
+        """Record the start of a game's next attempt."""
+        attempt = 1 + max((ep.attempt for ep in self.roster.attempts(game.game_id)), default=0)
+        policy = self.setup.players[player].policy(self.setup.config)
+        stream = e.stream_name(game.game_id, attempt)
+        journal = self._recorder.journal(stream, Lifecycle(stream), [])
+        await journal.record(
+            e.EpisodeStarted(game=game, attempt=attempt, model=player, policy=policy, retry=retry)
+        )
+        self.roster.episodes[stream] = journal.state
+        return journal.state
+
+    def play_game(self, game: GameInfo) -> None:
+        self.games[game.game_id] = asyncio.create_task(self._play_attempts(game))
 
     async def _append(
         self, stream: str, events: Sequence[e.Event], inherited: Sequence[e.Record] = ()
@@ -81,47 +98,27 @@ class Coordinator:
         await journal.record(*events)
         return journal.state
 
-    async def _begin(self, game: GameInfo, player: str) -> Lifecycle:
-        attempt = (
-            max((entry.attempt for entry in self._roster.attempts(game.game_id)), default=0) + 1
-        )
-        policy = self._setup.players[player].policy(self._setup.config)
-        started = e.EpisodeStarted(game=game, attempt=attempt, model=player, policy=policy)
-        stream = e.stream_name(game.game_id, attempt)
-        journal = self._recorder.journal(stream, Lifecycle(stream), [])
-        await journal.record(started)
-        return journal.state
-
-    async def _play_games(self) -> None:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, self._supervisor.stop)
-        games = [asyncio.create_task(self._play_game(game)) for game in self._setup.games]
+    async def _play_attempts(self, game: GameInfo) -> None:
+        attempts = self.roster.attempts(game.game_id)
         try:
-            await asyncio.gather(*games)
-        except Exception:
+            for entry in attempts:
+                if not entry.ending:
+                    await self._play_episode(entry)
+            if len(attempts) == 1 and (player := await self._fallback_player(attempts[0])):
+                await self._play_episode(await self.begin(game, player))
+        except Exception as error:
             # Only the log's own failure gets this far, and nothing may be done unrecorded.
-            self._supervisor.stop()
-            await asyncio.gather(*games, return_exceptions=True)
-            raise
-
-    async def _play_game(self, game: GameInfo) -> None:
-        attempts = self._roster.attempts(game.game_id)
-        for entry in attempts:
-            if not entry.ending:
-                await self._play_episode(entry)
-        if len(attempts) == 1 and (player := await self._fallback_player(attempts[0])):
-            second = await self._begin(game, player)
-            self._roster.episodes[second.stream] = second
-            await self._play_episode(second)
+            if not self._failure:
+                self._failure = error
+                self.supervisor.stop()
 
     async def _fallback_player(self, first: Lifecycle) -> str | None:
         """Schema's rule is that a first attempt which ends under the mark is played again.
 
         An attempt that was interrupted has not had its chance yet, and waits for a resume.
         """
-        fallback, ending = self._setup.config.fallback, first.ending
-        if not fallback or not ending or first.fork or self._supervisor.stopped.is_set():
+        fallback, ending = self.setup.config.fallback, first.ending
+        if not fallback or not ending or first.fork or self.supervisor.stopped.is_set():
             return None
         if ending.cause in ("stopped", *PASSING_FAULTS):
             return None
@@ -129,41 +126,19 @@ class Coordinator:
         score = score_attempt(Episode.of(first.stream, stored)).score
         if score is None or score >= fallback.below:
             return None
-        return None if await self._pools.recorder.send(m.IsOutOfMoney()) else fallback.model
+        return None if await self.pools.recorder.send(m.IsOutOfMoney()) else fallback.model
 
     async def _play_episode(self, entry: Lifecycle) -> None:
-        deliberator = self._pools.deliberator(self._roster.number_of(entry.game))
-        entry.ending = await self._supervisor.play(deliberator, partial(self._assignment, entry))
+        deliberator = self.pools.deliberator(self.roster.number_of(entry.game))
+        entry.ending = await self.supervisor.play(deliberator, partial(self._assignment, entry))
 
     def _assignment(self, entry: Lifecycle) -> m.PlayEpisode:
-        setup, game = self._setup, entry.game
+        setup, game = self.setup, entry.game
         return m.PlayEpisode(
             stream=entry.stream,
             run_id=str(setup.folder),
             config=setup.config,
-            game=self._service or setup.sources[game.game_id],
+            game=self.card.service or setup.sources[game.game_id],
             players=setup.players_for(game.game_id, entry.model),
-            peers=self._pools.peers(self._roster.number_of(game)),
+            peers=self.pools.peers(self.roster.number_of(game)),
         )
-
-    async def _open_card(self) -> None:
-        if key := self._setup.service_key:
-            access = m.ServiceAccess(self._setup.config, key, self._pools.recorder)
-            card = await self._pools.environments[0].send(m.OpenCard(access))
-            structlog.get_logger().info("scorecard", url=card.url)
-            self._service = m.OnService(access, card.card_id)
-
-    async def _close_card(self) -> None:
-        """After Ctrl-C the card stays open, for a resume. Ctrl-C also ends a failing closing."""
-        if not self._service or self._supervisor.stopped.is_set():
-            return
-        closing = asyncio.create_task(
-            self._pools.environments[0].send(m.CloseCard(self._service.access))
-        )
-        stopped = asyncio.create_task(self._supervisor.stopped.wait())
-        await asyncio.wait([closing, stopped], return_when=asyncio.FIRST_COMPLETED)
-        stopped.cancel()
-        if not closing.cancel() and (cause := closing.result()):
-            structlog.get_logger().warning(
-                "the scorecard is not closed; a resume tries again", cause=cause
-            )

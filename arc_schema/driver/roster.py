@@ -14,6 +14,14 @@ class Roster:
         self.episodes: dict[str, Lifecycle] = {}
         self._numbers = {game.game_id: number for number, game in enumerate(games)}
 
+    def add(self, game: GameInfo) -> None:
+        self._numbers.setdefault(game.game_id, len(self._numbers))
+
+    def has_stopped_game(self) -> bool:
+        """Whether the latest attempt at some game was stopped, and so waits for a resume."""
+        latest = (entry for game_id in self._numbers for entry in self.attempts(game_id)[-1:])
+        return any(entry.ending and entry.ending.cause == "stopped" for entry in latest)
+
     def number_of(self, game: GameInfo) -> int:
         return self._numbers[game.game_id]
 

@@ -10,6 +10,7 @@ from events.folds.base import Fold
 from events.folds.lifecycle import Lifecycle
 from events.log import Log
 from events.run import Run, fold_run
+from events.values import GameInfo
 
 
 class StoredRun:
@@ -21,6 +22,18 @@ class StoredRun:
         self.config = _config_of(self.run)
         streams = [stream for stream in log.latest_events() if stream != e.RUN_STREAM]
         self.episodes = {stream: self.fold(Lifecycle, stream) for stream in streams}
+
+    @property
+    def games(self) -> list[GameInfo]:
+        """The games that the run began with, and then those that were added while it was live."""
+        games = [*self.run.games, *(episode.game for episode in self.episodes.values())]
+        return list({game.game_id: game for game in games}.values())
+
+    @property
+    def waiting(self) -> list[str]:
+        """The ids of the games that have no episode yet."""
+        begun = {episode.game.game_id for episode in self.episodes.values()}
+        return [game.game_id for game in self.run.games if game.game_id not in begun]
 
     def fold[Folded: Fold](self, kind: type[Folded], stream: str) -> Folded:
         return kind.of(stream, self._log.read(stream=stream))

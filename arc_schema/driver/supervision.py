@@ -3,11 +3,12 @@
 import asyncio
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from actors import messages as m
-from actors.actor import Address
+from actors.actor import Address, Message
 from actors.clients import RecorderClient
 from actors.ray_address import ActorNotStarted
 from arc_agent.progress import Progress
@@ -17,17 +18,29 @@ from events.log import StaleWriter
 from events.types import EpisodeEnded
 
 ShowProgress = Callable[[Progress], None]
-_PROGRESS_SECONDS, _DEATHS_AT_ONE_STEP = 0.25, 10
+_PROGRESS_SECONDS, _READS_PER_SECOND, _DEATHS_AT_ONE_STEP = 0.25, 16, 10
 
 
 class Supervisor:
+    """`runs` is the number of runs that ask the same Deliberators for their progress."""
+
     def __init__(
-        self, deliberators: Sequence[Address], recorder: RecorderClient, show: ShowProgress
+        self,
+        deliberators: Sequence[Address],
+        recorder: RecorderClient,
+        show: ShowProgress,
+        runs: int,
     ) -> None:
         self.stopped = asyncio.Event()
         self._deliberators, self._recorder, self._show = deliberators, recorder, show
         self._progress: dict[str, Progress] = {}
         self._tasks: list[asyncio.Task[None]] = []
+        self._instructions: dict[str, list[m.Instruction]] = {}
+        self._pause = max(_PROGRESS_SECONDS, runs / _READS_PER_SECOND)
+
+    @property
+    def progress(self) -> Mapping[str, Progress]:
+        return self._progress
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -41,7 +54,14 @@ class Supervisor:
     def stop(self) -> None:
         """A second call also ends the wait for a remote frame that is on its way."""
         self.stopped.set()
-        self._tasks += [asyncio.create_task(_stop(actor)) for actor in self._deliberators]
+        self._tasks += [
+            asyncio.create_task(_tell(actor, m.StopEpisodes())) for actor in self._deliberators
+        ]
+
+    async def instruct(self, deliberator: Address, instruction: m.Instruction) -> None:
+        """If the Deliberator dies before the episode ends, its successor is told the same."""
+        self._instructions.setdefault(instruction.stream, []).append(instruction)
+        await _tell(deliberator, instruction)
 
     async def play(
         self, deliberator: Address, assignment: Callable[[], m.PlayEpisode]
@@ -50,8 +70,9 @@ class Supervisor:
         deaths = Counter[int]()
         while True:
             message = assignment()
+            given = tuple(self._instructions.get(message.stream, ()))
             try:
-                outcome = await deliberator.send(message)
+                outcome = await deliberator.send(replace(message, instructions=given))
                 break
             # A dead Deliberator's last append can land after its successor has read the log.
             except (ActorLost, StaleWriter) as error:
@@ -61,7 +82,7 @@ class Supervisor:
                     outcome = await self._abandon(message.stream, str(error))
                     break
                 if self.stopped.is_set():
-                    await _stop(deliberator)
+                    await _tell(deliberator, m.StopEpisodes())
         for progress in outcome.progress:
             self._update(progress)
         return outcome.ending
@@ -81,7 +102,7 @@ class Supervisor:
             with suppress(ActorLost):
                 for progress in await deliberator.send(m.ReadProgress()):
                     self._update(progress)
-            await asyncio.sleep(_PROGRESS_SECONDS)
+            await asyncio.sleep(self._pause)
 
     def _update(self, progress: Progress) -> None:
         if progress.output:
@@ -92,6 +113,6 @@ class Supervisor:
             self._show(progress)
 
 
-async def _stop(deliberator: Address) -> None:
+async def _tell(deliberator: Address, message: Message[None]) -> None:
     with suppress(ActorLost):
-        await deliberator.send(m.StopEpisodes())
+        await deliberator.send(message)

@@ -21,6 +21,7 @@ class Lifecycle(Fold):
 
     game: GameInfo = field(default_factory=lambda: GameInfo(game_id=""))
     attempt: int = 1
+    retry: bool = False
     policy: Policy = field(default_factory=Policy)
     models: list[str] = field(default_factory=list)
     fork: e.EpisodeForked | None = None
@@ -47,6 +48,7 @@ class Lifecycle(Fold):
         match event.kind:
             case "episode_started":
                 self.game, self.attempt, self.policy = event.game, event.attempt, event.policy
+                self.retry = event.retry
                 self.models.append(event.model)
             case "episode_forked":
                 self.fork, self.policy, self.ending = event, event.policy, None
@@ -55,7 +57,9 @@ class Lifecycle(Fold):
             case "episode_resumed":
                 self.policy, self.ending = event.policy, None
             case "model_swapped":
-                self.escalated |= event.reason == "escalation"
+                # Escalation happens once, and must not undo the user's own choice.
+                self.escalated |= event.reason != "resume"
+                self.policy = event.policy or self.policy
                 self.models.append(event.model)
             case "doubt_raised":
                 self.doubted_level = event.level

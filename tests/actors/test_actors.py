@@ -7,9 +7,11 @@ import pytest
 from actors import messages as m
 from actors.clients import RecorderClient, SandboxClient
 from actors.environment import Environment
+from actors.per_run import RunAddress
 from actors.planner import Planner
 from actors.pools import placement
 from actors.recorder import Recorder
+from arc_agent.call_limits import Budget
 from configs.schema import Limits, SandboxSettings
 from events import types as e
 from events.episode import Episode
@@ -60,10 +62,10 @@ def test_the_planner_is_sent_each_step_once_however_many_episodes_it_serves():
 
 
 def test_a_new_recorder_knows_the_calls_in_flight_and_what_has_been_spent(tmp_path):
-    limits = Limits(max_concurrent_calls=1, max_cost=1)
+    budget = Budget.of([tmp_path], Limits(max_concurrent_calls=1, max_cost=1))
 
     async def across_a_restart():
-        old, new = Recorder(tmp_path, limits), Recorder(tmp_path, limits)
+        old, new = (RunAddress(Recorder([tmp_path], [budget]), tmp_path) for _ in range(2))
         client = RecorderClient(old)
         assert await client.request("a@1", 0)
         await client.journal("a@1", Episode("a@1"), []).record(e.ModelCallStarted())

@@ -1,0 +1,51 @@
+"""A process can have only one Ray, so runs that overlap in several threads must share it."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+from actors.ray_runtime import ray_runtime
+from arc_common.errors import BadInput
+
+
+class _SharedRuntime:
+    """The first user starts Ray or joins the cluster, and the last one shuts it down."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._stack = threading.Lock(), 0, ExitStack()
+        self._address: str | None = None
+        # Ray's processes die with the thread that started them, and this thread does not end.
+        self._lasting_thread = ThreadPoolExecutor(1, "ray")
+
+    @contextmanager
+    def __call__(self, address: str | None) -> Iterator[None]:
+        with self._lock:
+            if self._users and address != self._address:
+                raise BadInput("runs that overlap in one process must have the same ray_address")
+            self._address = address
+            if not self._users and threading.current_thread() is threading.main_thread():
+                self._start(address)
+            elif not self._users:
+                self._lasting_thread.submit(self._start, address).result()
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._stack.close()
+
+    def _start(self, address: str | None) -> None:
+        # A terminal that closes sends SIGHUP to all of its processes. Ray's own inherit this mask,
+        # so they stay until the driver has stopped the episodes in order.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
+        try:
+            self._stack.enter_context(ray_runtime(address))
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+shared_runtime = _SharedRuntime()
