@@ -99,6 +99,7 @@ class CodeError(Value):
     """An exception in the agent's code."""
 
     message: str
+    function: str = ""
     line: int | None = None
     source: str = ""
     step: int | None = None

@@ -33,11 +33,13 @@ def source_line(line: int | None, file: str = WORLD_MODEL_FILE) -> str:
 
 
 def describe(error: BaseException, step: int | None = None) -> Json:
-    """The error, placed at the innermost line of the agent's own code."""
-    file, line = WORLD_MODEL_FILE, None
+    """The error, placed at the innermost function and line of the player's own code."""
+    file, line, function = WORLD_MODEL_FILE, None, ""
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename in AGENT_FILES:
             file, line = frame.f_code.co_filename, number
+            # A lambda or a generator expression goes by the name of the function around it.
+            function = frame.f_code.co_qualname.partition(".<")[0].partition("<")[0]
     message = traceback.format_exception_only(error)[-1].strip()
     if isinstance(error, SyntaxError) and error.filename in AGENT_FILES:
         file, line = error.filename, error.lineno
@@ -47,7 +49,8 @@ def describe(error: BaseException, step: int | None = None) -> Json:
         message = "MemoryError: the sandbox's memory limit was reached"
     if line and file != WORLD_MODEL_FILE:
         message = f"{message} (in {file})"
-    return {"message": message[:600], "line": line, "source": source_line(line, file), "step": step}
+    place = {"line": line, "source": source_line(line, file), "step": step}
+    return {"message": message[:600], "function": function} | place
 
 
 class Errors:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from arc_agent.text.code import code_error
 from events.frames import decode_frames
 from testkit.worlds import CORRIDOR, all_actions, dot, exact_model, history, played
 
@@ -99,3 +100,9 @@ def test_an_evicted_sandbox_is_rebuilt_with_the_same_verdict(sandboxed):
     sandboxed(CORRIDOR, steps, warm=1).backtest()
     check = first.check(steps[2])
     assert not check.warm and check.mismatch.step == 2
+
+
+def test_an_error_names_its_function_and_line(sandboxed):
+    source = CORRIDOR.replace("x + 1", "max(1 // n for n in (x,))")
+    (error,) = sandboxed(source, history(("4", 1))).backtest().errors
+    assert code_error(error).startswith("Error at step 1, line 8, in step: ZeroDivisionError")
