@@ -1,6 +1,5 @@
-"""Holds a model to history, one step at a time: a live check is the backtest's next step."""
+"""Holds a world model to the history, one step at a time. A live check is simply the next step."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -8,32 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.contract import RESET_ID, DecodedStep, Grid, State, WorldModel
+from worldmodel.board.drawing import Learned
+from worldmodel.contract import RESET_ID, DecodedStep, Grid, Judgement, never
 from worldmodel.faults import Abort, ContractError, Errors, Json, describe
 from worldmodel.loading import Program
+from worldmodel.rivals import Rival, candidates
 from worldmodel.unknowns import Values
 
 MIN_CLAIMED = 0.5
 FRAME_DIFFERS = "the frame differs"
 RAISED = "the model raised an exception"
-_DETAILED_MISSES = 3
-
-
-@dataclass
-class Rival:
-    """One combination of the unknowns, with the state that it threads."""
-
-    model: WorldModel
-    overall: Values
-    per_level: Values
-    state: State = None
-    error: Json | None = None
-    claimed: int = 0
-    earlier_levels: dict[int, Values] = field(default_factory=dict)
-
-    @property
-    def values(self) -> Values:
-        return self.overall | self.per_level
+_DETAILED_MISSES, _CELLS_TOLD, _UNCLAIMED_KEPT = 3, 6, 40
 
 
 @dataclass(slots=True)
@@ -42,14 +26,16 @@ class _Trial:
     causes: list[str]
     predicted: NDArray[Any] | None = None
     claimed: int = 0
+    unclaimed: list[int] = field(default_factory=list)
+    news: list[str] = field(default_factory=list)
 
 
 class Backtester:
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.reader = program.reader()
         self._families = [
-            [Rival(program.instance(overall | own), overall, own) for own in program.per_level]
-            for overall in program.overall
+            [self._rival(overall, own) for own in program.per_level] for overall in program.overall
         ]
         self.survivors = [rival for family in self._families for rival in family]
         self.position = -1
@@ -57,11 +43,22 @@ class Backtester:
         self._before: DecodedStep | None = None
         self._level = self._grounded_at = 0
         self._grounded = False
-        self._checked = self._changed = 0
+        self.checked = self._changed = 0
         self._wrong: list[int] = []
         self._mismatches: list[Json] = []
+        self._news: dict[str, None] = {}
         self._errors = Errors()
         self._earlier_levels: dict[int, dict[str, list[str]]] = {}
+
+    def _rival(self, overall: Values, own: Values) -> Rival:
+        learned = Learned()
+        return Rival(
+            self.program.instance(overall | own, self.reader, learned), overall, own, learned
+        )
+
+    @property
+    def exact(self) -> int:
+        return self.checked - len(self._wrong)
 
     @property
     def claimed(self) -> float:
@@ -85,6 +82,8 @@ class Backtester:
     def advance(self, step: DecodedStep) -> None:
         self.position += 1
         self.verdict = {}
+        if self.reader:
+            self.reader.see(step)
         before, self._before = self._before, step
         level_up = before is not None and step.level > before.level
         if step.grid is None:
@@ -100,30 +99,40 @@ class Backtester:
     def report(self) -> Json:
         return {
             "certified": self.certified,
-            "checked": self._checked,
-            "exact": self._checked - len(self._wrong),
+            "checked": self.checked,
+            "exact": self.exact,
             "claimed": round(self.claimed, 4),
             "wrong": self._wrong,
             "mismatches": self._mismatches,
+            "new_looks": list(self._news)[-_CELLS_TOLD:],
             "errors": self._errors.reports(),
             "survivors": len(self.survivors),
-            "unknowns": _candidates([rival.values for rival in self.survivors]),
+            "unknowns": candidates([rival.values for rival in self.survivors]),
             "earlier_levels": self._earlier_levels,
+            "has_goal": self.survivors[0].model.is_goal is not never,
+            "tiles": self.program.tiles,
         }
 
     def _check(self, step: DecodedStep, moved: NDArray[np.bool_], level_up: bool) -> None:
-        self._checked += 1
+        self.checked += 1
+        # On the board, bars are the harness's work, so they count neither for nor against.
+        own = moved & ~self.reader.bars.mask if self.reader else moved
         if not level_up and not step.dead:
-            self._changed += int(np.count_nonzero(moved))
-        trials = [self._try(rival, step, moved, level_up) for rival in self.survivors]
+            self._changed += int(np.count_nonzero(own))
+        trials = [self._try(rival, step, own, level_up) for rival in self.survivors]
         fitting = [trial for trial in trials if not trial.causes]
-        self.verdict = {"checked": True, "claimed": (fitting or trials)[0].claimed}
+        first = (fitting or trials)[0]
+        claimed = first.claimed + (0 if own.any() else int(np.count_nonzero(moved)))
+        self.verdict = {"checked": True, "claimed": claimed, "unclaimed": first.unclaimed}
+        if fitting and first.news:
+            self.verdict["new_looks"] = first.news[:_CELLS_TOLD]
+            self._news |= dict.fromkeys(first.news)
         if not fitting:
             self._miss(trials, step)
         elif len(fitting) < len(trials):
-            before = _candidates([rival.values for rival in self.survivors])
+            before = candidates([rival.values for rival in self.survivors])
             self.survivors = [trial.rival for trial in fitting]
-            after = _candidates([rival.values for rival in self.survivors])
+            after = candidates([rival.values for rival in self.survivors])
             narrowed = {name: left for name, left in after.items() if left != before[name]}
             self.verdict["pruned"] = narrowed or after
         self._report_new_error()
@@ -141,13 +150,7 @@ class Backtester:
             if not level_up and bool(model.is_dead(state)) != step.dead:
                 trial.causes.append(_disagreement("is_dead", "the game was", step.dead, "over"))
             if not level_up and not step.dead:
-                predicted = model.predict(state)
-                claims = predicted >= 0
-                trial.claimed = int(np.count_nonzero(claims & moved))
-                rival.claimed += trial.claimed
-                if np.count_nonzero(claims & (predicted != step.grid)):
-                    trial.causes.append(FRAME_DIFFERS)
-                    trial.predicted = np.clip(predicted.astype(int), -1, 99).astype(np.int8)
+                _compare(trial, model.judge(state) or Judgement(model.predict(state)), step, moved)
                 if model.observe:
                     state = model.observe(state, step.frames)
             rival.state = state
@@ -180,15 +183,18 @@ class Backtester:
 
     def _open_level(self, level: int) -> None:
         """Level unknowns are fitted anew, under each combination of the others that survives."""
-        if fitted := _candidates([rival.per_level for rival in self.survivors]):
+        if fitted := candidates([rival.per_level for rival in self.survivors]):
             self._earlier_levels[self._level] = fitted
         families = {id(family[0].overall): family for family in self._families}
         reopened = []
         for name, rivals in groupby(self.survivors, lambda rival: id(rival.overall)):
             first = next(rivals)
             claimed, earlier = first.claimed, first.earlier_levels | {self._level: first.per_level}
+            learned = dict(first.learned)
             for rival in families[name]:
                 rival.claimed, rival.earlier_levels = claimed, earlier
+                rival.learned.clear()
+                rival.learned |= learned
                 reopened.append(rival)
         self.survivors, self._level = reopened, level
 
@@ -204,43 +210,17 @@ class Backtester:
             self._errors.add(error)
 
 
-def thread(
-    program: Program, rival: Rival, history: Sequence[DecodedStep]
-) -> Iterator[tuple[WorldModel, State]]:
-    """A rival's state after each step, on fresh instances. It is None where there is none."""
-    models: dict[int, WorldModel] = {}
-    state, known, before = None, False, None
-    for step in history:
-        if step.level not in models:
-            own = rival.earlier_levels.get(step.level, rival.per_level)
-            models[step.level] = program.instance(rival.overall | own)
-        level_up = before is not None and step.level > before.level
-        known &= step.grid is not None
-        if known and before and step.action.id != RESET_ID:
-            state, known = _follow(models[before.level], state, step, level_up)
-        if step.grid is not None and (before is None or level_up or step.action.id == RESET_ID):
-            try:
-                state, known = models[step.level].ground(step.grid.copy(), step.level), True
-            except Exception:
-                known = False
-        yield models[step.level], state if known else None
-        before = step
-
-
-def _follow(
-    model: WorldModel, state: State, step: DecodedStep, level_up: bool
-) -> tuple[State, bool]:
-    try:
-        state = model.step(state, step.action)
-        # Asked for their branches' sake: see worldmodel.search.untested.
-        model.is_goal(state)
-        model.is_dead(state)
-        if model.observe and not level_up and not step.dead:
-            state = model.observe(state, step.frames)
-    except Exception:
-        # The backtest has reported it.
-        return None, False
-    return state, True
+def _compare(trial: _Trial, found: Judgement, step: DecodedStep, moved: NDArray[np.bool_]) -> None:
+    claims = found.claims >= 0
+    trial.claimed, trial.news = int(np.count_nonzero(claims & moved)), found.news
+    trial.unclaimed = np.flatnonzero(moved & ~claims)[:_UNCLAIMED_KEPT].tolist()
+    trial.rival.claimed += trial.claimed
+    if found.wrong:
+        more = len(found.wrong) - _CELLS_TOLD
+        trial.causes.append("; ".join(found.wrong[:_CELLS_TOLD]) + f"; {more} more" * (more > 0))
+    if np.count_nonzero(claims & (found.claims != step.grid)):
+        trial.causes.append(FRAME_DIFFERS)
+        trial.predicted = np.clip(found.claims.astype(int), -1, 99).astype(np.int8)
 
 
 def _disagreement(function: str, subject: str, happened: bool, outcome: str) -> str:
@@ -254,10 +234,3 @@ def _shared_prediction(trials: list[_Trial], step: DecodedStep) -> NDArray[Any] 
         return trials[0].predicted
     shared = np.where((np.array(grids) == grids[0]).all(axis=0), grids[0], -1).astype(np.int8)
     return shared if ((shared >= 0) & (shared != step.grid)).any() else grids[0]
-
-
-def _candidates(combinations: list[Values]) -> dict[str, list[str]]:
-    return {
-        name: list(dict.fromkeys(repr(values[name])[:120] for values in combinations))
-        for name in combinations[0]
-    }

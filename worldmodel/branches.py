@@ -17,10 +17,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.backtest import FRAME_DIFFERS, Backtester, thread
+from worldmodel.backtest import FRAME_DIFFERS, Backtester
 from worldmodel.contract import SIDE, Action, DecodedStep, State, WorldModel
 from worldmodel.faults import describe
 from worldmodel.loading import Program
+from worldmodel.rivals import thread
 
 
 class BranchStep(NamedTuple):

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,7 +26,7 @@ class Action(NamedTuple):
 
 
 def as_action(value: Any) -> Action:
-    """From its written form, an id or a tuple. Only a click keeps its position."""
+    """Read an action from its written form, an id or a tuple. Only a click keeps its position."""
     if isinstance(value, str):
         value = value.replace(":", ",").split(",")
     number, *position = map(_int_or_none, value if isinstance(value, tuple | list) else [value])
@@ -67,6 +67,15 @@ class DecodedStep:
         return f"Step(action={self.action}, level={self.level}, dead={self.dead})"
 
 
+@dataclass
+class Judgement:
+    """A predicted grid, with what was `wrong` and what merely had a new look, as sentences."""
+
+    claims: NDArray[Any]
+    wrong: list[str] = field(default_factory=list)
+    news: list[str] = field(default_factory=list)
+
+
 def never(state: State) -> bool:
     return False
 
@@ -77,17 +86,20 @@ class WorldModel:
 
     names: dict[str, Any]
     step: Callable[[State, Action], State]
-    ground: Callable[[Grid, int], State] = lambda grid, level: grid
+    # On the board, these two are given a board in place of the grid and the frames.
+    ground: Callable[[Any, int], State] = lambda grid, level: grid
+    observe: Callable[[State, Any], State] | None = None
     render: Callable[[State], Any] = lambda state: state
     is_goal: Callable[[State], Any] = never
     is_dead: Callable[[State], Any] = never
-    observe: Callable[[State, Grid], State] | None = None
     actions: Callable[[State], Iterable[Action]] | None = None
     key: Callable[[State], Hashable] | None = None
     heuristic: Callable[[State], float] | None = None
     # Only Schema's format has these: a goal for search alone, and a heuristic found per level.
     search_goal: Callable[[State], Any] | None = None
     own_heuristic: Callable[[State], Callable[[State], float] | None] = lambda state: None
+    # Only a world model on the board has this. It holds a state to the frame that was just read.
+    judge: Callable[[State], Judgement | None] = lambda state: None
 
     def predict(self, state: State) -> NDArray[Any]:
         grid = np.asarray(self.render(state))

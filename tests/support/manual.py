@@ -1,5 +1,5 @@
 from testkit.worlds import ROOT
 
 
-def python_example(page):
-    return (ROOT / "docs" / page).read_text().partition("```python\n")[2].partition("```")[0]
+def python_example(page, number=1):
+    return (ROOT / "docs" / page).read_text().split("```python\n")[number].partition("```")[0]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from worldmodel import perception
-from worldmodel.backtest import thread
 from worldmodel.contract import Action, State, as_action
 from worldmodel.faults import ContractError
+from worldmodel.rivals import thread
 from worldmodel.sandbox.searching import budget_of
 from worldmodel.sandbox.workspace import Workspace
 from worldmodel.search.planning import Method, aimed, solve
@@ -20,7 +20,7 @@ def history_names(workspace: Workspace) -> dict[str, Any]:
     np.set_printoptions(linewidth=200, legacy="1.25")
     grids = (step.grid for step in reversed(workspace.history) if step.grid is not None)
     scope: dict[str, Any] = {name: getattr(perception, name) for name in perception.__all__}
-    scope |= {"__name__": "__main__", "np": np, "Action": Action}
+    scope |= {"__name__": "__main__", "np": np, "Action": Action, "read_board": workspace.board}
     return scope | {"timeline": list(workspace.history), "grid": next(grids).copy()}
 
 

@@ -8,10 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from worldmodel.backtest import Backtester, thread
+from worldmodel.backtest import Backtester
+from worldmodel.bars import Bars
+from worldmodel.board import Board, BoardReader
 from worldmodel.contract import SECONDS_PER_STEP, DecodedStep, as_action
 from worldmodel.faults import Abort, ContractError, Json, describe
 from worldmodel.loading import Program
+from worldmodel.rivals import thread
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.limits import Alarm
 from worldmodel.sandbox.wire import Message
@@ -50,12 +53,22 @@ class Workspace:
             self._backtester = Backtester(Program(source))
         steps = self.history[self._backtester.position + 1 :]
         allowed = seconds + SECONDS_PER_STEP * len(steps)
-        deadline, reason = time.monotonic() + allowed, f"one step took over {seconds:g} s"
+        deadline = time.monotonic() + allowed
         for step in steps:
             if time.monotonic() > deadline:
-                raise Abort(f"time limit: the backtest took over {allowed:.0f} s")
-            self.alarm.set(seconds, reason)
+                progress = self._progress()
+                raise Abort(f"time limit: the backtest took over {allowed:.0f} s. {progress}")
+            self.alarm.set(seconds, f"one step took over {seconds:g} s. {self._progress()}")
             self._backtester.advance(step)
+
+    def _progress(self) -> str:
+        """What a backtest had found when its time ran out, and how to give it more."""
+        done = self.backtester
+        return (
+            f"It had checked {done.checked} of {len(self.history) - 1} steps, and {done.exact} of "
+            "those were exact. Make the world model faster, or raise the limit: `seconds` under "
+            "[sandbox] in a run's config, or `arc-schema backtest --seconds`"
+        )
 
     @property
     def backtester(self) -> Backtester:
@@ -77,7 +90,9 @@ class Workspace:
             return {"failure": self._failure}
         backtester = self.backtester
         verdict = backtester.verdict | {"certified": backtester.certified}
-        belief_changed = "pruned" in verdict or backtester.survivors[0].model.observe
+        verdict |= {"share": round(backtester.claimed, 4), "survivors": len(backtester.survivors)}
+        learned = "pruned" in verdict or "new_looks" in verdict
+        belief_changed = learned or backtester.survivors[0].model.observe
         ended = self.history[-1].dead or self.history[-1].level != self.history[-2].level
         if request["rest"] and belief_changed and not ended and "mismatch" not in verdict:
             self.allow(request["step_seconds"], "simulating the plan")
@@ -96,6 +111,25 @@ class Workspace:
         if heuristic:
             problem = replace(problem, heuristic=expression(rival.model, heuristic))
         return problem
+
+    def actions_left(self) -> int | None:
+        """What a bar says is left of the level's budget. It is an estimate, and may be refilled."""
+        if self._backtester and self._backtester.reader:
+            return self._backtester.reader.bars.actions_left
+        bars = Bars()
+        for step in self.history:
+            if step.level >= self.history[-1].level - 1:
+                bars.see(step)
+        return bars.actions_left
+
+    def board(self) -> Board:
+        """The last frame as a board, whether or not the world model is on the board."""
+        reader = self._backtester.reader if self._backtester else None
+        if reader is None:
+            reader = BoardReader()
+            for step in self.history:
+                reader.see(step)
+        return reader.board()
 
     def peek(self, request: Message) -> Message:
         """The model's state after a step, and the grid that it predicted for that step."""

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.backtest import Rival
 from worldmodel.contract import Action, DecodedStep, State, as_action
 from worldmodel.faults import ContractError, Json
 from worldmodel.perception import changes
+from worldmodel.rivals import Rival
 from worldmodel.search.planning import solve
 from worldmodel.search.problem import Budget, Problem, problem_of, reaches
 

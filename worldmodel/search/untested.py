@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import CodeType
 
-from worldmodel.backtest import Rival, thread
 from worldmodel.contract import Action, DecodedStep
 from worldmodel.faults import WORLD_MODEL_FILE, Json, source_line
 from worldmodel.loading import Program
+from worldmodel.rivals import Rival, thread
 
 # A function entered, or a jump from one offset to another.
 Branch = tuple[CodeType, int, int]

@@ -12,10 +12,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from worldmodel.backtest import Rival, thread
 from worldmodel.contract import RESET_ID, DecodedStep, State
 from worldmodel.loading import Program
 from worldmodel.parts import named_parts
+from worldmodel.rivals import Rival, thread
 
 # The name of a part, and what is measured: its value, its length, or the count of one item.
 Amount = tuple[Any, str, Any]

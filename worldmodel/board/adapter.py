@@ -1,0 +1,111 @@
+"""Runs a world model that declares USE_BOARD: it is given boards, and may answer with boards."""
+
+import ast
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from worldmodel.board.board import Board
+from worldmodel.board.cells import MOVES, Cell
+from worldmodel.board.drawing import Learned, draw
+from worldmodel.board.judging import judge
+from worldmodel.board.reader import BoardReader, Tiles
+from worldmodel.contract import CLICK_ID, RESET_ID, Action, Grid, Judgement, State, WorldModel
+from worldmodel.faults import ContractError
+from worldmodel.perception import objects
+
+_NAME = "USE_BOARD"
+_LARGEST_TILE = 32
+# On a larger board, search does not click the commonest letter unless the world model asks.
+_CELLS_ALL_CLICKED = 150
+
+
+def predefined() -> dict[str, Any]:
+    return {"np": np, "Cell": Cell, "MOVES": dict(MOVES), "objects": objects, "draw": draw}
+
+
+def declared_tiles(tree: ast.Module) -> Tiles | None:
+    """What a source says of its tiles, or None if it is not on the board. It is not run."""
+    for node in reversed(tree.body):
+        targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", None)]
+        if any(isinstance(target, ast.Name) and target.id == _NAME for target in targets):
+            return _tiles(node)
+    return None
+
+
+def _tiles(node: Any) -> Tiles | None:
+    try:
+        value = ast.literal_eval(node.value)
+    except (ValueError, TypeError):
+        value = None
+    match value:
+        case bool():
+            return () if value else None
+        case int(size) if 1 <= size <= _LARGEST_TILE:
+            return (size,)
+        case (int(size), int(x), int(y)) if 1 <= size <= _LARGEST_TILE:
+            return size, x % size, y % size
+    raise ContractError(
+        f"{_NAME} must be a literal: True, a tile size up to {_LARGEST_TILE}, (size, x, y) of any "
+        "whole tile, or 1 for sprites at pixel positions",
+        node.lineno,
+    )
+
+
+def adapt(model: WorldModel, reader: BoardReader, learned: Learned) -> WorldModel:
+    """`reader` must have seen a step before the world model is asked about that step."""
+
+    def ground(grid: Grid, level: int) -> State:
+        return model.ground(_as_learned(reader.board(), learned), level)
+
+    def render(state: State) -> Any:
+        picture = model.render(state)
+        return draw(picture, learned) if isinstance(picture, Board) else picture
+
+    def check(state: State) -> Judgement | None:
+        picture = model.render(state)
+        return judge(picture, learned) if isinstance(picture, Board) else None
+
+    def observe(state: State, frames: Grid) -> State:
+        return model.observe(state, reader.board()) if model.observe else state
+
+    candidates: dict[object, list[Action]] = {}
+
+    def actions(state: State) -> list[Action]:
+        on_grid = reader.lattice.size > 1
+        if on_grid and reader.steps in candidates:
+            return candidates[reader.steps]
+        candidates.clear()
+        board = state if isinstance(state, Board) and not on_grid else reader.board()
+        return candidates.setdefault(reader.steps, _every_action(reader, board))
+
+    return replace(
+        model,
+        ground=ground,
+        render=render,
+        judge=check,
+        observe=observe if model.observe else None,
+        actions=model.actions or actions,
+    )
+
+
+def _as_learned(board: Board, learned: Learned) -> Board:
+    """A look that was learned as one letter over another is read as those two from then on."""
+    layout = board._layout
+    for (beneath, top), look in learned.items():
+        if beneath and top in layout.reader.looks.by_letter:
+            for cell in layout.places.pop(look.letter, []):
+                layout.stacks[cell] = beneath + top
+                layout.places.setdefault(top, []).append(cell)
+    return board
+
+
+def _every_action(reader: BoardReader, board: Board) -> list[Action]:
+    legal = reader.now.legal if reader.now else ()
+    keys = [Action(number) for number in legal if number not in (RESET_ID, CLICK_ID)]
+    cells, places = board.all() if CLICK_ID in legal else [], board._layout.places
+    if len(cells) > _CELLS_ALL_CLICKED:
+        commonest = max(places, key=lambda letter: len(places[letter]))
+        cells = [cell for cell in cells if board[cell] != commonest]
+    return keys + [board.click(cell) for cell in cells]

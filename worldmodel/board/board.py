@@ -1,0 +1,221 @@
+"""The state that a world model's rules work on."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from worldmodel.board.cells import Cell, connected
+from worldmodel.board.layout import NOTHING, Layout
+from worldmodel.board.text import rows_or_sprites
+from worldmodel.contract import CLICK_ID, SIDE, Action, Grid
+
+Cells = Cell | Iterable[Cell]
+Paint = tuple[Any, NDArray[Any]]
+_INDEX = {slice, np.ndarray}
+
+
+class Board:
+    """Letters in cells, with one thing on top of another, and any values of the world model's.
+
+    A board never changes: each edit gives a new one. It holds only its differences from the
+    level's first frame, so copying and hashing it take little time however large the level is.
+    Off a grid, a cell is the pixel at the top left of a sprite.
+    """
+
+    __slots__ = ("_layout", "_paints", "changes", "values")
+
+    def __init__(
+        self,
+        layout: Layout,
+        changes: dict[Cell, str] | None = None,
+        values: dict[str, Any] | None = None,
+        paints: tuple[Paint, ...] = (),
+    ) -> None:
+        self._layout, self._paints = layout, paints
+        self.changes, self.values = changes or {}, values or {}
+
+    def __getitem__(self, cell: Cell) -> str:
+        """The letter on top. It is a space where there is nothing."""
+        stack = self.changes.get(cell)
+        if stack is not None:
+            return stack[-1] if stack else self._layout.floor(cell)
+        if stack := self._layout.stacks.get(cell):
+            return stack[-1]
+        if isinstance(cell, int):
+            raise TypeError("a board takes a cell, as in board[x, y]; board.all() lists its cells")
+        return NOTHING
+
+    def __contains__(self, letters: Collection[str]) -> bool:
+        return bool(self.all(letters))
+
+    def under(self, cell: Cell) -> str:
+        """The letter that would show if the top one were removed."""
+        return self._stack(cell)[-2:-1] or self._layout.floor(cell)
+
+    def all(self, letters: Collection[str] | None = None) -> list[Cell]:
+        """The cells that have one of these letters on top, or any letter, in sorted order."""
+        changes, places = self.changes, self._layout.places
+        wanted = places if letters is None else letters
+        found = [cell for k in wanted for cell in places.get(k, ()) if cell not in changes]
+        for cell, stack in changes.items():
+            top = stack[-1:] or self._layout.floor(cell)
+            if top in wanted or (letters is None and top != NOTHING):
+                found.append(cell)
+        return sorted(found)
+
+    def find(self, letters: Collection[str]) -> Cell | None:
+        """The first of `all(letters)`, or None."""
+        found = self.all(letters)
+        return found[0] if found else None
+
+    def groups(self, letters: Collection[str]) -> list[list[Cell]]:
+        """`all(letters)`, in groups that are joined side to side."""
+        return connected(self.all(letters))
+
+    def move(self, cells: Cells, by: Cell) -> "Board":
+        """Move the top letter of one cell, or of several at once, onto what lies `by` away."""
+        lifted = [(cell, self._stack(cell)) for cell in _many(cells)]
+        stacks = {cell: stack[:-1] for cell, stack in lifted}
+        for cell, stack in lifted:
+            to = cell + by
+            stacks[to] = (stacks[to] if to in stacks else self._stack(to)) + stack[-1:]
+        return self._with(stacks)
+
+    def put(self, cells: Cells, letter: str) -> "Board":
+        return self._with({cell: self._stack(cell) + letter for cell in _many(cells)})
+
+    def remove(self, cells: Cells) -> "Board":
+        return self.replace(cells, "")
+
+    def replace(self, cells: Cells, letter: str) -> "Board":
+        return self._with({cell: self._stack(cell)[:-1] + letter for cell in _many(cells)})
+
+    def set(self, **values: Any) -> "Board":
+        """With hashable values that are part of the state. They are read as attributes."""
+        return Board(self._layout, self.changes, self.values | _checked(values), self._paints)
+
+    def keep(self, **constants: Any) -> "Board":
+        """With facts that hold for the whole level, for `ground`. They are read as attributes."""
+        self._layout.constants.update(_checked(constants))
+        return self
+
+    def paint(self, where: Any, pixels: ArrayLike) -> "Board":
+        """With pixels drawn over the letters, at cells or a numpy index. -1 claims nothing.
+
+        `pixels` is a colour or a picture. Cells may have a picture each, and a mask a whole frame.
+        """
+        picture, paints = np.asarray(pixels), list[Paint]()
+        if isinstance(where, np.ndarray):
+            paints.append((where, np.broadcast_to(picture, where.shape)[where]))
+        elif isinstance(where, slice) or (type(where) is tuple and _INDEX & {*map(type, where)}):
+            paints.append((where, picture))
+        else:
+            for n, cell in enumerate(_many(where)):
+                paints.append((self.box(cell), picture[n] if picture.ndim == 3 else picture))
+        return Board(self._layout, self.changes, self.values, (*self._paints, *paints))
+
+    @property
+    def level(self) -> int:
+        return self._layout.level
+
+    @property
+    def frame(self) -> Grid:
+        """The frame that the board was read from."""
+        return self._layout.frame
+
+    @property
+    def start(self) -> "Board":
+        """The board as it was read."""
+        return Board(self._layout)
+
+    def box(self, cell: Cell) -> tuple[slice, slice]:
+        """The numpy index of a tile, or of the box of a sprite."""
+        return self._layout.box(cell, None if self._layout.on_grid else self.look(cell).shape)
+
+    def look(self, what: Cell | str) -> Grid:
+        """The pixels of a letter, or of a cell's top letter. They are -1 where nothing is known."""
+        layout = self._layout
+        if not isinstance(what, str) and what in layout.reading and what not in self.changes:
+            return layout.reading[what].pixels
+        letter, size = what if isinstance(what, str) else self[what], layout.lattice.size
+        looks = layout.reader.looks.of(letter, size if layout.on_grid else None)
+        return looks[0].pixels if looks else np.full((size, size), -1, np.int8)
+
+    def pixels(self, cell: Cell) -> list[Cell]:
+        """The pixels that a tile or sprite covers."""
+        rows, columns = self.box(cell)
+        covered = np.argwhere(self.look(cell) >= 0).tolist()
+        return [Cell(columns.start + x, rows.start + y) for y, x in covered]
+
+    def cell(self, click: Any) -> Cell | None:
+        """The tile or sprite at the pixel `click.x`, `click.y`, or None if there is none."""
+        if click.x is None:
+            return None
+        if not self._layout.on_grid:
+            return next((c for c in self.all() if (click.x, click.y) in self.pixels(c)), None)
+        size, x, y = self._layout.lattice
+        cell = Cell((click.x - x) // size, (click.y - y) // size)
+        return cell if cell in self._layout.stacks else None
+
+    def click(self, cell: Cell) -> Action:
+        """A click on the middle of a tile or sprite."""
+        rows, columns = self.box(cell)
+        x, y = (columns.start + columns.stop) // 2, (rows.start + rows.stop) // 2
+        if not self._layout.on_grid:
+            x, y = min(self.pixels(cell), key=lambda pixel: abs(pixel.x - x) + abs(pixel.y - y))
+        return Action(CLICK_ID, min(max(x, 0), SIDE - 1), min(max(y, 0), SIDE - 1))
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and name not in self.__slots__:
+            if name in self.values:
+                return self.values[name]
+            if name in self._layout.constants:
+                return self._layout.constants[name]
+        raise AttributeError(f"the board has no {name!r}: give it one with set or keep")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Board) or self._layout is not other._layout:
+            return False
+        return self.changes == other.changes and self.values == other.values
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.changes.items()), frozenset(self.values.items())))
+
+    def __deepcopy__(self, memo: object) -> "Board":
+        return self
+
+    def __repr__(self) -> str:
+        letters = rows_or_sprites({cell: self[cell] for cell in self.all()}, self._layout.on_grid)
+        return "\n".join([letters, *(f"{name} = {value!r}" for name, value in self.values.items())])
+
+    def _stack(self, cell: Cell) -> str:
+        stack = self.changes.get(cell)
+        return self._layout.stacks.get(cell, "") if stack is None else stack
+
+    def _with(self, stacks: dict[Cell, str]) -> "Board":
+        changes, first = self.changes | stacks, self._layout.stacks
+        for cell, stack in stacks.items():
+            if stack == first.get(cell, ""):
+                del changes[cell]
+        return Board(self._layout, changes, self.values, self._paints)
+
+
+_RESERVED = frozenset(dir(Board))
+
+
+def _checked(values: dict[str, Any]) -> dict[str, Any]:
+    if not _RESERVED.isdisjoint(values):
+        raise ValueError(f"board.{min(_RESERVED & values.keys())} exists: choose another name")
+    return values
+
+
+def _many(cells: Any) -> Iterable[Cell]:
+    if type(cells) is Cell:
+        return (cells,)
+    if cells is None:
+        raise TypeError("the cell is None: find gives None where the letter is not on the board")
+    if isinstance(cells, tuple) and cells and not isinstance(cells[0], tuple):
+        return (Cell(*cells),)
+    return [cell if type(cell) is Cell else Cell(*cell) for cell in cells]

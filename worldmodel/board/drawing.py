@@ -1,0 +1,124 @@
+"""Draws a board with the looks that the history has shown. The rest is -1, which claims nothing."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worldmodel.board.board import Board
+from worldmodel.board.cells import Cell
+from worldmodel.board.layout import paste
+from worldmodel.board.looks import Look, Looks
+from worldmodel.board.tiles import cut
+from worldmodel.contract import Grid
+
+# What one world model's steps have taught: the look of a top letter over those beneath it.
+Learned = dict[tuple[str, str], Look]
+_UNCLAIMED = np.int8(-1)
+
+
+def draw(board: Board, learned: Learned | None = None) -> Grid:
+    """The letters, then what the world model painted. Bars are left to the harness."""
+    layout = board._layout
+    grid = (_tiles if layout.on_grid else _sprites)(board, learned or {})
+    grid[layout.margins.hidden & layout.margins.ever_changed] = -1
+    for index, pixels in board._paints:
+        grid[index] = pixels
+    grid[layout.margins.bars] = -1
+    return grid
+
+
+def pile(board: Board, cell: Cell) -> tuple[str, str]:
+    """What lies beneath a cell's top letter, and that letter."""
+    return board._stack(cell)[:-1] or board.under(cell), board[cell]
+
+
+def painted(board: Board) -> NDArray[np.bool_]:
+    mask = np.zeros(board.frame.shape, dtype=bool)
+    for index, _ in board._paints:
+        mask[index] = True
+    return mask
+
+
+def _tiles(board: Board, learned: Learned) -> Grid:
+    layout = board._layout
+    looks = layout.reader.looks
+    # A world model has no letters for the margin, so what changes there is not held against it.
+    grid = np.where(layout.margins.ever_changed, _UNCLAIMED, layout.frame)
+    tiles = cut(grid, layout.lattice)
+    tiles[:] = cut(layout.frame, layout.lattice)
+    for letter in (letter for letter in layout.places if len(looks.by_letter.get(letter, ())) > 1):
+        if letter in looks.floors:
+            for cell in layout.places[letter]:
+                tiles[cell.y, cell.x] = _tile(board, cell, learned)
+    for cell in board.changes.keys() & layout.stacks.keys():
+        tiles[cell.y, cell.x] = _tile(board, cell, learned)
+    return grid
+
+
+def _tile(board: Board, cell: Cell, learned: Learned) -> Grid | np.int8:
+    layout, top, beneath = board._layout, board[cell], board.under(cell)
+    looks, size = layout.reader.looks, layout.lattice.size
+    if is_guess(board, cell):
+        return _UNCLAIMED
+    if (look := learned.get(pile(board, cell))) and len(look.pixels) == size:
+        return look.pixels
+    if not (known := looks.of(top, size)):
+        return _UNCLAIMED
+    if len(board._stack(cell)) < 2 and top not in looks.floors:
+        return _agreed([look.pixels for look in known])
+    on_this_floor = [look.pixels for look in known if look.floor == beneath]
+    if len(on_this_floor) * len({look.floor for look in known}) >= len(known):
+        return _agreed(on_this_floor + [look.pixels for look in known if not look.floor])
+    floor = _agreed([look.pixels for look in looks.of(beneath, size)])
+    return _agreed([_over(look, floor, beneath, looks) for look in known])
+
+
+def is_guess(board: Board, cell: Cell) -> bool:
+    """Whether the cell shows a floor that no frame has shown yet."""
+    return board.changes.get(cell) == "" and cell not in board._layout.uncovered
+
+
+def _over(look: Look, floor: Grid | np.int8, floor_letter: str, looks: Looks) -> Grid:
+    """Where a sprite has the colour of a floor that it stood on, it may be transparent."""
+    stood_on = [look.floor] if look.floor else list(looks.floors.get(look.letter, ()))
+    if floor_letter in stood_on:
+        return look.pixels
+    doubtful = np.ones(look.pixels.shape, dtype=bool)
+    for letter in stood_on:
+        for old in looks.of(letter, len(look.pixels))[:1]:
+            doubtful &= old.pixels == look.pixels
+    doubtful &= bool(stood_on) & (look.pixels != floor)
+    pixels = np.where(doubtful, _UNCLAIMED, look.pixels)
+    return pixels if look.clear is None else np.where(look.clear, floor, pixels)
+
+
+def _agreed(pictures: list[Grid]) -> Grid | np.int8:
+    if len(pictures) < 2:
+        return pictures[0] if pictures else _UNCLAIMED
+    return np.where((np.array(pictures) == pictures[0]).all(axis=0), pictures[0], _UNCLAIMED)
+
+
+def _sprites(board: Board, learned: Learned) -> Grid:
+    """Where sprites overlap, the history does not say which is on top, so nothing is claimed."""
+    grid = board._layout.scenery.copy()
+    cover = np.zeros(grid.shape, dtype=np.int8)
+    for cell, look in sprite_looks(board, learned):
+        if look:
+            layer = np.zeros(grid.shape, dtype=np.int8)
+            paste(layer, cell.x, cell.y, np.ones_like(look.pixels), look.pixels >= 0)
+            paste(grid, cell.x, cell.y, look.pixels, look.pixels >= 0)
+            cover += layer
+    grid[cover > 1] = -1
+    return grid
+
+
+def sprite_looks(board: Board, learned: Learned) -> list[tuple[Cell, Look | None]]:
+    """Each sprite with its look. One that can face several ways is drawn as it was last seen."""
+    layout, reader = board._layout, board._layout.reader
+    found: list[tuple[Cell, Look | None]] = []
+    for cell in dict.fromkeys([*layout.stacks, *board.changes]):
+        for letter in board._stack(cell):
+            known = [reader.reading.get(cell), layout.reading.get(cell), *reader.reading.values()]
+            known += reader.looks.of(letter)
+            own = next((look for look in known if look and look.letter == letter), None)
+            found.append((cell, learned.get(("", letter), own)))
+    return found

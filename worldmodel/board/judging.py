@@ -1,0 +1,122 @@
+"""Holds a predicted board to the real frame, and tells a new look from a wrong rule.
+
+A cell is right if the real frame shows its letter. It is merely new if the world model put
+something there that no frame had shown: a letter of its own, a letter over another for the first
+time, or the floor under a thing of the first frame. Every other difference is a wrong rule.
+"""
+
+import numpy as np
+
+from worldmodel.board import drawing
+from worldmodel.board.board import Board
+from worldmodel.board.cells import Cell
+from worldmodel.board.drawing import Learned
+from worldmodel.board.layout import paste
+from worldmodel.board.looks import UNNAMED, Look
+from worldmodel.board.tiles import cells_where, cut
+from worldmodel.contract import Grid, Judgement
+
+
+def judge(board: Board, learned: Learned) -> Judgement:
+    """Against the reader's last frame. New looks are learned only if nothing else is wrong."""
+    return (_judge_tiles if board._layout.on_grid else _judge_sprites)(board, learned)
+
+
+def _judge_tiles(board: Board, learned: Learned) -> Judgement:
+    layout, reader = board._layout, board._layout.reader
+    result, real = Judgement(drawing.draw(board, learned)), reader.grid
+    claims, lattice = cut(result.claims, layout.lattice), layout.lattice
+    painted = drawing.painted(board)
+    open_to_letters = ~painted & ~layout.margins.hidden
+    new_looks: Learned = {}
+    uncovered: dict[Cell, str] = {}
+    partly_painted = set(cells_where(cut(painted, lattice)))
+    for cell in cells_where(cut((result.claims != real) & open_to_letters, lattice)):
+        look, top, box = reader.reading[cell], board[cell], layout.box(cell)
+        pair, guess = drawing.pile(board, cell), drawing.is_guess(board, cell)
+        if cell in partly_painted or look.letter == UNNAMED:
+            continue
+        if look is learned.get(pair) or (look.letter == top and _on_its_floor(board, cell, look)):
+            result.claims[box] = np.where(open_to_letters[box], real[box], result.claims[box])
+            uncovered |= {cell: top} if guess else {}
+            if look.born == reader.looks.step and len(reader.looks.of(top, lattice.size)) > 1:
+                result.news.append(f"{top} has another look at {cell}")
+        elif guess and look.letter not in (*layout.stacks[cell], *reader.looks.floors):
+            uncovered[cell] = look.letter
+            result.news.append(f"{look.letter} lay under {layout.stacks[cell]} at {cell}")
+        elif _fits_what_is_known(board, cell, look, claims[cell.y, cell.x]):
+            new_looks[pair] = look
+        elif _is_first_sight(board, cell, look, learned) and new_looks.get(pair, look) is look:
+            new_looks[pair], claims[cell.y, cell.x] = look, -1
+            result.news.append(f"{top} over {pair[0]} looks like {look.letter} at {cell}")
+        else:
+            floors = (f" over {look.floor}", f" over {pair[0]}") if look.letter == top else ("", "")
+            result.wrong.append(f"{cell} is {look.letter}{floors[0]}, not {top}{floors[1]}")
+    if not result.wrong and not ((result.claims >= 0) & (result.claims != real)).any():
+        learned |= new_looks
+        layout.uncovered |= uncovered
+    return result
+
+
+def _on_its_floor(board: Board, cell: Cell, look: Look) -> bool:
+    """Whether what shows through a sprite is the floor that the world model has under it."""
+    floor = board._stack(cell)[-2:-1]
+    if cell not in board.changes:
+        floor = board._layout.reading[cell].floor
+    if look.clear is None or not floor:
+        return True
+    floors = board._layout.reader.looks.of(floor, len(look.pixels))
+    through = np.where(look.clear, look.pixels, -1)
+    return not floors or any(floor.fits(through) for floor in floors)
+
+
+def _fits_what_is_known(board: Board, cell: Cell, look: Look, claims: Grid) -> bool:
+    """A sprite on a new floor is drawn only in part, and the reader may not have recognised it."""
+    in_part = claims.min() < 0 <= claims.max()
+    stack = board._stack(cell)
+    return bool(in_part) and len(stack) > 1 and look.letter not in stack and look.fits(claims)
+
+
+def _is_first_sight(board: Board, cell: Cell, look: Look, learned: Learned) -> bool:
+    looks, top, beneath = board._layout.reader.looks, board[cell], board.under(cell)
+    size = len(look.pixels)
+    earlier = learned.get(drawing.pile(board, cell))
+    if cell not in board.changes or (earlier and len(earlier.pixels) == size):
+        return False
+    if top not in looks.by_letter:
+        return True
+    stacked = len(board._stack(cell)) > 1 and beneath not in looks.floors.get(top, ())
+    return look.born == looks.step and (stacked or not looks.of(top, size))
+
+
+def _judge_sprites(board: Board, learned: Learned) -> Judgement:
+    layout, reader = board._layout, board._layout.reader
+    real, new_looks = reader.grid, dict(learned)
+    news, wrong = [], []
+    for cell in board.all():
+        seen, letter = reader.reading.get(cell), board[cell]
+        if letter not in reader.looks.by_letter and ("", letter) not in new_looks:
+            if seen:
+                new_looks["", letter] = seen
+                news.append(f"{letter} looks like {seen.letter} at {cell}")
+            else:
+                wrong.append(f"there is no sprite at {cell} for {letter}")
+    claims = drawing.draw(board, new_looks)
+    shown = (claims < 0) & (layout.scenery < 0) & ~drawing.painted(board) & ~layout.margins.hidden
+    for cell, look in drawing.sprite_looks(board, new_looks):
+        if look:
+            paste(shown, cell.x, cell.y, np.zeros_like(look.pixels), look.pixels >= 0)
+    for cell in (cell for cell in board.changes if cell in layout.reading):
+        look = layout.reading[cell]
+        if reader.reading.get(cell) is look and look.letter not in board._stack(cell):
+            wrong.append(f"{look.letter} is still at {cell}")
+    if ((claims >= 0) & (claims != real)).any():
+        wrong += [
+            f"{look.letter} is at {cell}"
+            for cell, look in reader.reading.items()
+            if look.letter not in board._stack(cell)
+        ]
+    elif not wrong:
+        learned |= new_looks
+        layout.scenery[shown] = real[shown]
+    return Judgement(claims, wrong, news)

@@ -1,0 +1,153 @@
+"""Gives each look of a tile or sprite its letter, which it keeps for the whole game.
+
+Letters go out in the order in which looks first appear, so a longer history never renames one.
+Several looks share a letter when they show one thing: at another size, facing another way, or
+over another floor.
+"""
+
+import string
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worldmodel.contract import Grid
+from worldmodel.perception.components import turns
+
+UNNAMED = "?"
+# Punctuation is left to world models, for things that have no look yet.
+LETTERS = (
+    string.ascii_uppercase
+    + string.ascii_lowercase
+    + string.digits
+    + "".join(map(chr, range(0x100, 0x250)))
+)
+_MOST_LOOKS = 1500
+
+
+@dataclass(eq=False)
+class Look:
+    """`pixels` is -1 where unknown. `floor` is the letter that shows through at `clear`."""
+
+    pixels: Grid
+    letter: str
+    born: int
+    floor: str = ""
+    clear: NDArray[np.bool_] | None = None
+
+    def fits(self, pixels: Grid) -> bool:
+        known = (pixels >= 0) & (self.pixels >= 0)
+        return not ((pixels != self.pixels) & known).any()
+
+
+class Looks:
+    def __init__(self) -> None:
+        self.step = 0
+        self.by_letter: dict[str, list[Look]] = {}
+        # For each letter that has moved, the letters that it was seen to stand on.
+        self.floors: dict[str, Counter[str]] = {}
+        self._known: dict[tuple[int, bytes], Look] = {}
+
+    @property
+    def full(self) -> bool:
+        return len(self._known) >= _MOST_LOOKS
+
+    def known(self, pixels: Grid) -> Look | None:
+        return self._known.get((len(pixels), pixels.tobytes()))
+
+    def of(self, letter: str, size: int | None = None) -> list[Look]:
+        """The looks of a letter, or only those on tiles of one size."""
+        looks = self.by_letter.get(letter, [])
+        return [look for look in looks if size is None or look.pixels.shape == (size, size)]
+
+    def add(self, pixels: Grid, letter: str | None = None) -> Look:
+        """A new look, under a new letter unless one is given."""
+        if self.full or (letter is None and len(self.by_letter) == len(LETTERS)):
+            return Look(pixels.copy(), UNNAMED, self.step)
+        look = Look(pixels.copy(), letter or LETTERS[len(self.by_letter)], self.step)
+        self.by_letter.setdefault(look.letter, []).append(look)
+        self._known[len(pixels), pixels.tobytes()] = look
+        return look
+
+    def add_tile(
+        self, pixels: Grid, floors: Sequence[Look], arriving: Sequence[Look], turning: set[str]
+    ) -> Look:
+        """A new look of a tile.
+
+        `floors` may lie under it, `arriving` may have moved here, and `turning` are the letters
+        that may face another way.
+        """
+        alike = [look for look in self._known.values() if look.pixels.shape == pixels.shape]
+        if same := _partly_hidden(pixels, alike):
+            self._known[len(pixels), pixels.tobytes()] = same
+            return same
+        if turned := turned_from(pixels, [look for look in alike if look.letter in turning]):
+            look = self.add(pixels, turned.letter)
+            look.floor = turned.floor
+            return look
+        for sprite in [*arriving, *(look for look in alike if look.letter in turning), *alike]:
+            moving = sprite in arriving or sprite.letter in turning
+            for picture in turns(sprite.pixels) if sprite.letter in turning else [sprite.pixels]:
+                if pair := _two_floors(picture, pixels, floors, sprite.letter, moving):
+                    look = self.add(pixels, sprite.letter)
+                    look.floor, look.clear = pair[1].letter, picture != pixels
+                    if picture is sprite.pixels and not sprite.floor:
+                        sprite.floor, sprite.clear = pair[0].letter, look.clear
+                    return look
+        return self.add(pixels, self._at_another_size(pixels))
+
+    def _at_another_size(self, pixels: Grid) -> str | None:
+        colours = set(pixels.flat) - {-1}
+        others = [
+            look
+            for look in self._known.values()
+            if len(look.pixels) != len(pixels) and set(look.pixels.flat) - {-1} == colours
+        ]
+        outline = _outline(pixels)
+        for look in others:
+            if len(colours) == 1 or np.array_equal(_outline(look.pixels), outline):
+                return look.letter
+        letters = {look.letter for look in others if not self.of(look.letter, len(pixels))}
+        return letters.pop() if len(letters) == 1 else None
+
+
+def turned_from(pixels: Grid, looks: Iterable[Look]) -> Look | None:
+    views = {(view.shape, view.tobytes()) for view in turns(pixels)}
+    return next((old for old in looks if (old.pixels.shape, old.pixels.tobytes()) in views), None)
+
+
+def _partly_hidden(pixels: Grid, alike: list[Look]) -> Look | None:
+    """A bar may hide a part of this tile, or of the tile where the look was first seen."""
+    hidden = pixels.min() < 0
+    return next(
+        (old for old in alike if (hidden or old.pixels.min() < 0) and old.fits(pixels)), None
+    )
+
+
+def _two_floors(
+    old: Grid, new: Grid, floors: Sequence[Look], letter: str, moving: bool
+) -> tuple[Look, Look] | None:
+    """The floors over which one sprite would give these two pictures."""
+    differs = old != new
+    if differs.all() or not differs.any():
+        return None
+    # Without a move to go by, the floor must show around the sprite, and not only inside it.
+    if not moving and not differs[:: len(new) - 1, :: len(new) - 1].all():
+        return None
+    shown = old[differs].tobytes(), new[differs].tobytes()
+    seen = [(f, f.pixels[differs].tobytes()) for f in floors if f.letter != letter]
+    for (first, was), (second, now) in permutations([s for s in seen if s[1] in shown], 2):
+        own = ~differs & (new != first.pixels) & (new != second.pixels)
+        if (was, now) == shown and own.any():
+            return first, second
+    return None
+
+
+def _outline(pixels: Grid) -> Grid:
+    """Without repeated rows and columns, which is all that a change of size adds."""
+    for _ in range(2):
+        pixels = pixels[np.r_[True, (pixels[1:] != pixels[:-1]).any(axis=1)]].T
+    return pixels

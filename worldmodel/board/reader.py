@@ -1,0 +1,64 @@
+"""Folds a game's history into boards."""
+
+import numpy as np
+
+from worldmodel.bars import Bars
+from worldmodel.board.board import Board
+from worldmodel.board.lattice import PIXELS, best_lattice
+from worldmodel.board.layout import Layout
+from worldmodel.board.looks import Looks
+from worldmodel.board.margins import Margins
+from worldmodel.board.sprites import SpriteReader
+from worldmodel.board.tiles import Reading, TileReader
+from worldmodel.contract import RESET_ID, SIDE, DecodedStep, Grid
+from worldmodel.perception import Lattice
+
+# What is given of the tiles: nothing, their size, or size, x and y. The rest is detected. Size 1
+# means sprites at pixel positions.
+Tiles = tuple[int, ...]
+
+
+class BoardReader:
+    """Give it every step in order. What it reads at a step never depends on a later one."""
+
+    def __init__(self, tiles: Tiles = ()) -> None:
+        self.tiles = tiles
+        self.bars, self.looks = Bars(), Looks()
+        self.lattice = PIXELS
+        self.reading: Reading = {}
+        self.steps = 0
+        self.now: DecodedStep | None = None
+        self.grid = np.zeros((SIDE, SIDE), np.int8)
+        self.margins = Margins(self.grid)
+        self._level = -1
+        self._pieces: TileReader | SpriteReader = SpriteReader(self.looks)
+
+    def see(self, step: DecodedStep) -> None:
+        self.looks.step, self.now = self.steps, step
+        self.steps += 1
+        if step.grid is None:
+            return
+        self.bars.see(step)
+        self.grid = step.grid
+        if new_level := step.level != self._level:
+            self._open_level(step.grid, step.level)
+        self.margins.see(step.grid, self.bars.mask)
+        visible = np.where(self.margins.hidden, np.int8(-1), step.grid)
+        if new_level or step.action.id == RESET_ID:
+            self.reading = self._pieces.start(visible)
+        else:
+            self.reading = self._pieces.follow(visible, step.action.id)
+
+    def board(self) -> Board:
+        """The last frame as a board."""
+        return Board(Layout(self, self.grid, self.reading, self._level))
+
+    def _open_level(self, grid: Grid, level: int) -> None:
+        if len(self.tiles) > 1 or self.tiles == (1,):
+            self.lattice = Lattice(*self.tiles)
+        else:
+            earlier = self.lattice if self._level >= 0 else None
+            self.lattice = best_lattice(grid, earlier, *self.tiles)
+        on_grid = self.lattice.size > 1
+        self._pieces = TileReader(self.looks, self.lattice) if on_grid else SpriteReader(self.looks)
+        self._level, self.margins = level, Margins(grid)
