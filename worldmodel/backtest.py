@@ -127,9 +127,11 @@ class Backtester:
         if fitting and first.news:
             self.verdict["new_looks"] = first.news[:_CELLS_TOLD]
             self._news |= dict.fromkeys(first.news)
+        # After a miss every rival's state is in doubt, so a later fit would be luck.
+        in_doubt = bool(self._wrong) and self._wrong[-1] > self._grounded_at
         if not fitting:
             self._miss(trials, step)
-        elif len(fitting) < len(trials):
+        elif len(fitting) < len(trials) and not in_doubt:
             before = candidates([rival.values for rival in self.survivors])
             self.survivors = [trial.rival for trial in fitting]
             after = candidates([rival.values for rival in self.survivors])

@@ -29,6 +29,12 @@ def test_a_live_step_misses_only_when_no_survivor_fits(sandboxed):
     assert sandboxed(OVERALL, history()).check(fails).mismatch.step == 1
 
 
+def test_a_step_that_every_rival_missed_narrows_nothing_on_it_or_after_it(sandboxed):
+    # After the miss at 3, a stride of 2 would reach 4 by luck.
+    report = sandboxed(OVERALL, history(("4", 3), ("4", 4))).backtest()
+    assert (report.wrong, report.unknowns) == ((1,), {"STRIDE": ("1", "2", "5")})
+
+
 def test_each_combination_is_a_module_of_its_own(sandboxed):
     cached = OVERALL.replace("def step", "import functools\n@functools.cache\ndef step")
     assert sandboxed(cached, history(("4", 2), ("4", 4))).backtest().unknowns == {"STRIDE": ("2",)}
