@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from arc_schema.formats.recordings import read_recording
-from testkit.worlds import SHARED
+from testkit.worlds import ROOT, SHARED
 
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 
@@ -30,6 +30,17 @@ def test_backtests_and_short_searches_give_the_expected_values(sandboxed, name):
         )
         counts = {"length": len(found.plan), "edges": found.edges, "states": found.states}
         assert counts | {"at": search["at"]} == search
+
+
+@pytest.mark.parametrize("name", ["m0r0", "vc33"])
+def test_an_example_on_the_board_is_exact_and_finds_a_shortest_plan(sandboxed, name):
+    """benchmarks/examples.py measures all five."""
+    _, timeline, expected = case(name)
+    source = (ROOT / "examples" / "world_models" / f"{name}.py").read_text()
+    report = sandboxed(source, timeline).backtest()
+    assert (report.certified, report.claimed) == (True, 1)
+    search = min(expected["searches"], key=lambda search: search["edges"])
+    assert len(sandboxed(source, timeline[: search["at"] + 1]).search().plan) == search["length"]
 
 
 def fitted(report, name):
