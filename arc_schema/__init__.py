@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from arc_agent.tools.user_tools import tool
     from arc_common.errors import BadInput, Fault
     from arc_games.protocols import Environment, Game, Observation, Refusal
+    from arc_schema.comparing.comparison import compare
+    from arc_schema.data_tables import Tables, dataframes
     from arc_schema.exporting import export
     from arc_schema.generating import generate
     from arc_schema.importing import import_files
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from events.run import Run, read_run
     from events.searches import Search
     from events.values import Call, GameInfo
+    from scoring.comparison import Comparison
     from scoring.report import Report
 
 # Names load on first use, so that `arc-schema tool` starts in milliseconds.
@@ -38,6 +41,8 @@ _HOMES = {
     "arc_agent.tools.user_tools": ("tool",),
     "arc_games.protocols": ("Environment", "Game", "Observation", "Refusal"),
     "arc_schema.replaying": ("Replay",),
+    "arc_schema.comparing.comparison": ("compare",),
+    "arc_schema.data_tables": ("Tables", "dataframes"),
     "arc_schema.exporting": ("export",),
     "arc_schema.generating": ("generate",),
     "arc_schema.importing": ("import_files",),
@@ -54,14 +59,16 @@ _HOMES = {
     "events.backtests": ("Backtest",),
     "events.searches": ("Search",),
     "events.values": ("Call", "GameInfo"),
+    "scoring.comparison": ("Comparison",),
     "scoring.report": ("Report",),
 }
 
 __all__ = [
-    "Action", "Backtest", "BadInput", "Call", "Config", "Deliberator", "Environment", "Episode",
-    "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Paid", "Progress", "Refusal", "Replay",
-    "Report", "Run", "Search", "backtest", "export", "fork", "games", "generate", "import_files",
-    "load_config", "plan", "read_run", "replay", "resume", "run", "score", "tool", "write_static",
+    "Action", "Backtest", "BadInput", "Call", "Comparison", "Config", "Deliberator", "Environment",
+    "Episode", "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Paid", "Progress", "Refusal",
+    "Replay", "Report", "Run", "Search", "Tables", "backtest", "compare", "dataframes", "export",
+    "fork", "games", "generate", "import_files", "load_config", "plan", "read_run", "replay",
+    "resume", "run", "score", "tool", "write_static",
 ]  # fmt: skip
 
 # Under `python -m`, our own `__main__` puts the import path in order instead.

@@ -2,16 +2,17 @@
 
 import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import orjson
 import structlog
 
 from arc_common.errors import BadInput, Fault
 from arc_schema.formats.event_lines import event_line
+from arc_schema.named_runs import find_runs
 from arc_schema.outputs import staged
 from events import types as e
 from events.actions import RESET_ID
@@ -22,25 +23,50 @@ from scoring.notes import NOT_HUMAN
 from scoring.report import SCORED_KINDS
 from scoring.scorecard import scorecard
 
-Format = Literal["recording", "events", "scorecard"]
+Format = Literal["recording", "events", "scorecard", "csv", "parquet"]
+_Sources = Sequence[str | Path]
 
 
-def export(run: str | Path, format: Format, output: str | Path) -> list[Path]:
-    """Return the files written into the folder `output`."""
-    writers: dict[str, Callable[[Path, Path], None]] = {
+def export(run: str | Path | _Sources, format: Format, output: str | Path) -> list[Path]:
+    """Return the files written into the folder `output`. Tables may hold several runs."""
+    if format not in get_args(Format):
+        raise BadInput(f"unknown format {format!r}; there are: {', '.join(get_args(Format))}")
+    sources = [run] if isinstance(run, str | Path) else run
+    write = _write_tables if format in ("csv", "parquet") else _write_one_run
+    with staged(Path(output)) as scratch:
+        baseline_kinds = write(sources, format, scratch)
+        names = sorted(file.name for file in scratch.iterdir())
+    if "reference" in baseline_kinds:
+        structlog.get_logger().warning(f"{NOT_HUMAN}.")
+    return [Path(output) / name for name in names]
+
+
+def _write_tables(sources: _Sources, format: Format, folder: Path) -> set[str]:
+    """Return the kinds of baseline that the games have."""
+    # pandas takes a second to import.
+    from arc_schema.data_tables import dataframes
+
+    tables = dataframes(*sources)
+    (tables.write_csv if format == "csv" else tables.write_parquet)(folder)
+    return set(tables.games["baseline_kind"])
+
+
+def _write_one_run(sources: _Sources, format: Format, folder: Path) -> set[str]:
+    """Return the kinds of baseline that the games have."""
+    first, *others = find_runs(sources)
+    if others:
+        raise BadInput(
+            f"the format {format} holds one run, such as {first.folder}; "
+            "csv and parquet hold several"
+        )
+    writers = {
         "recording": _write_recordings,
         "events": _write_events,
         "scorecard": _write_scorecard,
     }
-    if format not in writers:
-        raise BadInput(f"unknown format {format!r}; there are: {', '.join(writers)}")
-    with staged(Path(output)) as scratch:
-        writers[format](Path(run), scratch)
-        names = sorted(file.name for file in scratch.iterdir())
-    games = (episode.game for episode in read_run(run, ["episode_started"]).episodes.values())
-    if any(game.baseline_kind == "reference" for game in games):
-        structlog.get_logger().warning(f"{NOT_HUMAN}.")
-    return [Path(output) / name for name in names]
+    writers[format](first.folder, folder)
+    episodes = read_run(first.folder, ["episode_started"]).episodes.values()
+    return {episode.game.baseline_kind for episode in episodes}
 
 
 def _write_events(run: Path, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Writes a folder whole or not at all, and never over a file that exists."""
+"""Writes a folder whole or not at all, and over a file that exists only where that is asked for."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from arc_common.errors import BadInput
 
 
 @contextmanager
-def staged(output: Path) -> Iterator[Path]:
+def staged(output: Path, replace: bool = False) -> Iterator[Path]:
     """A scratch folder. When the block succeeds, what it holds moves into `output`."""
     try:
         if output.exists() and not output.is_dir():
@@ -19,7 +19,8 @@ def staged(output: Path) -> Iterator[Path]:
         with TemporaryDirectory(prefix=".arc-schema-", dir=nearest) as scratch:
             yield Path(scratch)
             entries = sorted(Path(scratch).iterdir())
-            refuse_existing(*(output / entry.name for entry in entries))
+            if not replace:
+                refuse_existing(*(output / entry.name for entry in entries))
             output.mkdir(parents=True, exist_ok=True)
             for entry in entries:
                 entry.rename(output / entry.name)

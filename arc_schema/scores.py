@@ -23,15 +23,19 @@ def score(
     """`baselines` replaces a game's own. `games_dir` serves files that hold only actions."""
     if not sources:
         raise BadInput("nothing to score: name a run or a file")
-    if rules not in ("current", "launch"):
-        raise BadInput(f"unknown rules {rules!r}; there are: current, launch")
+    check_rules(rules)
     known = read_baselines(Path(baselines)) if baselines else {}
     folder = str(games_dir) if games_dir else None
-    runs = list(_scored_runs([*map(Path, sources)], rules, known, folder))
+    runs = list(scored_runs([*map(Path, sources)], rules, known, folder))
     return combine([run.named(name) if len(runs) > 1 else run for name, run in runs], rules)
 
 
-def _scored_runs(
+def check_rules(rules: str) -> None:
+    if rules not in ("current", "launch"):
+        raise BadInput(f"unknown rules {rules!r}; there are: current, launch")
+
+
+def scored_runs(
     sources: Sequence[Path], rules: Rules, baselines: Baselines, games_dir: str | None
 ) -> Iterator[tuple[str, ScoredRun]]:
     """The plays in one folder make one run, and so do all the plays that are named one by one."""

@@ -2,12 +2,14 @@
 
 import csv
 import sys
+from collections.abc import Collection
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from arc_schema.cells import csv_text, printable
 from scoring.attempts import AttemptScore
 from scoring.report import GameScore, Report, best_attempts, total_cost
 
@@ -30,15 +32,15 @@ def print_report(report: Report) -> None:
         "Game": "Total",
         "Levels": _levels(*report.games),
         "Actions": f"{sum(game.actions for game in report.games):,}",
-        "First attempt": _points(report.first_attempt_score),
-        "Best-of": _points(report.score),
+        "First attempt": points(report.first_attempt_score),
+        "Best-of": points(report.score),
         **_spending(report, report.usage.total, report.cost),
     }
-    rows = [{heading: _printable(cell) for heading, cell in row.items()} for row in [*rows, total]]
+    rows = [{heading: printable(cell) for heading, cell in row.items()} for row in [*rows, total]]
     if sys.stdout.isatty():
         _print_rich(rows)
     else:
-        _print_plain(rows)
+        print_plain(rows, _NUMERIC)
     print(f"Scores are RHAE under the {report.rules} rules.")
     if report.predicted_share is not None:
         print(
@@ -46,7 +48,7 @@ def print_report(report: Report) -> None:
             f"{report.unpredicted_single_share:.0%} one at a time without one."
         )
     for note in report.notes:
-        print(_printable(note))
+        print(printable(note))
 
 
 def _game_row(game: GameScore, of_its_run: list[AttemptScore], report: Report) -> Row:
@@ -59,8 +61,8 @@ def _game_row(game: GameScore, of_its_run: list[AttemptScore], report: Report) -
         "Levels": _levels(game),
         "Actions": f"{game.actions:,}",
         "Attempt": f"{game.attempt}" + ("" if game.origin == "first" else f" ({game.origin})"),
-        "First attempt": _points(game.first_attempt_score),
-        "Best-of": _points(game.score),
+        "First attempt": points(game.first_attempt_score),
+        "Best-of": points(game.score),
         **_spending(report, sum(attempt.usage.total for attempt in attempts), total_cost(attempts)),
         "Ending": f"{ending}: {game.detail}" if game.detail else ending,
     }
@@ -71,19 +73,18 @@ def _levels(*games: GameScore) -> str:
     return f"{sum(game.levels_completed for game in games)}/{levels}"
 
 
-def _points(score: float | None) -> str:
+def points(score: float | None) -> str:
     return "-" if score is None else f"{score:.2f}"
+
+
+def dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:,.2f}"
 
 
 def _spending(report: Report, tokens: int, cost: float | None) -> Row:
     if not report.usage.total and not report.cost:
         return {}
-    return {"Tokens": f"{tokens:,}", "Cost": "unknown" if cost is None else f"${cost:,.2f}"}
-
-
-def _printable(text: str) -> str:
-    """One line, with nothing in it that a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return {"Tokens": f"{tokens:,}", "Cost": dollars(cost)}
 
 
 def _print_rich(rows: list[Row]) -> None:
@@ -109,7 +110,7 @@ def _print_rich(rows: list[Row]) -> None:
     if fits(gap=0):
         console.print(_table(rows, gap=int(fits())))
     else:
-        _print_plain(rows)
+        print_plain(rows, _NUMERIC)
     for line in below:
         print(line)
 
@@ -130,12 +131,12 @@ def _table(rows: list[Row], gap: int) -> Table:
     return table
 
 
-def _print_plain(rows: list[Row]) -> None:
+def print_plain(rows: list[Row], numeric: Collection[str]) -> None:
     lines = [{heading: heading for heading in rows[0]}, *rows]
     widths = {heading: max(len(line.get(heading, "")) for line in lines) for heading in rows[0]}
     for line in lines:
         cells = [
-            f"{line.get(heading, ''):{'>' if heading in _NUMERIC else '<'}{width}}"
+            f"{line.get(heading, ''):{'>' if heading in numeric else '<'}{width}}"
             for heading, width in widths.items()
         ]
         print("  ".join(cells).rstrip())
@@ -152,7 +153,7 @@ def print_csv(report: Report) -> None:
         if counts:
             del best[attempt.game_id]
         kind = "" if attempt.score is None else attempt.baseline_kind
-        ending = [int(counts), kind, _inert(attempt.run or "")]
+        ending = [int(counts), kind, csv_text(attempt.run or "")]
         writer.writerows([*row, *ending] for row in _level_rows(attempt))
 
 
@@ -160,9 +161,9 @@ def _level_rows(attempt: AttemptScore) -> list[list[object]]:
     scored = attempt.score is not None
     return [
         [
-            _inert(attempt.game_id),
+            csv_text(attempt.game_id),
             attempt.attempt,
-            _inert(attempt.models[-1] if attempt.models else ""),
+            csv_text(attempt.models[-1] if attempt.models else ""),
             level + 1,
             int(level < attempt.levels_completed),
             actions,
@@ -172,9 +173,3 @@ def _level_rows(attempt: AttemptScore) -> list[list[object]]:
         ]
         for level, actions in enumerate(attempt.level_actions)
     ]
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that begins like a formula."""
-    text = _printable(text)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

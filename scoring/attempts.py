@@ -40,6 +40,7 @@ class AttemptScore(BaseModel, frozen=True):
     cause: Cause | None = None
     predicted_share: float | None = None
     unpredicted_single_share: float | None = None
+    tool_calls: int = 0
     run: str | None = None
 
     @property
@@ -84,6 +85,7 @@ def score_attempt(
         cost=None if episode.unpriced else episode.cost,
         predicted_share=predicted,
         unpredicted_single_share=single,
+        tool_calls=episode.call_count,
     )
 
 

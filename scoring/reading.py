@@ -12,12 +12,14 @@ from arc_common.errors import explain
 from events.log import DamagedLog, Log
 from events.run import Run
 from events.types import Record, parse_event
+from events.values import Policy
 from scoring.report import SCORED_KINDS
 
 # Without their frames and numbers most steps are alike, so each shape is parsed only once.
 _parse_shape: Callable[[str], Any] = lru_cache(maxsize=2**16)(parse_event)
 _COLUMNS = """position, stream, version, time, cause, kind,
-CASE WHEN NOT json_valid(body) THEN body
+CASE WHEN kind = 'tool_called' THEN ''
+WHEN NOT json_valid(body) THEN body
 WHEN kind IN ('frame_observed', 'frame_lost') THEN json_replace(body, '$.frames', '', '$.step', 0)
 WHEN kind = 'step_judged' THEN json_remove(
     json_replace(body, '$.step', 0),
@@ -28,11 +30,15 @@ CASE WHEN kind = 'step_judged' AND json_valid(body) THEN json_extract(body, '$.s
 
 
 class ScoringLog(Log):
-    """Its `run` is good for a report, and for nothing that needs a step's frames or number."""
+    """Its `run` is good for a report, and for nothing that needs a step's frames or number.
+
+    `policies` are all that any episode has been played under.
+    """
 
     def __init__(self, run: Path) -> None:
         super().__init__(run)
         self.run = Run()
+        self.policies: set[Policy] = set()
         self._position = 0
 
     def catch_up(self) -> Run:
@@ -56,9 +62,13 @@ class ScoringLog(Log):
             elif kind == "actions_committed":
                 episode = self.run.episodes[stream]
                 episode.commit_sizes[episode.steps + 1] = len(_parse_shape(body).actions)
+            elif kind == "tool_called":
+                self.run.episodes[stream].call_count += 1
             else:
-                when = datetime.fromtimestamp(time / 1e6, UTC)
-                self.run.apply(Record(stream, version, when, cause, parse_event(body), position))
+                when, event = datetime.fromtimestamp(time / 1e6, UTC), parse_event(body)
+                self.run.apply(Record(stream, version, when, cause, event, position))
+                if policy := getattr(event, "policy", None):
+                    self.policies.add(policy)
         except (ValueError, TypeError, OverflowError, KeyError) as error:
             detail = explain(error) if isinstance(error, ValidationError) else repr(error)
             raise DamagedLog(f"{self.path}: event {position} is damaged: {detail}") from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from pydantic import BaseModel
 
@@ -18,8 +19,13 @@ from scoring.rhae import Rules
 SCORED_KINDS = (
     *("run_started", "card_opened", "card_closed", "episode_started", "episode_forked"),
     *("episode_resumed", "episode_ended", "model_swapped", "frame_observed", "frame_lost"),
-    *("model_replied", "model_call_failed", "actions_committed", "step_judged"),
+    *("model_replied", "model_call_failed", "actions_committed", "step_judged", "tool_called"),
 )
+
+
+class _Priced(Protocol):
+    @property
+    def cost(self) -> float | None: ...
 
 
 class GameScore(AttemptScore, frozen=True):
@@ -94,7 +100,7 @@ def best_attempts(attempts: Iterable[AttemptScore]) -> list[GameScore]:
     return [_best(by_game[game_id]) for game_id in sorted(by_game)]
 
 
-def total_cost(attempts: Iterable[AttemptScore]) -> float | None:
+def total_cost(attempts: Iterable[_Priced]) -> float | None:
     """None if any attempt used a model with no known price."""
     costs = [attempt.cost for attempt in attempts]
     return None if None in costs else sum(cost or 0.0 for cost in costs)

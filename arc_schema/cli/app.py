@@ -7,7 +7,7 @@ import structlog
 from typer import Typer
 
 from arc_common.errors import BadInput, Fault
-from arc_schema.cli import formats, generating, running, world_models
+from arc_schema.cli import comparing, formats, generating, running, world_models
 
 app = Typer(
     help="Play ARC-AGI-3 by writing its rules as a program, certifying it, and planning in it.",
@@ -22,6 +22,7 @@ for command in (
     *(world_models.backtest, world_models.plan, running.tool, running.mcp),
     *(formats.import_, formats.export, formats.view, running.games, running.doctor),
     generating.generate,
+    comparing.compare,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from arc_common.errors import BadInput
-from arc_schema.cli.options import RunFolder
 
 BaselinesFile = Annotated[
     Path | None,
@@ -15,6 +14,9 @@ BaselinesFile = Annotated[
         metavar="FILE",
         help="Actions per level: JSON by game id, or CSV with game_id, level1, level2 and so on.",
     ),
+]
+RuleSet = Annotated[
+    Literal["current", "launch"], Option(help="launch caps a level at 1.0, not 1.15.")
 ]
 GamesFolder = Annotated[
     Path | None,
@@ -31,9 +33,7 @@ def score(
         list[Path], Argument(metavar="RUN|FILE...", help="Runs, recordings, scorecards or plays.")
     ],
     baselines: BaselinesFile = None,
-    rules: Annotated[
-        Literal["current", "launch"], Option(help="launch caps a level at 1.0, not 1.15.")
-    ] = "current",
+    rules: RuleSet = "current",
     games_dir: GamesFolder = None,
     as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
     as_csv: Annotated[bool, Option("--csv", help="Print a row per level.")] = False,
@@ -70,20 +70,23 @@ def import_(
 
 
 def export(
-    run: RunFolder,
+    runs: Annotated[
+        list[Path], Argument(metavar="RUN...", help="A run. For tables, any runs or experiments.")
+    ],
     format: Annotated[
-        Literal["recording", "events", "scorecard"], Option("--format", help="What to write.")
+        Literal["recording", "events", "scorecard", "csv", "parquet"],
+        Option("--format", help="What to write."),
     ],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="Where to write it.")],
 ) -> None:
-    """Write a run as official recordings, as JSON Lines of events, or as a scorecard."""
+    """Write a run as official recordings, JSON Lines of events, a scorecard, or tables."""
     from arc_schema import exporting
 
-    print(*exporting.export(run, format, output), sep="\n")
+    print(*exporting.export(runs, format, output), sep="\n")
 
 
 def view(
-    run: RunFolder,
+    run: Annotated[Path, Argument(metavar="RUN", help="A run's folder, or an experiment's.")],
     compare: Annotated[
         Path | None, Option(metavar="RUN2", help="A second run, to compare game by game.")
     ] = None,
@@ -95,7 +98,7 @@ def view(
         Path | None, Option(metavar="DIR", help="Write pages that open from disk; serve nothing.")
     ] = None,
 ) -> None:
-    """Watch a run in the browser, live or finished."""
+    """Watch a run or an experiment in the browser, live or finished."""
     if static:
         from arc_schema.viewer.static import write_static
 
