@@ -8,7 +8,7 @@ from threading import Thread
 
 from playwright.sync_api import Browser, sync_playwright
 
-from arc_schema.viewer.documents import Documents
+from arc_schema.viewer.experiment import open_documents
 from arc_schema.viewer.server import HOST, listen, server_for
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -31,7 +31,7 @@ def chromium() -> Iterator[Browser]:
 
 @contextmanager
 def serving(run: Path, compare: Path | None = None, port: int = 0) -> Iterator[str]:
-    with Documents(run, compare) as documents, listen(port) as listener:
+    with open_documents(run, compare) as documents, listen(port) as listener:
         address = f"http://{HOST}:{listener.getsockname()[1]}/"
         server = server_for(documents)
         thread = Thread(target=server.run, args=[[listener]])

@@ -11,12 +11,12 @@ from typing import Self
 
 from pydantic_core import to_json
 
+from arc_schema.named_runs import distinct_names, folder_of
 from arc_schema.run_lock import is_live
 from arc_schema.viewer.following import FollowedLog, Follower, shareable
 from arc_schema.viewer.overview import Document, attempt_facts, overview
 from arc_schema.viewer.playback import Playback
 from events.episode import Episode
-from events.log import LOG_NAME
 from events.types import CardClosed, Record
 from scoring.attempts import score_attempt
 from scoring.reading import ScoringLog
@@ -99,15 +99,22 @@ class Documents:
     """Names are `index`, `RUN/overview`, `RUN/EPISODE/outline` and `RUN/EPISODE/PART/NUMBER`."""
 
     def __init__(
-        self, run: str | Path, compare: str | Path | None = None, shared: bool = False
+        self,
+        run: str | Path,
+        compare: str | Path | None = None,
+        shared: bool = False,
+        part_of: str | None = None,
     ) -> None:
-        """Documents that are `shared` hold a run's name where the others hold its whole path."""
-        paths = [Path(path) for path in (run, compare) if path]
-        folders = [path.parent if path.name == LOG_NAME else path for path in paths]
+        """Documents that are `shared` hold a run's name where the others hold its whole path.
+
+        `part_of` names the experiment whose page leads to these.
+        """
+        self._part_of = part_of
+        folders = [folder_of(path) for path in (run, compare) if path]
         with ExitStack() as logs:
             self._runs = [
                 _ViewedRun(folder, name, name if shared else str(folder.resolve()), logs)
-                for folder, name in zip(folders, _distinct_names(folders), strict=True)
+                for folder, name in zip(folders, distinct_names(folders), strict=True)
             ]
             self._logs = logs.pop_all()
         self._lock = Lock()
@@ -116,6 +123,9 @@ class Documents:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         with self._lock:
             self._logs.close()
 
@@ -137,7 +147,7 @@ class Documents:
 
     def _document(self, name: str) -> Document:
         if name == "index":
-            return {"runs": [run.summary() for run in self._runs]}
+            return {"runs": [run.summary() for run in self._runs], "part_of": self._part_of}
         if not (asked := _NAME.fullmatch(name)):
             raise NoSuchDocument(name)
         run = self._runs[int(asked["run"])]
@@ -147,12 +157,3 @@ class Documents:
             return run.outline(int(asked["episode"]))
         playback, _ = run.playback(int(asked["episode"]))
         return playback.part(asked["part"], int(asked["number"]))
-
-
-def _distinct_names(folders: list[Path]) -> list[str]:
-    """Each folder's name, with as many of its parents as it takes to tell them apart."""
-    paths = [folder.resolve().parts for folder in folders]
-    length = 1
-    while len({parts[-length:] for parts in paths}) < len(set(paths)):
-        length += 1
-    return [str(Path(*parts[-length:])) for parts in paths]

@@ -11,6 +11,7 @@ from scoring.attempts import AttemptScore
 from scoring.notes import not_human
 from scoring.report import report
 from scoring.rhae import count_actions, points_lost
+from scoring.status import FINISHED, status_of
 
 Document = dict[str, Any]
 
@@ -51,19 +52,13 @@ def overview(run: Run, live: bool) -> Document:
 def attempt_facts(
     score: AttemptScore, episode: Timeline | None, live: bool, damage: str | None
 ) -> Document:
-    """`status` is the ending, or why there is none. Only a win or a limit is `finished`."""
-    if score.ending or score.state == "WIN":
-        status: str = score.ending or "won"
-    elif damage:
-        status = "damaged"
-    else:
-        status = "not started" if episode is None else "in progress" if live else "stopped"
+    status = status_of(score, live, bool(damage))
     return {
         **score.model_dump(exclude={"usage", "level_actions", "run"}),
         "stream": episode.stream if episode else None,
         "tokens": score.usage.total,
         "status": status,
-        "finished": status in ("won", "limit"),
+        "finished": status in FINISHED,
         "not_human": not_human(score),
     }
 

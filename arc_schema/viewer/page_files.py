@@ -8,7 +8,7 @@ _STYLES = ("base", "overview", "episode")
 _SCRIPTS = (
     *("dom", "address", "history", "words", "table", "charts", "losses", "overview", "compare"),
     *("store", "grid", "verdict", "timeline", "thinking", "files", "panel", "captions", "keys"),
-    *("episode", "app"),
+    *("episode", "arm-chart", "experiment", "app"),
 )
 
 

@@ -13,7 +13,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from arc_common.errors import BadInput
-from arc_schema.viewer.documents import Documents, NoSuchDocument
+from arc_schema.viewer.documents import NoSuchDocument
+from arc_schema.viewer.experiment import Viewed, open_documents
 from arc_schema.viewer.page_files import page_files
 
 HOST, DEFAULT_PORT = "127.0.0.1", 7676
@@ -35,7 +36,7 @@ _HEADERS = {
 }
 
 
-def application(documents: Documents) -> Starlette:
+def application(documents: Viewed) -> Starlette:
     files = {
         name: Response(body, headers=_HEADERS, media_type=_MEDIA_TYPES[Path(name).suffix])
         for name, body in page_files(static=False).items()
@@ -46,14 +47,20 @@ def application(documents: Documents) -> Starlette:
         return files.get(request.path_params["name"] or "index.html", missing)
 
     def document(request: Request) -> Response:
+        run, name = request.path_params.get("run"), request.path_params["name"]
         try:
-            body = documents.json(request.path_params["name"])
+            body = documents.json(f"{run}/{name}" if run else name)
         except NoSuchDocument:
             return missing
         return Response(body, headers=_HEADERS, media_type="application/json")
 
     return Starlette(
-        routes=[Route("/data/{name:path}.json", document), Route("/{name:path}", asset)],
+        # Each run of an experiment has the same pages, one folder down.
+        routes=[
+            Route(f"{folder}{path}", answer)
+            for folder in ("/runs/{run}", "")
+            for path, answer in [("/data/{name:path}.json", document), ("/{name:path}", asset)]
+        ],
         # Another site can point its own name at 127.0.0.1, but cannot forge the Host header.
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])],
     )
@@ -72,14 +79,14 @@ def listen(port: int | None) -> socket.socket:
     return listener
 
 
-def server_for(documents: Documents) -> uvicorn.Server:
+def server_for(documents: Viewed) -> uvicorn.Server:
     config = uvicorn.Config(application(documents), log_level="warning", lifespan="off", ws="none")
     return uvicorn.Server(config)
 
 
 def serve(run: str | Path, compare: str | Path | None = None, port: int | None = None) -> None:
     """Serve until Ctrl-C."""
-    with Documents(run, compare) as documents, listen(port) as listener:
+    with open_documents(run, compare) as documents, listen(port) as listener:
         print(f"http://{HOST}:{listener.getsockname()[1]}/  (Ctrl-C stops it)", flush=True)
         with suppress(KeyboardInterrupt):
             server_for(documents).run([listener])

@@ -52,6 +52,16 @@ def test_a_killed_and_a_damaged_run_say_so_on_disk(page, tmp_path):
     expect(page.locator(".caption")).to_contain_text("Step 5 of 5")
 
 
+def test_a_game_that_the_cost_limit_cut_short_is_no_loss(page, serve, tmp_path):
+    ending = e.EpisodeEnded.because("max_cost")
+    poor = logs.append(tmp_path / "poor", STREAM, [logs.started(), *logs.play([4]), ending])
+    address = serve(poor, logs.write_play(tmp_path / "rich", [4, 6]))
+    page.goto(address)
+    expect(column(page, 4)).to_have_text("A out of money")
+    page.goto(f"{address}#/run/WALK")
+    expect(page.locator(".heading")).to_contain_text("with a higher limit on cost: arc-schema res")
+
+
 def test_each_level_shows_the_points_that_it_cost(page, serve, tmp_path):
     logs.write_play(tmp_path, [4, 12])
     logs.write_play(tmp_path, [], spent=3, game=OTHER)

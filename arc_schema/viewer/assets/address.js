@@ -3,8 +3,11 @@
 "use strict";
 
 const TABS = { thinking: "Thinking", code: "world_model.py", notes: "notes.md" };
-const SORT_ORDER = /^-?[a-z][a-z-]*$/;
-const OPTIONS = { sort: SORT_ORDER, levels: SORT_ORDER, revision: /^[1-9]\d*$/, show: /^(whole|changes)$/, frame: /^\d+$/ };
+const SORT_ORDER = /^-?[a-z][a-z\d-]*$/;
+const OPTIONS = {
+  sort: SORT_ORDER, levels: SORT_ORDER, arms: SORT_ORDER, pairs: SORT_ORDER,
+  revision: /^[1-9]\d*$/, show: /^(whole|changes)$/, frame: /^\d+$/,
+};
 
 function addressOf(view) {
   const { comparing, side, stream, step, tab } = view;
@@ -53,7 +56,7 @@ function gameOf(stream) {
 // A game's id, or a beginning that only one id has, stands for the game's latest attempt.
 function findStream(name, streams) {
   if (streams.includes(name)) return name;
-  const begun = streams.filter((stream) => name && gameOf(stream).startsWith(name));
+  const begun = streams.filter((stream) => name && gameOf(stream).toLowerCase().startsWith(name.toLowerCase()));
   const alone = new Set(begun.map(gameOf)).size === 1;
   return begun.findLast((stream) => alone || gameOf(stream) === name);
 }

@@ -13,6 +13,7 @@ let index, view, page;
 let opening, openings = 0, opened = false, behind = false;
 
 function createPage(wanted) {
+  if (index.experiment) return new ExperimentPage();
   if (wanted.comparing) return new ComparePage();
   return wanted.stream ? new EpisodePage(wanted, index) : new OverviewPage(wanted);
 }
@@ -74,7 +75,7 @@ function showHeader() {
   const [first, second] = index.runs;
   fill(document.getElementById("runs"), second
     ? [link({ comparing: true }, "Comparison"), link({ side: 0 }, `A: ${first.name}`), link({ side: 1 }, `B: ${second.name}`)]
-    : link({ side: 0 }, "Overview"));
+    : [index.part_of && h("a", { href: "../../index.html" }, index.part_of), link({ side: 0 }, "Overview")]);
   const newest = Math.max(...index.runs.map((run) => run.time));
   const live = LIVE && !behind && index.runs.some((run) => run.live);
   const lastEvent = newest ? `last event ${age(Date.now() / 1000 - newest)} ago` : "no events yet";

@@ -19,7 +19,7 @@ function episodeHeading(side, outline, run) {
     statusBadge(outline),
     h("span.muted", facts.filter(Boolean).join(" · "), attempts.length > 1 && [" · attempt", attempts.map(attemptLink)]),
     outline.damage && h("p.notice", `${outline.damage}. This page shows the events before it.`),
-    !run.live && ["stopped", "cancelled"].includes(outline.status) && resumeNotice(run, "This episode"),
+    resumeNotice(run, "This episode", [outline.status]),
   ];
 }
 

@@ -21,7 +21,8 @@ class EpisodePage {
     this.element = h("div.episode",
       this.heading,
       h("div.card.transport", this.controls(), this.timeline.element),
-      h("div.columns", h("div.stage", this.caption, this.board.element, this.verdict), this.panel.element),
+      h("div.columns",
+        h("div.frame-column", this.caption, this.board.element, this.verdict), this.panel.element),
     );
   }
 

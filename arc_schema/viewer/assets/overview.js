@@ -17,9 +17,8 @@ function isNotHuman(run) {
 // The notes on a run's scores, and how to resume it if it stopped.
 function runNotes(summary, run, label) {
   const statuses = run.games.map((game) => unfinishedAttempt(game)?.status);
-  const stopped = !summary.live && statuses.some((status) => ["stopped", "cancelled", "not started"].includes(status));
   return [
-    stopped && !run.damaged && resumeNotice(summary, label ? `Run ${label}` : "This run"),
+    !run.damaged && resumeNotice(summary, label ? `Run ${label}` : "This run", statuses),
     run.notes.length > 0 && h("ul.notes.muted", run.notes.map((note) => h("li", label && `${label}: `, note))),
   ];
 }

@@ -1,7 +1,7 @@
 // A table that sorts by any column, and a deck of cards that follows its order.
 "use strict";
 
-const columnId = (column) => column.name.toLowerCase().replace(/[^a-z]+/g, "-");
+const columnId = (column) => column.id ?? column.name.toLowerCase().replace(/[^a-z]+/g, "-");
 
 class SortedTable {
   // The view's `option` holds the order: a column's id, with a minus sign for descending.
@@ -10,7 +10,7 @@ class SortedTable {
     this.element = h("div.card");
   }
 
-  // A column is {name, hint, numeric, value(row), cell(row)}. Returns the rows in order.
+  // A column is {name, id, hint, numeric, value(row), cell(row)}. Returns the rows in order.
   // With a `listName`, a long table shows only its first rows until it is expanded.
   show(columns, rows, view, listName) {
     const order = view[this.option] ?? this.usualOrder;
@@ -35,7 +35,7 @@ class SortedTable {
   heading(column, active, descending) {
     const next = (active ? !descending : column.numeric) ? `-${columnId(column)}` : columnId(column);
     return h(column.numeric ? "th.number" : "th",
-      { scope: "col", "data-key": column.name, "aria-sort": active && (descending ? "descending" : "ascending") },
+      { scope: "col", "data-key": columnId(column), "aria-sort": active && (descending ? "descending" : "ascending") },
       h("button", { onclick: () => changeView({ [this.option]: next }), title: column.hint }, column.name),
     );
   }

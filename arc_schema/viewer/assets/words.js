@@ -4,7 +4,11 @@
 const NONE = "–";
 const KEY_NAMES = ["RESET", "1 ↑", "2 ↓", "3 ←", "4 →", "key 5", "click", "key 7"];
 const STATE_NAMES = { WIN: "won", GAME_OVER: "game over", NOT_FINISHED: "not finished" };
-const STATUS_TONES = { won: "good", fault: "bad", damaged: "bad", stopped: "warning", "in progress": "active" };
+const STATUS_TONES = {
+  won: "good", fault: "bad", damaged: "bad", stopped: "warning", "out of money": "warning",
+  "in progress": "active",
+};
+const RESUMABLE = ["stopped", "cancelled", "not started", "out of money"];
 const NOT_HUMAN = "against reference values, so not human RHAE";
 
 const count = (number) => number.toLocaleString("en-US");
@@ -25,9 +29,11 @@ function statusBadge({ status }) {
 }
 
 // What to type to go on with a run that nothing is playing.
-function resumeNotice(run, subject) {
-  return h("p.notice", `${subject} stopped before the end.`,
-    run.resume && [" To go on: ", h("code.command", run.resume)]);
+function resumeNotice(run, subject, statuses) {
+  const limit = statuses.includes("out of money") && ", with a higher limit on cost";
+  return !run.live && statuses.some((status) => RESUMABLE.includes(status)) &&
+    h("p.notice", `${subject} stopped before the end.`,
+      run.resume && [" To go on", limit, ": ", h("code.command", run.resume)]);
 }
 
 function age(seconds) {

@@ -1,0 +1,122 @@
+"""The documents of an experiment: its comparison, and under that the documents of each run."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import Self
+
+from pydantic_core import to_json
+
+from arc_common.errors import BadInput
+from arc_schema.comparing.trials import read_trial
+from arc_schema.experiments.folder import Member, is_experiment, members
+from arc_schema.run_lock import is_live
+from arc_schema.viewer.documents import Documents, NoSuchDocument
+from arc_schema.viewer.following import FollowedLog
+from arc_schema.viewer.overview import Document
+from events.log import DamagedLog
+from scoring.comparison import compare_trials
+from scoring.plays import Trial
+
+_OPEN_RUNS = 8
+# A log's last position and time, if it can be opened, and whether its run is live.
+_Progress = tuple[tuple[int, float] | None, bool]
+
+
+class ExperimentDocuments:
+    """Names are `index` and `comparison`. A run's own begin with `ARM-TRIAL/`."""
+
+    def __init__(self, folder: Path, shared: bool) -> None:
+        self._folder, self._name, self._shared = folder, folder.resolve().name, shared
+        self._trials: dict[Member, tuple[_Progress, Trial]] = {}
+        self._open: dict[str, Documents] = {}
+        self._lock = Lock()
+        # A manifest that cannot be read is refused before anything is served.
+        self._members()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            for documents in self._open.values():
+                documents.close()
+
+    def names(self) -> Iterator[str]:
+        yield from ("index", "comparison")
+
+    def runs(self) -> Iterator[tuple[str, Documents]]:
+        """Each run that can be opened. Its documents are good until the next is asked for."""
+        for name, member in self._members().items():
+            if _progress(member)[0]:
+                yield name, self._run(name)
+
+    def json(self, name: str) -> bytes:
+        run, _, rest = name.partition("/")
+        with self._lock:
+            if name == "index":
+                return to_json(self._index())
+            if name == "comparison":
+                return to_json(self._comparison())
+            return self._run(run).json(rest)
+
+    def _members(self) -> dict[str, Member]:
+        """By the name of the folder that holds the run's pages."""
+        return {f"{run.arm}-{run.trial}".replace("/", "-"): run for run in members(self._folder)}
+
+    def _index(self) -> Document:
+        """The page reads the comparison again whenever this changes."""
+        progress = [*map(_progress, self._members().values())]
+        output = self._name if self._shared else str(self._folder.resolve())
+        summary = {
+            "name": self._name,
+            "resume": shlex.join(["arc-schema", "experiment", "FILE.toml", "-o", output]),
+            "live": is_live(self._folder) or any(live for _, live in progress),
+            "time": max((tip[1] for tip, _ in progress if tip), default=0),
+            "streams": [],
+        }
+        return {"experiment": True, "runs": [summary], "progress": progress}
+
+    def _comparison(self) -> Document:
+        runs = self._members()
+        for member in runs.values():
+            progress = _progress(member)
+            if member not in self._trials or self._trials[member][0] != progress:
+                self._trials[member] = progress, read_trial(member, "current", {})
+        comparison = compare_trials([self._trials[member][1] for member in runs.values()])
+        pages = {f"{run.arm}/{run.trial}": name for name, run in runs.items()}
+        return {**comparison.model_dump(), "pages": pages}
+
+    def _run(self, name: str) -> Documents:
+        if name not in self._open:
+            try:
+                folder = self._members()[name].folder
+                self._open[name] = Documents(folder, shared=self._shared, part_of=self._name)
+            except (KeyError, BadInput, DamagedLog) as error:
+                raise NoSuchDocument(name) from error
+        self._open[name] = self._open.pop(name)
+        if len(self._open) > _OPEN_RUNS:
+            self._open.pop(next(iter(self._open))).close()
+        return self._open[name]
+
+
+Viewed = Documents | ExperimentDocuments
+
+
+def open_documents(
+    run: str | Path, compare: str | Path | None = None, shared: bool = False
+) -> Viewed:
+    if compare and (is_experiment(Path(run)) or is_experiment(Path(compare))):
+        raise BadInput("--compare sets two runs side by side; view an experiment without it")
+    if is_experiment(Path(run)):
+        return ExperimentDocuments(Path(run), shared)
+    return Documents(run, compare, shared)
+
+
+def _progress(member: Member) -> _Progress:
+    live = is_live(member.folder)
+    with suppress(BadInput, DamagedLog), FollowedLog(member.folder) as log:
+        return log.tip(), live
+    return None, live
