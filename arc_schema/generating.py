@@ -30,8 +30,10 @@ def generate(
         raise BadInput(f"unknown tier {tier!r}; there are: {', '.join(TIERS)}")
     if not 1 <= count <= MOST_GAMES:
         raise BadInput(f"the count must be from 1 to {MOST_GAMES:,}, not {count}")
-    if folder.is_dir() and any(folder.iterdir()):
-        raise BadInput(f"{folder} already holds files; name a new or empty folder")
+    if held := next(folder.glob("*"), None):
+        raise BadInput(
+            f"{folder} already holds files, such as {held.name}; name a new or empty folder"
+        )
     games = []
     with staged(folder) as scratch:
         for number in range(count):

@@ -1,11 +1,13 @@
 """Generates games into DIR/easy, DIR/medium and DIR/hard, and measures them.
 
     python -m benchmarks.generator make DIR [--tier T] [--count N] [--seconds S]
-    python -m benchmarks.generator check DIR
-    python -m benchmarks.generator builtin DIR [--tier T] [--count N] [--max-actions N]
+    python -m benchmarks.generator check DIR [--tier T]
+    python -m benchmarks.generator summary DIR
+    python -m benchmarks.generator builtin DIR [--tier T] [--first N] [--count N] [--max-actions N]
     python -m benchmarks.generator sheet DIR
 
-`make` goes on from the games that are there, so it can be run in pieces of S seconds.
+`make` goes on from the games that are there, so it can be run in pieces of S seconds. `builtin`
+plays the games from number --first on.
 """
 
 import argparse
@@ -15,6 +17,7 @@ import os
 import random
 import time
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +27,10 @@ from PIL import Image, ImageColor
 
 from arc_games.catalogue import local_games
 from arc_games.generator.design.games import design_game
-from arc_games.generator.folders import SOLUTIONS, write_game
-from arc_games.generator.sources import true_world_model
+from arc_games.generator.folders import write_game
 from benchmarks.builtin import play
-from events.actions import Action, parse_action
 from events.frames import PALETTE
+from testkit.generated import solutions_of, true_rules
 
 COUNTS = {"easy": 66, "medium": 67, "hard": 67}
 SEED, ALLOWANCE, WALKS = 1, 5, 5
@@ -54,15 +56,9 @@ def make(options):
         print(f"{tier}: {len(seconds)} games in {sum(seconds.values()):.0f} s")
 
 
-def true_rules(game):
-    names = {"Action": Action}
-    exec(true_world_model(game.code), names)
-    return names
-
-
 def is_won(arcade, game_id, solutions):
     game = arcade.make(game_id)
-    for action in (parse_action(text) for level in solutions for text in level):
+    for action in chain(*solutions):
         place = {} if action.x is None else {"x": action.x, "y": action.y}
         frame = game.step(GameAction.from_id(action.id), data=place)
     return frame.state.name == "WIN"
@@ -83,24 +79,34 @@ def check(options):
     # This variable would send the toolkit to ARC's service even when it is told to stay offline.
     os.environ.pop("OPERATION_MODE", None)
     logging.disable(logging.INFO)
-    dice, rule_sets, times = random.Random(0), [], []
     for tier in options.tier:
-        folder, seconds = options.folder / tier, made(options.folder, tier)
+        folder, dice = options.folder / tier, random.Random(0)
         arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir=str(folder))
         games, won, lucky = local_games(str(folder)), 0, []
         for info in arcade.available_environments:
-            solutions = json.loads((folder / SOLUTIONS / f"{info.game_id}.json").read_text())
-            won += is_won(arcade, info.game_id, solutions)
-            rule_sets.append(tuple(info.private_tags))
+            won += is_won(arcade, info.game_id, solutions_of(folder, info.game_id))
             rules = true_rules(games[info.game_id])
             for level, baseline in list(enumerate(info.baseline_actions))[1:] * WALKS:
                 lucky.append(random_wins(rules, level, ALLOWANCE * baseline, dice))
-        lengths = [length for game in games.values() for length in game.info.baselines]
         print(
-            f"{tier}: {won} of {len(seconds)} won, {len(lengths)} levels, median baseline "
-            f"{np.median(lengths):.0f}, random play {np.mean(lucky):.2%},",
-            timing(seconds.values()),
+            f"{tier}: solutions win {won} of {len(made(options.folder, tier))} games; "
+            f"random play wins {sum(lucky)} of {len(lucky)} tries ({np.mean(lucky):.2%})"
         )
+
+
+def summary(options):
+    """What the games' metadata and their times of generation show."""
+    rule_sets, times = [], []
+    for tier in options.tier:
+        files = (options.folder / tier).glob("*/*/metadata.json")
+        games, seconds = [json.loads(f.read_text()) for f in files], made(options.folder, tier)
+        lengths = [game["baseline_actions"] for game in games]
+        firsts, lasts = (np.median([each[end] for each in lengths]) for end in (0, -1))
+        print(
+            f"{tier}: {len(games)} games, {sum(map(len, lengths))} levels, median baseline "
+            f"{firsts:.0f} on the first and {lasts:.0f} on the last, {timing(seconds.values())}"
+        )
+        rule_sets += [tuple(game["private_tags"]) for game in games]
         times += seconds.values()
     uses = Counter(rule for rules in rule_sets for rule in rules)
     print(f"all: {len(set(rule_sets))} rule sets, {len(uses)} rules, {timing(times)}")
@@ -113,11 +119,14 @@ def timing(seconds):
 
 
 def builtin(options):
-    """The built-in player on the first games of each tier."""
+    """Without --max-actions, each level allows what the official benchmark allows."""
+    limits = {"level_action_multiple": ALLOWANCE}
+    if options.max_actions:
+        limits = {"max_actions": options.max_actions}
     for tier in options.tier:
-        games = list(made(options.folder, tier))[: options.count]
+        games = list(made(options.folder, tier))[options.first :][: options.count]
         settings = {"games": games, "games_dir": str(options.folder / tier)}
-        played = play(settings | {"limits": {"max_actions": options.max_actions}})[0].games
+        played = play(settings | {"limits": limits})[0].games
         won, levels = sum(g.levels_completed for g in played), sum(g.levels for g in played)
         endings = dict(Counter(game.ending for game in played))
         print(f"{tier}: {won} of {levels} levels ({won / levels:.1%}), endings {endings}")
@@ -139,13 +148,14 @@ def sheet(options):
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (make, check, builtin, sheet)}
+    commands = {command.__name__: command for command in (make, check, summary, builtin, sheet)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=commands)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--tier", nargs="+", choices=COUNTS, default=list(COUNTS))
+    parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int)
     parser.add_argument("--seconds", type=float, default=float("inf"))
-    parser.add_argument("--max-actions", type=int, default=1000)
+    parser.add_argument("--max-actions", type=int)
     options = parser.parse_args()
     commands[options.command](options)

@@ -1,10 +1,11 @@
 import ast
 import inspect
-import json
 import random
+import re
 import subprocess
 import sys
 from collections import Counter
+from importlib import resources
 
 import pytest
 from arc_agi import Arcade, OperationMode
@@ -18,21 +19,15 @@ from arc_games.generator.design.solving import greed_wins
 from arc_games.generator.design.tiers import TIERS
 from arc_games.generator.folders import proved_source
 from arc_games.generator.rules import rules_of
-from arc_games.generator.sources import true_world_model
 from arc_games.local import LocalGame
 from arc_schema import generate
-from events.actions import RESET, Action, parse_action
+from events.actions import RESET, Action
 from testkit.commands import environment
+from testkit.generated import solutions_of, true_rules
 
 
 def files(folder):
     return {str(f.relative_to(folder)): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
-
-
-def true_rules(game):
-    names = {"Action": Action}
-    exec(true_world_model(game.code), names)
-    return names
 
 
 def shortest(world, most):
@@ -52,18 +47,18 @@ def shortest(world, most):
 
 @pytest.fixture(scope="module")
 def hard():
-    return design_game("hard", 5, 0)
+    return design_game("hard", 1, 3)
 
 
 def test_the_official_toolkit_loads_each_game_and_its_solution_wins(easy_games):
     arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir=str(easy_games))
     assert len(arcade.available_environments) == 3
     for info in arcade.available_environments:
-        solutions = json.loads((easy_games / "solutions" / f"{info.game_id}.json").read_text())
+        solutions = solutions_of(easy_games, info.game_id)
         assert [len(level) for level in solutions] == info.baseline_actions
         game = arcade.make(info.game_id)
         for cleared, level in enumerate(solutions, 1):
-            for action in map(parse_action, level):
+            for action in level:
                 frame = game.step(GameAction.from_id(action.id), {"x": action.x, "y": action.y})
             assert frame.levels_completed == cleared
         assert frame.state.name == "WIN" and 5 <= len(solutions) <= 8
@@ -92,6 +87,14 @@ def test_any_rules_can_share_a_file():
                 defined.update(n.id for n in ast.walk(node.targets[0]) if isinstance(n, ast.Name))
     reserved = {"RULES", "GAME", "SESSION", "Action"}
     assert set(defined.values()) == {1} and reserved.isdisjoint(defined)
+
+
+def test_the_prompts_name_no_rule():
+    everyday = {"clear", "follow", "keys", "order", "paint", "reach"}
+    names = {rule.name() for rule in rules_of("board") + rules_of("machine")} - everyday
+    prompts = [f for f in resources.files("arc_agent.prompts").iterdir() if f.name.endswith(".txt")]
+    words = {word for file in prompts for word in re.findall(r"\w+", file.read_text().lower())}
+    assert "grid" in words and not names & words
 
 
 def test_another_process_writes_the_same_bytes(easy_games, tmp_path):
@@ -179,7 +182,7 @@ def test_the_command_shows_its_progress_and_fills_an_empty_folder(cli, tmp_path)
         (["-o", "new", "--count", 0], "count must be from 1"),
         (["-o", "new", "--count", 10**9], "count must be from 1"),
         (["-o", "new", "--tier", "brutal"], "unknown tier 'brutal'"),
-        (["-o", "used"], "already holds files"),
+        (["-o", "used"], "already holds files, such as notes.txt"),
         (["-o", "used/notes.txt"], "is a file"),
     ],
 )

@@ -7,6 +7,8 @@ from arc_games.generator.sources import true_world_model
 from arc_schema.world_models import backtest
 from events.frames import decode_frames
 from events.run import read_run
+from events.types import ToolAnswered
+from testkit.commands import logged
 from testkit.solutions import SOLUTIONS
 from testkit.worlds import exact_model
 from tests.support.scripted import SCRIPTED, commit, write_calls
@@ -28,8 +30,7 @@ def written(tmp_path, source):
 def test_true_rules_are_exact_and_the_run_is_untouched(easy_games, play, tmp_path, cli):
     game_id, game = next(iter(local_games(str(easy_games)).items()))
     solutions = easy_games / "solutions" / f"{game_id}.json"
-    peek = "run_python", {"code": f"open({str(solutions)!r}).read()"}
-    write_calls(peek, *map(commit, json.loads(solutions.read_text())[0]))
+    write_calls(*map(commit, json.loads(solutions.read_text())[0]))
     play(model=SCRIPTED, games=[game_id], games_dir=str(easy_games))
     model = written(tmp_path, true_world_model(game.code))
     stored = {file: file.read_bytes() for file in (tmp_path / "run").rglob("*") if file.is_file()}
@@ -40,6 +41,15 @@ def test_true_rules_are_exact_and_the_run_is_untouched(easy_games, play, tmp_pat
     assert unseen["goals"] and unseen["goal_precision"] == unseen["goal_recall"] == 1
     assert all(file.read_bytes() == content for file, content in stored.items())
     assert read_run("run").find(game_id).level == 1
+
+
+def test_a_player_can_read_neither_the_solutions_nor_the_generator(easy_games, play, tmp_path):
+    solutions = next((easy_games / "solutions").iterdir())
+    scripts = f"print(open({str(solutions)!r}).read())", "import arc_games.generator.rules"
+    write_calls(*(("run_python", {"code": script}) for script in scripts))
+    play(model=SCRIPTED, games=[solutions.stem], games_dir=str(easy_games))
+    reading, importing = (answer.text for answer in logged(tmp_path / "run", ToolAnswered))
+    assert "PermissionError" in reading and "ModuleNotFoundError" in importing
 
 
 def test_a_certified_model_is_caught_on_a_key_that_was_never_pressed(maze, tmp_path, cli):
