@@ -1,9 +1,13 @@
 """Measures a world model against the real engine, on transitions that are not in its history."""
 
+import zlib
+from base64 import b64decode
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import orjson
 
 from arc_common.errors import BadInput
@@ -13,14 +17,16 @@ from arc_schema.local_sandboxes import local_sandboxes
 from configs.schema import SandboxSettings
 from events.actions import Action, ActionField
 from events.backtests import Backtest
-from events.frames import decode_frames, encode_frames
+from events.frames import encode_frames
 from events.types import Step
 from events.values import Value
-from worldmodel.branches import Branch, BranchStep, script, unpack_grid
+from worldmodel.branches import Branch, script
+from worldmodel.contract import SECONDS_PER_STEP, SIDE
+from worldmodel.host.history import pack_steps
 from worldmodel.host.requests import SearchRequest
 
 MOST_UNSEEN = 10_000
-_COUNTEREXAMPLES, _BRANCHES_PER_SCRIPT = 3, 40
+_COUNTEREXAMPLES = 3
 # The search is bounded by its edges, so that a seed gives the same branches on any machine.
 _SEARCH = SearchRequest(seconds=30, max_edges=20_000, workers=1)
 
@@ -70,23 +76,29 @@ async def measure_unseen(
             return (await client.search(_SEARCH)).plan
 
     branches = await Brancher(game, timeline, plan, seed).branches(count)
-    counts, examples = Counter[str](), list[Counterexample]()
-    async with local_sandboxes(source, timeline, settings) as client:
+    packed = [Branch(each.origin.step, pack_steps(each.steps), each.unseen) for each in branches]
+    # The script may go through the history twice, and has as long for a step as a backtest has.
+    steps = 2 * len(timeline) + sum(len(branch.steps) for branch in branches)
+    seconds = settings.python_seconds + settings.seconds + SECONDS_PER_STEP * steps
+    allowing = settings.model_copy(update={"python_seconds": seconds})
+    async with local_sandboxes(source, timeline, allowing) as client:
 
-        async def judge(some: list[PlayedBranch]) -> Any:
-            printout = await client.run_python(script(source, [_for_sandbox(b) for b in some]))
+        async def run(code: str) -> str:
+            printout = await client.run_python(code)
             if printout.error:
                 raise BadInput(f"the world model fails on unseen states: {printout.error.message}")
-            # Loading the world model may have printed something first.
-            return orjson.loads(printout.output.splitlines()[-1])
+            return printout.output
 
-        for first in range(0, len(branches), _BRANCHES_PER_SCRIPT):
-            result = await judge(branches[first : first + _BRANCHES_PER_SCRIPT])
-            counts.update(result["counts"])
-            # A script's answer has room for one grid, so each example is asked for by itself.
-            for number, index in result["misses"][: _COUNTEREXAMPLES - len(examples)]:
-                branch = branches[first + number]
-                examples.append(_counterexample(branch, index, (await judge([branch]))["first"]))
+        async def read(expression: str) -> Any:
+            """A script's output has room for one grid, so each value is asked for by itself."""
+            printed = await run(f"import json\nprint(json.dumps({expression}))")
+            # Loading the world model may have printed something first.
+            return orjson.loads(printed.splitlines()[-1])
+
+        await run(script(source, packed))
+        counts = Counter[str](await read("counts"))
+        misses = [await read(f"misses[{n}:{n + 1}]") for n in range(_COUNTEREXAMPLES)]
+    examples = [_counterexample(branches[miss["branch"]], miss) for miss in chain(*misses)]
 
     def share(part: str, whole: str) -> float | None:
         return round(counts[part] / counts[whole], 4) if counts[whole] else None
@@ -105,29 +117,16 @@ async def measure_unseen(
     )
 
 
-def _for_sandbox(branch: PlayedBranch) -> Branch:
-    steps = [
-        BranchStep(
-            action=(step.action.id, step.action.x, step.action.y),
-            frames=decode_frames(step.frames).tobytes(),
-            cleared=step.level > branch.origin.level,
-            dead=step.state == "GAME_OVER",
-            unseen=unseen,
-        )
-        for step, unseen in zip(branch.steps, branch.unseen, strict=True)
-    ]
-    return Branch(branch.origin.step, steps)
-
-
-def _counterexample(branch: PlayedBranch, index: int, miss: Any) -> Counterexample:
+def _counterexample(branch: PlayedBranch, miss: Any) -> Counterexample:
+    index = miss["index"]
     before, after = [branch.origin, *branch.steps][index : index + 2]
-    packed = miss and miss["predicted"]
+    cells = np.frombuffer(zlib.decompress(b64decode(miss["predicted"])), np.int8)
     return Counterexample(
         start=branch.origin.step,
         level=branch.origin.level,
         actions=tuple(step.action for step in branch.steps[: index + 1]),
-        causes=miss["causes"] if miss else ("the model answers differently each time",),
+        causes=miss["causes"],
         before=encode_frames(before.grid),
-        predicted=encode_frames(unpack_grid(packed)) if packed else b"",
+        predicted=encode_frames(cells.reshape(SIDE, SIDE)) if cells.size else b"",
         real=encode_frames(after.grid),
     )

@@ -1,142 +1,126 @@
 """Holds a world model to branches: real steps that leave the history and are not part of it.
 
-This runs in a sandbox, as a script whose printed text is its answer.
+This runs as a script in a sandbox. Each branch continues a backtest in a fork, so it is judged
+exactly as a live step is, and leaves no trace on the next branch.
 """
 
 import io
-import json
+import os
 import pickle
 import zlib
 from base64 import b64decode, b64encode
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from copy import deepcopy
+from functools import partial
+from multiprocessing.connection import Pipe
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from worldmodel.backtest import FRAME_DIFFERS, Backtester
-from worldmodel.contract import SIDE, Action, DecodedStep, State, WorldModel
-from worldmodel.faults import describe
+from worldmodel.backtest import RAISED, Backtester
+from worldmodel.contract import DecodedStep
+from worldmodel.faults import ContractError, Json, describe
 from worldmodel.loading import Program
-from worldmodel.rivals import thread
-
-
-class BranchStep(NamedTuple):
-    """`frames` holds the cells of every animation frame. Only an `unseen` step is counted."""
-
-    action: tuple[int, int | None, int | None]
-    frames: bytes
-    cleared: bool
-    dead: bool
-    unseen: bool
+from worldmodel.rivals import Rival
+from worldmodel.sandbox.wire import unpack_steps
 
 
 class Branch(NamedTuple):
-    """It leaves the history after the step `start`."""
+    """It leaves the history after the step `start`. Only its `unseen` steps are counted."""
 
     start: int
-    steps: list[BranchStep]
-
-
-class _Prediction(NamedTuple):
-    goal: bool = False
-    dead: bool = False
-    grid: NDArray[Any] | None = None
-    error: str = ""
+    packed_steps: tuple[list[Any], bytes]
+    unseen: list[bool]
 
 
 def script(source: str, branches: Sequence[Branch]) -> str:
-    """Code for a sandbox that holds the history. It prints what `judge` returns, as JSON."""
+    """Code for a sandbox that holds the history. It sets the variables `counts` and `misses`."""
     packed = b64encode(zlib.compress(pickle.dumps((source, branches)))).decode()
-    return f"from {__name__} import answer\nanswer(timeline, {packed!r})"
+    return f"from {__name__} import judge\ncounts, misses = judge(timeline, {packed!r})"
 
 
-def answer(history: Sequence[DecodedStep], packed: str) -> None:
+def judge(history: Sequence[DecodedStep], packed: str) -> tuple[Counter[str], list[Json]]:
+    """Counts over all the branches, and the first miss of each branch that has one."""
     source, branches = pickle.loads(zlib.decompress(b64decode(packed)))
     with redirect_stdout(io.StringIO()):
-        result = judge(Program(source), history, branches)
-    print(json.dumps(result))
+        return _judge(Program(source), history, branches)
 
 
-def judge(
+def _judge(
     program: Program, history: Sequence[DecodedStep], branches: Sequence[Branch]
-) -> dict[str, Any]:
-    """Counts over the branches, where each first goes wrong, and the first of those in full.
+) -> tuple[Counter[str], list[Json]]:
+    fitted, backtester = _fitted(program, history), Backtester(program)
+    counts, misses = Counter[str](), list[Json]()
+    for number, branch in sorted(enumerate(branches), key=lambda pair: pair[1].start):
+        for step in history[backtester.position + 1 : branch.start + 1]:
+            backtester.advance(step)
+        own, miss = _in_fork(partial(_follow, backtester, fitted, history[branch.start], branch))
+        counts += own
+        if miss:
+            misses.append(miss | {"branch": number})
+    return counts, sorted(misses, key=lambda miss: miss["branch"])
 
-    The unknowns are fitted to the history alone, so that the branches teach the model nothing.
-    """
+
+def _fitted(program: Program, history: Sequence[DecodedStep]) -> Rival:
+    """The unknowns are fitted to the history alone, so the branches teach the model nothing."""
     backtester = Backtester(program)
-    for recorded in history:
-        backtester.advance(recorded)
-    starts = {branch.start for branch in branches}
-    threaded = enumerate(thread(program, backtester.survivors[0], history))
-    origins = {n: (model, deepcopy(state)) for n, (model, state) in threaded if n in starts}
-    counts, first = Counter[str](), None
-    misses: dict[int, int] = {}
-    for number, (start, steps) in enumerate(branches):
-        before = history[start].grid
-        predictions = _predictions(*origins[start], steps)
-        for index, (step, predicted) in enumerate(zip(steps, predictions, strict=True)):
-            real = _frames(step)[-1]
-            causes, changed, before = _causes(step, predicted), real != before, real
-            if not step.unseen:
-                continue
-            counts.update(checked=1, exact=not causes, goals=step.cleared)
-            counts.update(goals_predicted=predicted.goal, goals_found=predicted.goal * step.cleared)
-            if not step.cleared and not step.dead:
-                claims = predicted.grid is not None and predicted.grid >= 0
-                counts.update(changed=int(changed.sum()), claimed=int((changed & claims).sum()))
-            if causes:
-                misses.setdefault(number, index)
-                first = first or {"causes": causes, "predicted": _packed(predicted, causes)}
-    return {"counts": counts, "misses": list(misses.items())[:10], "first": first}
+    if len(backtester.survivors) > 1:
+        for step in history:
+            backtester.advance(step)
+    return backtester.survivors[0]
 
 
-def unpack_grid(packed: str) -> NDArray[np.int8]:
-    return np.frombuffer(zlib.decompress(b64decode(packed)), np.int8).reshape(SIDE, SIDE)
+def _follow(
+    backtester: Backtester, fitted: Rival, before: DecodedStep, branch: Branch
+) -> tuple[Counter[str], Json | None]:
+    values = fitted.overall | fitted.earlier_levels.get(before.level, fitted.per_level)
+    rival = max(backtester.survivors, key=lambda rival: rival.values == values)
+    backtester.survivors = [rival]
+    counts, miss = Counter[str](), None
+    for index, step in enumerate(unpack_steps(*branch.packed_steps)):
+        claimed_before, cleared = rival.claimed, step.level > before.level
+        changed = np.asarray(step.grid != before.grid)
+        backtester.advance(step)
+        before = step
+        if not branch.unseen[index] or not backtester.verdict.get("checked"):
+            continue
+        mismatch = backtester.verdict.get("mismatch", {})
+        causes = mismatch.get("causes", [])
+        raised = RAISED in causes
+        goal = not raised and cleared != any("is_goal" in cause for cause in causes)
+        counts.update(checked=1, exact=not causes, goals=cleared)
+        counts.update(goals_predicted=goal, goals_found=goal and cleared)
+        if not cleared and not step.dead:
+            # As in a backtest, bars count neither for nor against a world model on the board.
+            changed &= ~backtester.reader.bars.mask if backtester.reader else True
+            counts.update(changed=int(changed.sum()), claimed=rival.claimed - claimed_before)
+        if causes and not miss:
+            if raised and rival.error:
+                causes = ["the model raised {message}, on line {line}".format(**rival.error)]
+            grid = zlib.compress(bytes.fromhex(mismatch.get("predicted", "")))
+            miss = {"index": index, "causes": causes, "predicted": b64encode(grid).decode()}
+    return counts, miss
 
 
-def _predictions(model: WorldModel, state: State, steps: list[BranchStep]) -> Iterator[_Prediction]:
-    """As in a backtest, the state is threaded, and every step after an exception is wrong."""
-    state, error = (
-        deepcopy(state),
-        "the model has no state where the branch begins" * (state is None),
-    )
-    for step in steps:
-        if not error:
-            try:
-                state = model.step(state, Action(*step.action))
-                goal, dead, grid = bool(model.is_goal(state)), bool(model.is_dead(state)), None
-                if not step.cleared and not step.dead:
-                    grid = model.predict(state).copy()
-                    state = model.observe(state, _frames(step).copy()) if model.observe else state
-            except Exception as raised:
-                error = "the model raised {message}, on line {line}".format(**describe(raised))
-        yield _Prediction(error=error) if error else _Prediction(goal, dead, grid)
-
-
-def _causes(step: BranchStep, predicted: _Prediction) -> list[str]:
-    if predicted.error:
-        return [predicted.error]
-    causes, grid = [], predicted.grid
-    if predicted.goal != step.cleared:
-        causes.append(f"is_goal was wrongly {predicted.goal}")
-    if not step.cleared and predicted.dead != step.dead:
-        causes.append(f"is_dead was wrongly {predicted.dead}")
-    if grid is not None and ((grid >= 0) & (grid != _frames(step)[-1])).any():
-        causes.append(FRAME_DIFFERS)
-    return causes
-
-
-def _frames(step: BranchStep) -> NDArray[np.int8]:
-    return np.frombuffer(step.frames, np.int8).reshape(-1, SIDE, SIDE)
-
-
-def _packed(predicted: _Prediction, causes: list[str]) -> str:
-    if predicted.grid is None or FRAME_DIFFERS not in causes:
-        return ""
-    cells = np.clip(predicted.grid.astype(int), -1, 99).astype(np.int8)
-    return b64encode(zlib.compress(cells.tobytes())).decode()
+def _in_fork[Result](work: Callable[[], Result]) -> Result:
+    answers, answering = Pipe(duplex=False)
+    if (pid := os.fork()) == 0:
+        try:
+            answering.send((work(), None))
+        except BaseException as error:
+            answering.send((None, describe(error)))
+        finally:
+            os._exit(0)
+    answering.close()
+    result: Result
+    try:
+        result, failure = answers.recv()
+    except EOFError:
+        raise ContractError("the world model ended its own process") from None
+    finally:
+        answers.close()
+        os.waitpid(pid, 0)
+    if failure:
+        raise ContractError(failure["message"], failure["line"])
+    return result

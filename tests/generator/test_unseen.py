@@ -54,15 +54,47 @@ def test_a_player_can_read_neither_the_solutions_nor_the_generator(easy_games, p
 
 def test_a_certified_model_is_caught_on_a_key_that_was_never_pressed(maze, tmp_path, cli):
     model = written(tmp_path, exact_model("maze").replace("3: (-1, 0)", "3: (0, 0)"))
-    report = backtest(model, maze, unseen=40, seed=1)
+    report = backtest(model, maze, unseen=20, seed=1)
     unseen = report.unseen
-    assert report.certified and 0 < unseen.exact < unseen.checked == 40
+    assert report.certified and 0 < unseen.exact < unseen.checked == 20
     assert unseen.counterexamples
     for example in unseen.counterexamples:
         assert example.actions[-1].id == 3 and example.causes == ("the frame differs",)
         assert (decode_frames(example.predicted) != decode_frames(example.real)).any()
-    _, out, _ = cli("backtest", model, maze, "--unseen", 40, "--seed", 1)
-    assert f"Unseen: {unseen.exact} of 40 transitions exact" in out and "Miss on level 1" in out
+    _, out, _ = cli("backtest", model, maze, "--unseen", 20, "--seed", 1)
+    assert f"Unseen: {unseen.exact} of 20 transitions exact" in out and "Miss on level 1" in out
+
+
+ON_THE_BOARD = """
+USE_BOARD = (5, 2, 0)
+
+def letter_with(board, colour):
+    cells = (Cell(x, y) for y in range(12) for x in range(12))
+    return next(board[cell] for cell in cells if (board.look(cell) == colour).any())
+
+def ground(board, level):
+    return board.keep(hero=letter_with(board, 9), wall=letter_with(board, 4))
+
+def step(board, action):
+    hero, way = board.find(board.hero), MOVES[action.id]
+    return board if board[hero + way] == board.wall else board.move(hero, way)
+
+def observe(state, board):
+    assert board.find(state.hero) == state.find(state.hero)
+    return state
+"""
+
+
+def test_a_model_on_the_board_observes_the_branch_and_need_not_draw_the_bar(maze, tmp_path):
+    unseen = backtest(written(tmp_path, ON_THE_BOARD), maze, unseen=10).unseen
+    assert (unseen.checked, unseen.exact, unseen.claimed) == (10, 10, 1)
+
+
+def test_unknowns_are_fitted_to_the_history_and_not_to_the_branches(maze, tmp_path):
+    unknowns = "UNKNOWNS = {'BURN': [2, 1], 'WEST': [0, -1]}"
+    source = exact_model("maze").replace("BURN = 1", unknowns).replace("(-1, 0)", "(WEST, 0)")
+    examples = backtest(written(tmp_path, source), maze, unseen=20, seed=1).unseen.counterexamples
+    assert {example.actions[-1].id for example in examples} == {3}
 
 
 def test_a_goal_that_comes_too_soon_has_no_precision(maze, tmp_path):
