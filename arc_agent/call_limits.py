@@ -42,6 +42,7 @@ class CallLimiter:
         self._spending: dict[_Caller, Spending] = {}
         self._versions: dict[_Caller, int] = {}
         self._holders: set[_Caller] = set()
+        self._dearest_calls: dict[_Caller, float] = {}
         self._waiting: dict[_Caller, asyncio.Future[bool]] = {}
 
     def out_of_money(self, run: Path) -> bool:
@@ -93,7 +94,12 @@ class CallLimiter:
 
     def _charge(self, run: Path, record: Record) -> None:
         caller = _Caller(run, record.stream)
-        self._spending.setdefault(caller, Spending(record.stream)).apply(record)
+        spending = self._spending.setdefault(caller, Spending(record.stream))
+        before = spending.cost
+        spending.apply(record)
+        self._dearest_calls[caller] = max(
+            self._dearest_calls.get(caller, 0), spending.cost - before
+        )
 
     def _forget(self, caller: _Caller) -> None:
         self._holders.discard(caller)
@@ -101,12 +107,17 @@ class CallLimiter:
             granted.set_result(False)
 
     def _runs_without_room(self) -> set[Path]:
-        return {
-            run
-            for budget in self._budgets
-            if sum(held.run in budget.runs for held in self._holders) >= budget.max_concurrent_calls
-            for run in budget.runs
-        }
+        return {run for budget in self._budgets if self._is_full(budget) for run in budget.runs}
+
+    def _is_full(self, budget: Budget) -> bool:
+        """Also true while the calls in flight may use up the money, until their cost is known."""
+        calls = sum(held.run in budget.runs for held in self._holders)
+        if calls >= budget.max_concurrent_calls:
+            return True
+        if budget.max_cost is None:
+            return False
+        costs = (cost for caller, cost in self._dearest_calls.items() if caller.run in budget.runs)
+        return 0 < budget.max_cost - self._cost(budget) <= calls * max(costs, default=0)
 
     def _grant(self) -> None:
         if not self._waiting:

@@ -24,7 +24,7 @@ class EpisodeContext:
     game: GameConnection
     sandboxes: Sandboxes
     permits: CallPermits
-    # Passes on to the user's terminal what a game or a plug-in has printed.
+    # Passes on to the user's terminal a notice, or what a game or a plug-in has printed.
     show_output: Callable[[str], None]
     inbox: Inbox = field(default_factory=Inbox)
     # Is closed when the loop ends. A player adds to it what it must release.

@@ -42,12 +42,18 @@ def profile_for(config: Config, model: str) -> Profile | None:
 
 
 def _located(model: str, fields: dict[str, Any]) -> Profile:
-    """The base URL is settled here, as actors on other machines lack the driver's variables."""
-    name = URL_VARIABLES[fields["provider"]]
-    base_url = fields.get("base_url") or variable(name)
-    if fields["provider"] == "compatible" and not base_url:
-        raise BadInput(f"{model}: no server: set {name}, or base_url in a profile")
-    try:
-        return Profile.model_validate(fields | {"base_url": base_url})
-    except ValidationError as error:
-        raise BadInput(f"{name}: {explain(error)}") from None
+    """Variables are read here, as actors on other machines lack the driver's."""
+    if fields.get("cloud"):
+        return Profile.model_validate(fields)
+    variables = {"base_url": URL_VARIABLES[fields["provider"]]}
+    if fields["provider"] == "anthropic":
+        variables["workspace_id"] = "ANTHROPIC_WORKSPACE_ID"
+    for field, name in variables.items():
+        fields = fields | {field: fields.get(field) or variable(name)}
+        try:
+            profile = Profile.model_validate(fields)
+        except ValidationError as error:
+            raise BadInput(f"{name}: {explain(error)}") from None
+    if not profile.url:
+        raise BadInput(f"{model}: no server: set {variables['base_url']}, or base_url in a profile")
+    return profile

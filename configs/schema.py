@@ -27,6 +27,7 @@ class Limits(Section):
     max_idle_replies: PositiveInt = 4
     max_retries: int = Field(default=8, ge=0)
     retry_seconds: Positive = 2.0
+    max_outage_seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     game_step_seconds: Positive = 10.0
     plugin_turn_seconds: Positive = 1800.0
     max_memory_mb: int | None = Field(default=None, ge=256)
@@ -90,6 +91,12 @@ class Config(Section):
     @property
     def remote(self) -> bool:
         return self.mode in ("online", "competition")
+
+    @property
+    def outage_seconds(self) -> float:
+        """A local run that stops can be resumed at any time, but a scorecard would expire."""
+        given = self.limits.max_outage_seconds
+        return given if given is not None else 6 * 3600 if self.remote else 0
 
     @property
     def reserves(self) -> list[str]:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from events.folds.commits import Commits
+from events.folds.model_calls import ModelCalls
 from events.folds.spending import Spending
 from events.folds.theory import Theory
 
 
 @dataclass
-class Episode(Commits, Theory, Spending):
+class Episode(Commits, ModelCalls, Theory, Spending):
     """One attempt at one game. Its fields are described in the folds of `events/folds/`."""

@@ -29,6 +29,9 @@ from events.values import (
 )
 
 RUN_STREAM = "run"
+FailureCause = Literal[
+    "transient", "quota", "refusal", "truncated", "overflow", "unsupported", "fatal"
+]
 
 
 # The run's own stream.
@@ -246,7 +249,11 @@ class ModelCallStarted(Value):
 
 
 class ModelReplied(Value):
-    """A complete reply. `output` is the provider's own, and goes back to it verbatim."""
+    """A complete reply. `output` is the provider's own, and goes back to it verbatim.
+
+    `unreported` is an estimate of the tokens that the server did not count, and `cost` includes it.
+    `context_tokens` is the size of the conversation, where that is not the total of the usage.
+    """
 
     kind: Literal["model_replied"] = "model_replied"
     model: str
@@ -256,18 +263,25 @@ class ModelReplied(Value):
     calls: tuple[Call, ...] = ()
     usage: Usage = Usage()
     cost: float | None = None
+    unreported: Usage = Usage()
+    context_tokens: int | None = None
 
 
 class ModelCallFailed(Value):
-    """A call with no usable reply. What it was billed still counts."""
+    """A call with no usable reply. What it was billed still counts, as in `ModelReplied`.
+
+    If the cause is `unsupported`, `feature` is what later calls must do without.
+    """
 
     kind: Literal["model_call_failed"] = "model_call_failed"
     model: str
-    cause: Literal["transient", "refusal", "truncated", "overflow", "fatal"]
+    cause: FailureCause
     detail: str
     retry_after: float | None = None
     usage: Usage = Usage()
     cost: float | None = None
+    unreported: Usage = Usage()
+    feature: str | None = None
 
 
 class ToolCalled(Value):

@@ -88,8 +88,12 @@ class Usage(Value):
     output: NonNegativeInt = 0
 
     @property
+    def prompt(self) -> int:
+        return self.input + self.cache_read + self.cache_write
+
+    @property
     def total(self) -> int:
-        return self.input + self.cache_read + self.cache_write + self.output
+        return self.prompt + self.output
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: count + getattr(other, name) for name, count in self})

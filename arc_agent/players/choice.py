@@ -9,8 +9,8 @@ from arc_agent.players.language_model import LanguageModelPlayer
 from arc_agent.players.playback import PlaybackPlayer
 from arc_agent.players.plugin import PluginPlayer
 from arc_agent.players.protocol import Player
+from arc_agent.providers.keys import key_for
 from arc_common.errors import BadInput
-from configs.loading import secret
 from configs.profiles import profile_for, profile_names
 from configs.schema import Config
 from events.values import ActionList
@@ -30,8 +30,7 @@ def choose_player(name: str, config: Config, read_action_lists: ActionListReader
         case "plugin", ":", path if path:
             return PluginPlayer(path)
     if profile := profile_for(config, name):
-        key = secret(profile.key_variable) if profile.key_variable else None
-        return LanguageModelPlayer(name, profile, key)
+        return LanguageModelPlayer(name, profile, key_for(profile))
     raise BadInput(
         f"unknown model {name!r}: use builtin, external, anthropic:ID, openai:ID, compatible:ID, "
         f"playback:PATH, plugin:MODULE:CLASS or a profile ({', '.join(profile_names(config))})"

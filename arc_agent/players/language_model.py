@@ -2,48 +2,58 @@
 
 import asyncio
 import hashlib
-import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import structlog
-from pydantic import SecretStr
 
 from arc_agent import providers
 from arc_agent.context import EpisodeContext
 from arc_agent.limits import stronger_model
+from arc_agent.players import failed_calls
 from arc_agent.players.protocol import Player
 from arc_agent.prompts import briefing
-from arc_agent.providers.pricing import has_price
+from arc_agent.providers.estimates import unreported
+from arc_agent.providers.keys import Key
+from arc_agent.providers.pricing import cost, has_price
 from arc_common.errors import BadInput
 from configs.schema import Config, Profile
 from events import types as e
 from events.episode import Episode
-from events.folds.dialogue import Conversation, Dialogue
+from events.folds.dialogue import Conversation
 from events.journal import Unrecordable
+from events.values import Usage
 
-_LONGEST_BACKOFF, _LONGEST_RETRY_AFTER = 120.0, 900.0
 _REPLIES_FOR_NOTES = 2
 _LOST_CALL = "the run was stopped, or its Deliberator actor died, while this call was in flight"
 
 
-@dataclass(frozen=True)
+@dataclass
 class LanguageModelPlayer(Player):
     name: str
     profile: Profile
-    key: SecretStr | None
+    key: Key
 
     def check(self, config: Config) -> None:
+        """Checking also fits the profile to what the model supports."""
+        asked, self.profile = self.profile, asyncio.run(providers.check(self.profile, self.key))
         if config.limits.max_cost and not has_price(self.profile):
             raise BadInput(
                 f"{self.name} has no known price, so a cost limit cannot be kept: "
                 "give its profile a price"
             )
-        asyncio.run(providers.check(self.profile, self.key))
+        changed = {
+            name: value
+            for name, value in self.profile
+            if value != getattr(asked, name) and name not in ("output_ceiling", "price")
+        }
+        if changed:
+            warning = f"{self.name} lacks part of what its profile asks for, so it plays with"
+            structlog.get_logger().warning(warning, **changed)
 
     def can_hand_over(self, episode: Episode) -> bool:
         """True once the model has had its chance to save the conversation in its notes."""
         conversation = episode.conversation
-        if conversation is None or conversation.overflowed:
+        if conversation is None or conversation.overflowed or conversation.rejected:
             return True
         turns = _since_handover(conversation) or []
         saved = any(
@@ -56,19 +66,35 @@ class LanguageModelPlayer(Player):
     async def take_turn(self, context: EpisodeContext) -> None:
         episode, journal = context.episode, context.journal
         if episode.awaiting_reply:
-            journal.add(e.ModelCallFailed(model=self.name, cause="transient", detail=_LOST_CALL))
-        elif ending := _ending_after_failures(episode, context.config.limits.max_retries):
+            journal.add(await asyncio.to_thread(self._lost_call, episode))
+        elif ending := failed_calls.ending(episode, context.config):
             journal.add(ending)
         elif episode.conversation is None or self.can_hand_over(episode):
-            journal.add(*await asyncio.to_thread(briefing.open_conversation, episode))
+            journal.add(*await asyncio.to_thread(_fresh_conversation, episode))
         else:
             self._prompt(context, episode.conversation)
             await self._ask(context, episode.conversation)
 
+    def _lost_call(self, episode: Episode) -> e.ModelCallFailed:
+        """The provider bills a call that nobody heard the end of, so an estimate is counted."""
+        profile, used = failed_calls.next_profile(self.profile, episode), Usage()
+        if episode.conversation:
+            seconds = episode.seconds - episode.call_began
+            used = unreported(profile, episode.conversation, Usage(), 0, seconds)
+        return e.ModelCallFailed(
+            model=self.name,
+            cause="transient",
+            detail=_LOST_CALL,
+            unreported=used,
+            cost=cost(profile, used),
+        )
+
     def _prompt(self, context: EpisodeContext, conversation: Conversation) -> None:
         """Ask for notes before a handover, or for a tool call after a reply that had none."""
         leaving = stronger_model(context.episode, context.config.escalation) is not None
-        full = conversation.tokens >= self.profile.handover_tokens
+        # Where the provider compacts, a handover is only for when that has failed.
+        compacts = failed_calls.next_profile(self.profile, context.episode).compaction == "provider"
+        full = conversation.tokens >= self.profile.handover_tokens * (2 if compacts else 1)
         if (leaving or full) and _since_handover(conversation) is None:
             context.journal.add(e.AgentTold(purpose="handover", text=briefing.HANDOVER))
         elif isinstance(conversation.turns[-1], e.ModelReplied):
@@ -77,14 +103,20 @@ class LanguageModelPlayer(Player):
     async def _ask(self, context: EpisodeContext, conversation: Conversation) -> None:
         episode, journal = context.episode, context.journal
         await journal.flush()
-        await asyncio.sleep(_wait_before_retry(episode, context.config.limits.retry_seconds))
+        retry_seconds = context.config.limits.retry_seconds
+        await asyncio.sleep(failed_calls.wait_before_retry(episode, retry_seconds))
         if not await context.begin_model_call():
             return
         # The provider sees this key, so it must not name the game.
         cache_key = hashlib.sha256(f"{context.run_id}/{episode.stream}".encode()).hexdigest()[:32]
-        reply = await providers.ask(self.name, self.profile, self.key, conversation, cache_key)
+        profile = failed_calls.next_profile(self.profile, episode)
+        reply = await providers.ask(self.name, profile, self.key, conversation, cache_key)
         try:
-            journal.add(reply, *_sequel(episode, reply))
+            if isinstance(reply, e.ModelReplied):
+                calls = (e.ToolCalled(call=call, seen_step=episode.steps) for call in reply.calls)
+                journal.add(reply, *calls)
+            else:
+                self._add_failure(context, reply)
         except Unrecordable as error:
             # The reply is useless, but it was paid for, and the next one may be sound.
             journal.add(
@@ -93,10 +125,36 @@ class LanguageModelPlayer(Player):
                     cause="transient",
                     detail=str(error),
                     usage=reply.usage,
+                    unreported=reply.unreported,
                     cost=reply.cost,
                 )
             )
         await journal.flush()
+
+    def _add_failure(self, context: EpisodeContext, failure: e.ModelCallFailed) -> None:
+        episode, journal = context.episode, context.journal
+        journal.add(failure := failed_calls.with_feature(failure, self.profile, episode))
+        if notice := failed_calls.notice(episode, context.config):
+            context.show_output(notice)
+        if failure.cause == "truncated" and failed_calls.times_asked_for_less(
+            self.profile, episode
+        ):
+            journal.add(e.AgentTold(purpose="nudge", text=briefing.AFTER_FAILURE["truncated"]))
+
+
+def _fresh_conversation(episode: Episode) -> list[e.Event]:
+    """The same context would be refused again, so each refusal in a row leaves more of it out.
+
+    The first drops the history, the second the image, and the third the notes.
+    """
+    refusals = failed_calls.count(episode, "refusal")
+    opened, told = briefing.open_conversation(
+        replace(episode, notes="") if refusals > 2 else episode
+    )
+    if not refusals:
+        return [opened, told]
+    told = told.model_copy(update={"image": b""}) if refusals > 1 else told
+    return [opened, told, e.AgentTold(purpose="nudge", text=briefing.AFTER_FAILURE["refusal"])]
 
 
 def _since_handover(conversation: Conversation) -> list[object] | None:
@@ -104,41 +162,3 @@ def _since_handover(conversation: Conversation) -> list[object] | None:
         if isinstance(turn, e.AgentTold) and turn.purpose == "handover":
             return [*conversation.turns[index + 1 :]]
     return None
-
-
-def _ending_after_failures(episode: Dialogue, max_retries: int) -> e.EpisodeEnded | None:
-    if not (failures := episode.failures):
-        return None
-    name, last = episode.model, failures[-1]
-    if last.cause == "fatal":
-        return e.EpisodeEnded.because("player_failed", f"{name} failed: {last.detail}")
-    if sum(failure.cause == "overflow" for failure in failures) > 1:
-        detail = f"even a fresh conversation is too long for {name}: {last.detail}"
-        return e.EpisodeEnded.because("player_failed", detail)
-    if len(failures) > max_retries:
-        detail = f"{name} failed {len(failures)} times in a row: {last.detail}"
-        passing = last.cause == "transient"
-        return e.EpisodeEnded.because(
-            "provider_unavailable" if passing else "player_failed", detail
-        )
-    return None
-
-
-def _wait_before_retry(episode: Dialogue, retry_seconds: float) -> float:
-    if not episode.failures or (last := episode.failures[-1]).cause != "transient":
-        return 0
-    backoff: float = min(retry_seconds * 2 ** (len(episode.failures) - 1), _LONGEST_BACKOFF)
-    # The jitter keeps games that were refused together from coming back together.
-    return max(
-        min(last.retry_after or 0, _LONGEST_RETRY_AFTER), backoff * random.uniform(0.75, 1.25)
-    )
-
-
-def _sequel(episode: Episode, reply: e.ModelReplied | e.ModelCallFailed) -> list[e.Event]:
-    if isinstance(reply, e.ModelReplied):
-        return [e.ToolCalled(call=call, seen_step=episode.steps) for call in reply.calls]
-    structlog.get_logger().warning(
-        "model call failed", game=episode.stream, cause=reply.cause, detail=reply.detail[:200]
-    )
-    advice = briefing.AFTER_FAILURE.get(reply.cause)
-    return [e.AgentTold(purpose="nudge", text=advice)] if advice else []

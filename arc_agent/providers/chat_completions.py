@@ -1,14 +1,18 @@
-"""Chat Completions, as vLLM, llama.cpp, OpenRouter and their like serve it."""
+"""Chat Completions, as vLLM, llama.cpp, Ollama, OpenRouter, Gemini and their like serve it."""
 
+from contextlib import suppress
 from itertools import groupby
 
-import openai
 import orjson
 
+from arc_agent.providers import features
+from arc_agent.providers.caching import cache_mark, lifetimes
+from arc_agent.providers.estimates import fewest_prompt_tokens
 from arc_agent.providers.failures import Failure, cut_short, out_of_tokens
-from arc_agent.providers.openai_client import function, image_url, make_client, split_usage
+from arc_agent.providers.openai_client import function, image_url, make_client, split_usage, try_key
+from arc_agent.providers.pricing import terms_in
 from arc_agent.providers.reply import Draft, Json, as_object, is_empty
-from configs.schema import Profile
+from configs.schema import Price, Profile
 from events.folds.dialogue import Conversation, Turn
 from events.types import AgentTold, ModelReplied, ToolAnswered
 
@@ -16,6 +20,14 @@ from events.types import AgentTold, ModelReplied, ToolAnswered
 TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
 MODELS_SHOWN = 8
 LONGEST_BOUND = 16
+# No server cuts a prompt to less than this, so a smaller count is simply not a real one.
+SHORTEST_CUT_PROMPT = 1024
+LISTED_PRICES = {
+    "input": "prompt",
+    "output": "completion",
+    "cache_read": "input_cache_read",
+    "cache_write": "input_cache_write",
+}
 
 
 class ChatCompletions:
@@ -40,41 +52,78 @@ class ChatCompletions:
         }
         if profile.effort:
             request["reasoning_effort"] = profile.effort
+        if profile.service_tier:
+            request["service_tier"] = profile.service_tier
+        if lifetimes(profile):
+            # The first mark lets all games share tools and prompt; the other follows the last turn.
+            mark = {"cache_control": cache_mark(profile)}
+            request["messages"][0]["content"] = [{"type": "text", "text": opening.system, **mark}]
+            request["extra_body"] = mark | profile.extra_body
         return request
 
     async def stream(self, request: Json, draft: Draft) -> None:
         message: Json = {"role": "assistant", "content": ""}
-        finish_reason = None
+        finish_reason, is_ollama = None, False
         async with await self._completions.create(**request, stream=True) as chunks:
             async for typed_chunk in chunks:
                 chunk: Json = typed_chunk.to_dict(warnings=False)
+                is_ollama |= chunk.get("system_fingerprint") == "fp_ollama"
+                draft.terms |= terms_in(chunk)
                 if usage := chunk.get("usage"):
-                    draft.usage = split_usage(
-                        usage.get("prompt_tokens"),
-                        usage.get("prompt_tokens_details"),
-                        usage.get("completion_tokens"),
-                    )
+                    _count(usage, draft)
                 for choice in chunk.get("choices") or ():
-                    _extend(message, choice.get("delta") or {})
+                    _extend(message, choice.get("delta") or {}, draft)
                     finish_reason = choice.get("finish_reason") or finish_reason
-        _require_complete(finish_reason, message)
+        _require_whole_prompt(draft, is_ollama)
+        _require_complete(finish_reason, message, draft)
         _take(message, draft)
 
-    async def check(self, profile: Profile) -> None:
-        served = [model.id for model in (await self._models.list()).data]
+    async def check(self, profile: Profile) -> Profile:
+        # Gemini lists `models/ID`, and takes the id with or without that.
+        listed = (await self._models.list()).data
+        served = {model.id.removeprefix("models/"): model for model in listed}
         # OpenRouter takes unlisted suffixes such as `:nitro`, and Ollama implies `:latest`.
-        if not {profile.id, profile.id.rpartition(":")[0], f"{profile.id}:latest"} & set(served):
-            choices = ", ".join(served[:MODELS_SHOWN]) + (", …" if served[MODELS_SHOWN:] else "")
+        name = profile.id.removeprefix("models/")
+        found = [
+            served[n] for n in (name, name.rpartition(":")[0], f"{name}:latest") if n in served
+        ]
+        if not found:
+            choices = ", ".join([*served][:MODELS_SHOWN]) + ", …" * (len(served) > MODELS_SHOWN)
             raise Failure("fatal", f"no such model at {profile.url}, which has: {choices}")
-        # Some servers list their models to anyone. A request with no messages tries the key.
-        try:
-            await self._client.post("/chat/completions", body={"model": profile.id}, cast_to=object)
-        except openai.APIStatusError as error:
-            if error.status_code in (401, 403):
-                raise
+        # Some servers list their models to anyone.
+        await try_key(self._client, "/chat/completions", profile.id, 401, 403)
+        return _as_listed(profile, found[0].to_dict(warnings=False))
 
     async def close(self) -> None:
         await self._client.close()
+
+
+def _as_listed(profile: Profile, model: Json) -> Profile:
+    """OpenRouter's list says what a model takes, how much it can write, and what it costs."""
+    if "tools" not in (model.get("supported_parameters") or ["tools"]):
+        raise Failure("fatal", "this model cannot call tools")
+    if "image" not in ((model.get("architecture") or {}).get("input_modalities") or ["image"]):
+        profile = features.without(profile, [features.VISION])
+    most = (model.get("top_provider") or {}).get("max_completion_tokens")
+    price = profile.price
+    with suppress(KeyError, TypeError, ValueError):
+        rates = model["pricing"]
+        given = {ours: rates[theirs] for ours, theirs in LISTED_PRICES.items() if theirs in rates}
+        price = price or Price(**{name: float(rate) * 1e6 for name, rate in given.items()})
+    ceiling = profile.output_ceiling or most
+    return profile.model_copy(update={"output_ceiling": ceiling, "price": price})
+
+
+def _count(usage: Json, draft: Draft) -> None:
+    prompt = usage.get("prompt_tokens") or 0
+    # Gemini counts its thinking only in the total.
+    output = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - prompt)
+    draft.usage = split_usage(prompt, usage.get("prompt_tokens_details"), output)
+    draft.usage_is_final = draft.usage.total > 0
+    if isinstance(billed := usage.get("cost"), int | float) and billed >= 0:
+        # With the user's own key at OpenRouter, the cost is only its fee.
+        upstream = (usage.get("cost_details") or {}).get("upstream_inference_cost") or 0
+        draft.billed = billed + (upstream if usage.get("is_byok") else 0)
 
 
 def _without_long_bounds(schema: Json) -> Json:
@@ -120,13 +169,15 @@ def _sent_back(reply: ModelReplied) -> Json:
     return message
 
 
-def _extend(message: Json, delta: Json) -> None:
+def _extend(message: Json, delta: Json, draft: Draft) -> None:
     for name in TEXT_FIELDS:
         if delta.get(name):
+            draft.count_output(delta[name])
             message[name] = message.get(name, "") + delta[name]
     for piece in delta.get("reasoning_details") or ():
         _extend_reasoning(message.setdefault("reasoning_details", []), piece)
     for piece in delta.get("tool_calls") or ():
+        draft.count_output((piece.get("function") or {}).get("arguments"))
         _extend_calls(message.setdefault("tool_calls", []), piece)
 
 
@@ -156,12 +207,28 @@ def _extend_calls(calls: list[Json], piece: Json) -> None:
     call["function"]["arguments"] += text
 
 
-def _require_complete(finish_reason: str | None, message: Json) -> None:
-    if finish_reason == "content_filter" or message.get("refusal"):
+def _require_whole_prompt(draft: Draft, is_ollama: bool) -> None:
+    """Ollama and some others drop what does not fit, and only their count shows it."""
+    read, sent = draft.usage.prompt, fewest_prompt_tokens(draft.conversation)
+    # A router's count varies with the machine behind it, so other servers get a wide margin.
+    if SHORTEST_CUT_PROMPT <= read < (sent if is_ollama else sent / 2):
+        raise Failure(
+            "overflow",
+            f"the server cut the prompt: it read {read} tokens of at least {sent}. Give it more "
+            "context (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more), and keep "
+            "handover_tokens below that",
+        )
+
+
+def _require_complete(finish_reason: str | None, message: Json, draft: Draft) -> None:
+    # Gemini adds the filter's name.
+    if str(finish_reason).startswith("content_filter") or message.get("refusal"):
         raise Failure("refusal", message.get("refusal") or "a content filter stopped the reply")
     if finish_reason is None:
         raise cut_short()
     if finish_reason == "length":
+        if 0 < draft.usage.output < draft.profile.max_output_tokens / 2:
+            raise Failure("overflow", "the reply reached the end of the context window")
         raise out_of_tokens()
     if finish_reason in ("error", "abort"):
         raise Failure("transient", f"the reply stopped early: {finish_reason}")

@@ -17,6 +17,10 @@ APIS = {
     "openai": "openai_responses:OpenAIResponses",
     "compatible": "chat_completions:ChatCompletions",
 }
+_CLIENT_FIELDS = (
+    *("provider", "url", "timeout_seconds", "compaction"),
+    *("workspace_id", "cloud", "region", "project"),
+)
 
 
 class Api(Protocol):
@@ -26,7 +30,8 @@ class Api(Protocol):
     async def stream(self, request: Json, draft: Draft) -> None:
         """Fills `draft`, and raises unless the reply is complete."""
 
-    async def check(self, profile: Profile) -> None: ...
+    async def check(self, profile: Profile) -> Profile:
+        """Returns the profile, less what the server says that the model lacks."""
 
     async def close(self) -> None: ...
 
@@ -45,7 +50,7 @@ def connect(profile: Profile, key: SecretStr | None) -> Api:
 
 async def shared(profile: Profile, key: SecretStr | None) -> Api:
     loop = asyncio.get_running_loop()
-    identity = (loop, profile.provider, profile.url, profile.timeout_seconds, key)
+    identity = (loop, key, *(getattr(profile, name) for name in _CLIENT_FIELDS))
     if identity not in _clients:
         _clients[identity] = asyncio.create_task(asyncio.to_thread(connect, profile, key))
         keeper = asyncio.create_task(_keep_while_the_loop_runs(identity))

@@ -6,27 +6,35 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import SecretStr
 
 from arc_agent.providers.reply import well_formed
-
-Cause = Literal["transient", "refusal", "truncated", "overflow", "fatal"]
+from events.types import FailureCause as Cause
 
 MAX_DETAIL = 600
 
-# Only OpenAI has a code for a full context, so the others are known by their words.
+# Few servers have a code for these, so they are known by their words, whatever their status.
 OVERFLOW = re.compile(
-    r"context_length_exceeded|exceed_context_size|prompt is too long|maximum context length"
-    r"|maximum model length|exceeds? (the )?(available )?context|context size has been exceeded",
+    r"context_length_exceeded|exceed_context_size|(prompt|input) is too long"
+    r"|maximum (context|model|prompt) length|exceeds? (the )?(available )?context"
+    r"|context size has been exceeded|input token count.{0,20} exceeds"
+    r"|reduce the length of the messages|request too large for",
     re.IGNORECASE,
 )
-REFUSAL = re.compile(r"invalid_prompt|content_filter|_policy\b|policy_violation")
-# These come with status 429, or 500 from llama.cpp, but waiting does not help.
-HOPELESS = re.compile(
-    r"insufficient_quota|spend_limit_reached|billing_error|input is not supported|requires --jinja"
+QUOTA = re.compile(
+    r"insufficient_quota|spend_limit_reached|billing_(error|hard_limit|not_active)"
+    r"|credit balance is too low|specified (workspace )?API usage limits|key limit exceeded"
+    r"|requires more credits|insufficient (credits|balance)|credits are depleted|PerDay",
+    re.IGNORECASE,
 )
+REFUSAL_CODES = re.compile(r"invalid_prompt|content_filter|_policy\b|policy_violation")
+REFUSAL_WORDS = re.compile(
+    r"content (filtering|management) policy|requires moderation|PROHIBITED_CONTENT", re.IGNORECASE
+)
+# These come with status 500 from llama.cpp, but waiting does not help.
+HOPELESS = re.compile(r"input is not supported|requires --jinja")
 # Inside a stream there is no status, only the error's name.
 REJECTED = re.compile(r"\b(invalid_\w+|authentication_error|permission_error|not_found_error)\b")
 
@@ -64,25 +72,33 @@ def classify(error: Exception) -> Failure:
 
 def reported(body: Any, status: int | None = None) -> Failure:
     """The failure that a server describes in an error body or in an event of its stream."""
+    if isinstance(body, list) and body:  # Gemini wraps its errors in a list.
+        body = body[0]
     if isinstance(body, Mapping) and body.get("error"):
         body = body["error"]
     if not isinstance(body, Mapping):
         body = {"message": body}
-    details = body.get("details")
+    details, metadata = body.get("details"), body.get("metadata")
     code = details.get("error_code") if isinstance(details, Mapping) else body.get("code")
     if isinstance(code, int):
         status, code = status or code, None
-    names = " ".join(str(name) for name in (status, body.get("type"), code) if name)
+    parts = status, body.get("type"), code, body.get("param")
+    names = " ".join(str(name) for name in parts if name)
     message = str(body.get("message") or body.get("detail") or "no reason given")
-    return Failure(_cause(status, names, message), f"{names or 'error'}: {message}", status)
+    if isinstance(metadata, Mapping) and metadata.get("raw"):
+        message += f": {metadata['raw']}"  # OpenRouter keeps the provider's own error here.
+    cause = _cause(status, names, f"{names} {message} {details or ''}")
+    return Failure(cause, f"{names or 'error'}: {message}", status)
 
 
-def _cause(status: int | None, names: str, message: str) -> Cause:
-    if HOPELESS.search(f"{names} {message}"):
+def _cause(status: int | None, names: str, text: str) -> Cause:
+    if HOPELESS.search(text):
         return "fatal"
-    if status == 413 or OVERFLOW.search(f"{names} {message}"):
+    if status == 402 or QUOTA.search(text):
+        return "quota"
+    if status == 413 or OVERFLOW.search(text):
         return "overflow"
-    if REFUSAL.search(names):
+    if REFUSAL_CODES.search(names) or REFUSAL_WORDS.search(text):
         return "refusal"
     if status is None:
         return "fatal" if REJECTED.search(names) else "transient"

@@ -20,6 +20,15 @@ def make_client(profile: Profile, key: str) -> openai.AsyncOpenAI:
     )
 
 
+async def try_key(client: openai.AsyncOpenAI, path: str, model: str, *fatal: int) -> None:
+    """A request with no input is refused in any case, and its status shows whether for more."""
+    try:
+        await client.post(path, body={"model": model}, cast_to=object)
+    except openai.APIStatusError as error:
+        if error.status_code in fatal:
+            raise
+
+
 def function(tool: Json) -> Json:
     return {
         "name": tool["name"],

@@ -5,9 +5,11 @@ from typing import Any
 
 import openai
 
+from arc_agent.providers.caching import lasts_long
 from arc_agent.providers.failures import Failure, cut_short, out_of_tokens, reported
-from arc_agent.providers.openai_client import function, image_url, make_client, split_usage
-from arc_agent.providers.reply import Draft, Json, is_empty
+from arc_agent.providers.openai_client import function, image_url, make_client, split_usage, try_key
+from arc_agent.providers.pricing import terms_in
+from arc_agent.providers.reply import Draft, Json, is_empty, since_compaction
 from configs.schema import Profile
 from events.folds.dialogue import Conversation, Turn
 from events.types import AgentTold, ModelReplied
@@ -20,14 +22,14 @@ class OpenAIResponses:
         self._responses, self._models = self._client.responses, self._client.models
 
     def request(self, profile: Profile, conversation: Conversation, cache_key: str) -> Json:
-        opening = conversation.opening
+        opening, turns = conversation.opening, since_compaction(conversation.turns)
         request: Json = {
             "model": profile.id,
             "max_output_tokens": profile.max_output_tokens,
             "instructions": opening.system,
             # Strict mode, the default, would make every optional argument required.
             "tools": [{"type": "function", **function(t), "strict": False} for t in opening.tools],
-            "input": [item for turn in conversation.turns for item in _items(turn, profile.vision)],
+            "input": [item for turn in turns for item in _items(turn, profile.vision)],
             "store": False,
             # At most 64 characters are allowed.
             "prompt_cache_key": sha256(cache_key.encode()).hexdigest(),
@@ -35,9 +37,17 @@ class OpenAIResponses:
         }
         if profile.thinking:
             request["include"] = ["reasoning.encrypted_content"]
+        if profile.thinking and profile.reasoning_summary:
             request["reasoning"] = {"summary": "auto"}
         if profile.effort:
             request.setdefault("reasoning", {})["effort"] = profile.effort
+        if profile.service_tier:
+            request["service_tier"] = profile.service_tier
+        if lasts_long(profile):
+            request["prompt_cache_options"] = {"ttl": profile.cache_ttl}
+        if profile.compaction == "provider":
+            compaction = {"type": "compaction", "compact_threshold": profile.handover_tokens}
+            request["context_management"] = [compaction]
         return request
 
     async def stream(self, request: Json, draft: Draft) -> None:
@@ -46,29 +56,39 @@ class OpenAIResponses:
         async with await self._responses.create(**request, stream=True) as events:
             async for event in events:
                 match event.type:
+                    case kind if kind.endswith((".delta", "output_item.added")):
+                        draft.count_output(getattr(event, "delta", ""))
                     case "response.output_item.done":
                         items.append(event.item.to_dict(warnings=False))
                     case "response.completed" | "response.incomplete" | "response.failed":
                         response = event.response.to_dict(warnings=False)
                         usage: Any = response.get("usage") or {}
+                        draft.usage_is_final, draft.terms = bool(usage), terms_in(response)
                         draft.usage = split_usage(
                             usage.get("input_tokens"),
                             usage.get("input_tokens_details"),
                             usage.get("output_tokens"),
                         )
                     case "error":
-                        raise reported({"code": event.code, "message": event.message})
+                        raise reported(
+                            {"code": event.code, "message": event.message, "param": event.param}
+                        )
         _require_complete(response)
         for item in items:
             _take(item, draft)
 
-    async def check(self, profile: Profile) -> None:
+    async def check(self, profile: Profile) -> Profile:
+        if profile.cloud:
+            # A cloud does not list a model under the name of its deployment.
+            await try_key(self._client, "/responses", profile.id, 401, 403, 404)
+            return profile
         try:
             await self._models.retrieve(profile.id)
         except openai.APIStatusError as error:
             # A restricted key may be allowed to call a model, yet not to look it up.
             if "api.model.read" not in error.message:
                 raise
+        return profile
 
     async def close(self) -> None:
         await self._client.close()

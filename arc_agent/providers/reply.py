@@ -1,11 +1,13 @@
 """A reply as it is read from a stream, and what every API's reply needs before it is logged."""
 
+import time
 from itertools import count
 from typing import Any
 
 import orjson
 
-from events.folds.dialogue import Conversation
+from configs.schema import Profile
+from events.folds.dialogue import Conversation, Turn
 from events.types import ModelReplied
 from events.values import Call, Usage
 
@@ -16,16 +18,33 @@ MAX_NESTING = 64
 
 
 class Draft:
-    """Outlives a failed stream, so that what was billed up to then is known."""
+    """Outlives a failed stream, so that what was billed up to then is known.
 
-    def __init__(self, conversation: Conversation) -> None:
+    `billed` is the cost in dollars, if the server states one, and `terms` has the tier it granted.
+    """
+
+    def __init__(self, profile: Profile, conversation: Conversation) -> None:
+        self.profile, self.conversation = profile, conversation
         self.output: list[Json] = []
         self.text: list[str] = []
         self.reasoning: list[str] = []
         self.calls: list[Call] = []
-        self.usage = Usage()
+        self.usage, self.usage_is_final = Usage(), False
+        self.context_tokens: int | None = None
+        self.terms: dict[str, str] = {}
+        self.billed: float | None = None
+        self.began: float | None = None
+        self.characters = 0
         replies = (turn for turn in conversation.turns if isinstance(turn, ModelReplied))
         self._ids = {call.id for reply in replies for call in reply.calls}
+
+    def count_output(self, *pieces: object) -> None:
+        """Note that the model is writing, in case its usage never arrives."""
+        self.began = self.began or time.monotonic()
+        self.characters += sum(len(piece) for piece in pieces if isinstance(piece, str))
+
+    def seconds_writing(self) -> float:
+        return time.monotonic() - self.began if self.began else 0
 
     def add_call(self, call_id: str | None, tool: str | None, arguments: str) -> Call:
         """The id that the call ends up with must also go into `output`, to pair with its answer."""
@@ -42,7 +61,7 @@ class Draft:
         self.calls.append(call)
         return call
 
-    def finished(self, model: str, cost: float | None) -> ModelReplied:
+    def finished(self, model: str, unreported: Usage, cost: float | None) -> ModelReplied:
         return ModelReplied(
             model=model,
             output=tuple(well_formed(self.output)),
@@ -51,6 +70,8 @@ class Draft:
             calls=tuple(self.calls),
             usage=self.usage,
             cost=cost,
+            unreported=unreported,
+            context_tokens=self.context_tokens,
         )
 
 
@@ -77,6 +98,20 @@ def as_object(arguments: Json | str) -> Json:
 def is_empty(reply: ModelReplied) -> bool:
     """Such a reply is never sent back: the APIs reject a turn that is blank or only reasons."""
     return not reply.calls and not reply.text.strip()
+
+
+def since_compaction(turns: list[Turn]) -> list[Turn]:
+    """A provider's own summary stands in for everything before it."""
+    for index, turn in reversed(list(enumerate(turns))):
+        if isinstance(turn, ModelReplied) and not is_empty(turn):
+            for at, item in reversed(list(enumerate(turn.output))):
+                # Anthropic's has no content if the summary failed.
+                if item.get("type") == "compaction" and item.get("content", "sealed"):
+                    return [
+                        turn.model_copy(update={"output": turn.output[at:]}),
+                        *turns[index + 1 :],
+                    ]
+    return turns
 
 
 def well_formed[T](value: T) -> T:

@@ -10,12 +10,16 @@ Turn = e.AgentTold | e.ModelReplied | e.ToolAnswered
 
 @dataclass
 class Conversation:
-    """One context of a language model. `tokens` is its size at the last reply."""
+    """One context of a language model. `tokens` is its size at the last reply.
+
+    It cannot go on once it has `overflowed`, or the model has `rejected` what is in it.
+    """
 
     opening: e.ConversationOpened
     turns: list[Turn] = field(default_factory=list)
     tokens: int = 0
     overflowed: bool = False
+    rejected: bool = False
 
 
 @dataclass
@@ -51,12 +55,15 @@ class Dialogue(Lifecycle):
                 self.idle_replies = 0 if event.calls else self.idle_replies + 1
                 if self.conversation:
                     self.conversation.turns.append(event)
-                    self.conversation.tokens = event.usage.total
+                    used = event.usage.total + event.unreported.total
+                    self.conversation.tokens = event.context_tokens or used
             case "model_call_failed":
                 self.awaiting_reply = False
                 self.failures.append(event)
-                if self.conversation and event.cause == "overflow":
-                    self.conversation.overflowed = True
+                if conversation := self.conversation:
+                    conversation.overflowed |= event.cause == "overflow"
+                    # Reasoning is bound to the history, so its images cannot be taken out later.
+                    conversation.rejected |= event.cause == "refusal" or event.feature == "vision"
             case "tool_called":
                 self.awaiting_reply = False
                 self.calls.append(event)

@@ -10,6 +10,7 @@ from events.values import Call
 from tests.models.stand_ins.script import Fault, Say, Script, Seen, use
 
 EXACT_MODELS = Path(__file__).parents[2] / "testkit" / "world_models"
+MISS = "6:0,0"
 NOTES = "Search, then commit the plan."
 
 

@@ -26,3 +26,8 @@ def logged(kind, stream=None, folder=FOLDER):
 
 def fewest_actions(episode) -> int:
     return sum(map(len, SOLUTIONS[episode.game.game_id]))
+
+
+def play_flip(server, fields=None, **settings):
+    profiles = {"first": server.profile(**fields or {})} | settings.pop("profiles", {})
+    return play(games=["flip"], model="first", profiles=profiles, **settings)

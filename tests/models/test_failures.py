@@ -10,6 +10,14 @@ import pytest
 from arc_agent.providers.failures import MAX_DETAIL, classify, reported, without_key
 
 
+def gemini(message, quota=""):
+    return [{"error": {"message": message, "details": [{"violations": [{"quotaId": quota}]}]}}]
+
+
+def routed(raw):
+    return {"message": "Provider returned error", "metadata": {"raw": raw}}
+
+
 @pytest.mark.parametrize(
     ("status", "body", "cause"),
     [
@@ -27,6 +35,21 @@ from arc_agent.providers.failures import MAX_DETAIL, classify, reported, without
         (None, {"code": "rate_limit_exceeded", "message": "Wait."}, "transient"),
         (None, {"error": {"code": 401, "message": "No."}}, "fatal"),
         (None, {"error": "out of memory"}, "transient"),
+        (400, gemini("The input token count (1200293) exceeds the maximum allowed"), "overflow"),
+        (400, {"message": "Input is too long for requested model."}, "overflow"),
+        (400, {"error": "This model's maximum prompt length is 131072"}, "overflow"),
+        (429, {"message": "Request too large for gpt on tokens per min (TPM)"}, "overflow"),
+        (400, routed('{"message":"prompt is too long: 210000 tokens"}'), "overflow"),
+        (400, routed("Output blocked by content filtering policy"), "refusal"),
+        (400, {"code": "content_filter", "message": "The prompt was filtered."}, "refusal"),
+        (403, {"message": "This model requires moderation. Your input was flagged"}, "refusal"),
+        (402, {"type": "billing_error", "message": "Pay."}, "quota"),
+        (400, {"message": "You have reached your specified API usage limits."}, "quota"),
+        (429, {"details": {"error_code": "enforced_spend_limit_reached"}}, "quota"),
+        (403, {"message": "Key limit exceeded (total limit)."}, "quota"),
+        (429, gemini("You exceeded your current quota", "RequestsPerDayPerProject"), "quota"),
+        (429, gemini("You exceeded your current quota", "RequestsPerMinute"), "transient"),
+        (429, {"code": "resource_unavailable", "message": "Flex is full."}, "transient"),
     ],
 )
 def test_causes(status, body, cause):

@@ -35,3 +35,36 @@ def test_a_compatible_server_is_priced_by_its_host():
 
     assert has_price(at("https://openrouter.ai/api/v1"))
     assert not has_price(at("http://127.0.0.1:8080/v1"))
+
+
+def test_the_tier_that_was_asked_for_sets_the_price_unless_another_was_granted():
+    def gpt(**fields):
+        return Profile(provider="openai", id="gpt-5.6-sol", **fields)
+
+    standard = cost(gpt(), USAGE)
+    assert cost(gpt(service_tier="flex"), USAGE) == pytest.approx(standard / 2)
+    assert cost(gpt(extra_body={"service_tier": "priority"}), USAGE) == pytest.approx(standard * 2)
+    assert cost(gpt(service_tier="flex"), USAGE, {"service_tier": "default"}) == standard
+
+
+def test_a_dearer_tier_that_the_table_lacks_has_no_price():
+    assert has_price(Profile(provider="openai", id="gpt-5.6-sol", service_tier="priority"))
+    assert not has_price(Profile(provider="openai", id="gpt-4-turbo", service_tier="ultrafast"))
+
+
+@pytest.mark.parametrize("price", [None, Price(input=2, output=10, cache_write=2.5)])
+def test_a_long_cache_costs_twice_the_input_to_write(price):
+    profile = Profile(provider="openai", id="gpt-6.2-sol", cache_ttl="12h", price=price)
+    assert cost(profile, Usage(cache_write=100_000)) == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"cloud": "bedrock", "region": "us-east-1", "id": "anthropic.claude-opus-5-5"},
+        {"cloud": "vertex", "region": "global", "project": "mine", "id": "claude-opus-5-5"},
+        {"cloud": "azure", "base_url": "http://127.0.0.1/anthropic", "id": "claude-opus-5-5"},
+    ],
+)
+def test_a_cloud_is_priced_by_its_own_table(fields):
+    assert has_price(Profile(provider="anthropic", **fields))

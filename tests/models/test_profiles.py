@@ -77,12 +77,12 @@ def test_shipped_profiles_name_models_that_the_sdks_know():
 
 
 @pytest.mark.parametrize("preset", preset_names())
-def test_every_preset_resolves_and_all_but_one_can_have_a_cost_limit(preset):
+def test_every_preset_resolves_and_can_have_a_cost_limit(preset):
     config = load_config(preset)
     models = [config.model, config.escalation.model, config.fallback and config.fallback.model]
     profiles = [profile_for(config, model) for model in models if model]
     assert config != Config()
-    assert all(has_price(profile) for profile in profiles if profile) or preset == "claude-latest"
+    assert all(has_price(profile) for profile in profiles if profile)
 
 
 @pytest.mark.parametrize(

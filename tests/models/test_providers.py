@@ -9,57 +9,16 @@ from pathlib import Path
 import pytest
 from pydantic import SecretStr
 
-from arc_agent.providers import ask, check
+from arc_agent.providers import check
 from arc_agent.providers.pricing import cost
-from arc_common.errors import BadInput
-from events.folds.dialogue import Conversation
-from events.types import AgentTold, ConversationOpened, ModelReplied, ToolAnswered, parse_event
+from events.types import parse_event
 from events.values import Call, Usage
+from tests.models.chat import DONE, Chat, refusal_of
 from tests.models.stand_ins.dialect import PNG
 from tests.models.stand_ins.script import Say, in_order, use
-from tests.models.stand_ins.server import KEY, KEY_VARIABLE, RETRY_AFTER
+from tests.models.stand_ins.server import KEY, KEY_VARIABLE, RETRY_AFTER, UNFINISHED
 
-LOOK = {
-    "name": "look",
-    "description": "Looks.",
-    "input_schema": {"type": "object", "properties": {"at": {"type": "string"}}},
-}
-DONE = Say(text="Done.")
 WRONG_KEY = "sk-wrong-0123456789wxyz"
-
-
-class Chat:
-    """A conversation in which every reply has been through the log's JSON."""
-
-    def __init__(self, server, key=KEY, **fields):
-        self.server, self.profile = server, server.profile(**fields)
-        self.key = key and SecretStr(key)
-        opening = ConversationOpened(model="mine", system="Play well.", tools=(LOOK,))
-        self.conversation = Conversation(opening)
-        self.turns = self.conversation.turns
-        self.tell("Begin.")
-
-    def tell(self, text, image=b""):
-        self.turns.append(AgentTold(purpose="nudge", text=text, image=image))
-
-    def answer(self, reply, text="Seen.", image=b""):
-        for call in reply.calls:
-            self.turns.append(ToolAnswered(call_id=call.id, tool=call.tool, text=text, image=image))
-
-    def asking(self):
-        return ask("mine", self.profile, self.key, self.conversation, "a long cache key " * 9)
-
-    def ask(self):
-        reply = parse_event(asyncio.run(self.asking()).model_dump_json())
-        if isinstance(reply, ModelReplied):
-            self.turns.append(reply)
-        return reply
-
-
-def refusal_of(profile, key=KEY):
-    with pytest.raises(BadInput) as raised:
-        asyncio.run(check(profile, key and SecretStr(key)))
-    return str(raised.value)
 
 
 def test_reasoning_goes_back_verbatim_and_the_prefix_is_cached(serve, provider):
@@ -169,7 +128,7 @@ def test_an_id_from_an_earlier_reply_is_not_used_again(serve, provider):
         ("refusal", "refusal"),
         ("truncated", "truncated"),
         ("overflow", "overflow"),
-        ("no_credit", "fatal"),
+        ("no_credit", "quota"),
     ],
 )
 def test_a_fault_is_classified_billed_and_not_retried(serve, provider, fault, cause):
@@ -178,7 +137,8 @@ def test_a_fault_is_classified_billed_and_not_retried(serve, provider, fault, ca
 
     assert (failed.kind, failed.cause, len(server.bodies)) == ("model_call_failed", cause, 1)
     assert failed.usage == sum(server.reported, Usage())
-    assert failed.cost == cost(chat.profile, failed.usage)
+    assert (failed.unreported.output > 0) == (fault in UNFINISHED)
+    assert failed.cost == cost(chat.profile, failed.usage + failed.unreported)
     if fault == "rate_limit":
         assert failed.retry_after == RETRY_AFTER
     assert chat.ask().text == "Done."

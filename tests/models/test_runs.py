@@ -18,18 +18,12 @@ from events.types import (
 from events.values import Call
 from scoring.report import report
 from testkit import runs
-from tests.models.players import NOTES, after_level_one, dawdler, solver, spoiled
-from tests.models.runs import FOLDER, fewest_actions, logged, play
+from tests.models.players import MISS, NOTES, after_level_one, dawdler, solver, spoiled
+from tests.models.runs import FOLDER, fewest_actions, logged, play, play_flip
 from tests.models.stand_ins.script import Say, in_order, use
 from tests.models.stand_ins.server import KEY_VARIABLE
 
-MISS = "6:0,0"
 LEVEL_ONE_OF_FLIP = 3
-
-
-def play_flip(server, fields=None, **settings):
-    profiles = {"first": server.profile(**fields or {})} | settings.pop("profiles", {})
-    return play(games=["flip"], model="first", profiles=profiles, **settings)
 
 
 def test_three_games_have_three_deliberators_and_one_changes_provider(serve):

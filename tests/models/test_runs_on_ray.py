@@ -33,7 +33,7 @@ FAULTS = {
 }
 
 
-class Ordeal:
+class FaultyRun:
     """Each game meets every fault, two handovers and then the death of its Deliberator."""
 
     def __init__(self, folder):
@@ -44,17 +44,17 @@ class Ordeal:
             for game, provider in PLAYERS.items()
         }
         self._all_waiting = threading.Barrier(len(PLAYERS), self._kill_the_callers, timeout=120)
-        self._bereaved = set()
+        self._interrupted = set()
 
     def play(self):
         profiles = {s.provider: s.profile(handover_tokens=15_000) for s in self.servers.values()}
         self.run = play(on_ray, self.folder, game_models=PLAYERS, profiles=profiles)
 
     def _reply(self, game, seen):
-        # The overflow opened the second conversation, and a handover each later one.
+        # The refusal and the overflow each opened a conversation, and a handover each later one.
         conversations = sum(not earlier.replies for earlier in self.servers[game].seen)
-        if conversations == 4 and seen.replies and game not in self._bereaved:
-            self._bereaved.add(game)
+        if conversations == 5 and seen.replies and game not in self._interrupted:
+            self._interrupted.add(game)
             self._all_waiting.wait()
             return Say(fault="overload")  # Nobody is left to hear it, and nothing is billed.
         say = solver(game)(seen)
@@ -70,13 +70,13 @@ class Ordeal:
 
 
 @pytest.fixture(scope="module")
-def ordeal(shared_ray, tmp_path_factory):
-    ordeal = Ordeal(tmp_path_factory.mktemp("ordeal") / "run")
+def faulty(shared_ray, tmp_path_factory):
+    faulty = FaultyRun(tmp_path_factory.mktemp("faulty") / "run")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(KEY_VARIABLE, KEY)
-        ordeal.play()
-    yield ordeal
-    for server in ordeal.servers.values():
+        faulty.play()
+    yield faulty
+    for server in faulty.servers.values():
         server.stop()
 
 
@@ -85,37 +85,40 @@ def game(request):
     return request.param
 
 
-def events_of(ordeal, game, kind):
-    return logged(kind, ordeal.run.find(game).stream, ordeal.folder)
+def events_of(faulty, game, kind):
+    return logged(kind, faulty.run.find(game).stream, faulty.folder)
 
 
-def test_the_game_is_won_through_every_fault_with_no_wasted_action(ordeal, game):
-    episode = ordeal.run.find(game)
-    causes = [failure.cause for failure in events_of(ordeal, game, ModelCallFailed)]
+def test_the_game_is_won_through_every_fault_with_no_wasted_action(faulty, game):
+    episode = faulty.run.find(game)
+    causes = [failure.cause for failure in events_of(faulty, game, ModelCallFailed)]
 
     assert (episode.ending.reason, episode.models) == ("won", [PLAYERS[game]])
     assert episode.steps == fewest_actions(episode)
     assert causes[:-1] == list(FAULTS.values())
-    assert ordeal.servers[game].seen[-1].images
+    assert faulty.servers[game].seen[-1].images
 
 
-def test_no_request_is_rejected_after_handovers_and_a_restart(ordeal, game):
-    server = ordeal.servers[game]
-    assert "Deliberator actor died" in events_of(ordeal, game, ModelCallFailed)[-1].detail
-    assert len(events_of(ordeal, game, ConversationOpened)) == 5
+def test_no_request_is_rejected_after_handovers_and_a_restart(faulty, game):
+    server = faulty.servers[game]
+    assert "Deliberator actor died" in events_of(faulty, game, ModelCallFailed)[-1].detail
+    assert len(events_of(faulty, game, ConversationOpened)) == 6
     assert NOTES in server.seen[-1].heard[0]
     assert server.rejections == []
 
 
-def test_every_call_is_in_the_log_and_in_the_cost(ordeal, game):
-    episode, server = ordeal.run.find(game), ordeal.servers[game]
-    assert len(events_of(ordeal, game, ModelReplied | ModelCallFailed)) == len(server.bodies)
+def test_every_call_is_in_the_log_and_in_the_cost(faulty, game):
+    episode, server = faulty.run.find(game), faulty.servers[game]
+    assert len(events_of(faulty, game, ModelReplied | ModelCallFailed)) == len(server.bodies)
     assert episode.usage == sum(server.reported, Usage())
     assert episode.usage.cache_read > 0
-    assert episode.cost == pytest.approx(cost(server.profile(), episode.usage))
+    failures = events_of(faulty, game, ModelCallFailed)
+    unreported = sum((failure.unreported for failure in failures), Usage())
+    assert failures[-1].unreported.cache_read > 0
+    assert episode.cost == pytest.approx(cost(server.profile(), episode.usage + unreported))
 
 
-def test_no_key_is_in_the_runs_folder(ordeal):
-    files = [path for path in ordeal.folder.rglob("*") if path.is_file()]
+def test_no_key_is_in_the_runs_folder(faulty):
+    files = [path for path in faulty.folder.rglob("*") if path.is_file()]
     assert files and not any(KEY.encode() in path.read_bytes() for path in files)
-    assert KEY not in repr(logged(object, folder=ordeal.folder))
+    assert KEY not in repr(logged(object, folder=faulty.folder))

@@ -12,6 +12,7 @@ from tests.models.stand_ins.dialect import (
     Rejected,
     Request,
     Stream,
+    cache_seconds,
     only_fields,
     read_png,
     require,
@@ -25,6 +26,7 @@ ERROR_TYPES = {
     429: "rate_limit_error",
     529: "overloaded_error",
 }
+COMPACTION_USAGE = Usage(input=7000, output=300)
 
 
 class AnthropicApi:
@@ -36,20 +38,35 @@ class AnthropicApi:
             "rate_limit": Rejected("This request would exceed your rate limit", 429),
             "overload": Rejected("Overloaded", 529),
             "overflow": Rejected("prompt is too long: 1000321 tokens > 1000000 maximum"),
-            "no_credit": Rejected("Limit reached", 429, "enforced_spend_limit_reached"),
+            "no_credit": Rejected("Your credit balance is too low to access the Anthropic API."),
+        }
+        self.features = {
+            "adaptive_thinking": (
+                lambda body: body.get("thinking", {}).get("type") == "adaptive",
+                "adaptive thinking is not supported on this model",
+            ),
+            "thinking": (lambda body: "thinking" in body, "this model does not support thinking"),
+            "effort": (
+                lambda body: "output_config" in body,
+                "This model does not support the effort parameter.",
+            ),
+            "long_replies": (
+                lambda body: body["max_tokens"] > 64_000,
+                "max_tokens: 128000 > 64000, which is the maximum allowed number of output tokens",
+            ),
         }
         self.midstream_error = self.error(self.faults["overload"])
 
     def error(self, rejected: Rejected) -> Json:
         error: Json = {"type": ERROR_TYPES[rejected.status], "message": rejected.message}
-        if rejected.code and rejected.status == 429:
-            error["details"] = {"error_code": rejected.code}
         return {"type": "error", "error": error}
 
     def read(self, body: Json) -> Request:
-        only_fields(body, MessageCreateParamsStreaming.__annotations__)
+        only_fields(body, [*MessageCreateParamsStreaming.__annotations__, "context_management"])
         require(1 <= body["max_tokens"] <= 128_000, "max_tokens: out of range")
-        require(body.get("thinking", {}).get("type") in (None, "adaptive"), "thinking: bad type")
+        thinking = body.get("thinking", {"type": "adaptive"})
+        if thinking["type"] != "adaptive":
+            require(1024 <= thinking["budget_tokens"] < body["max_tokens"], "budget_tokens: bad")
         effort = body.get("output_config", {}).get("effort", "high")
         require(effort in ("low", "medium", "high", "xhigh", "max"), "effort: bad value")
         require(body.get("tool_choice", {"type": "auto"})["type"] == "auto", "forced tool choice")
@@ -60,16 +77,24 @@ class AnthropicApi:
             require(not schema.keys() & {"oneOf", "anyOf", "allOf"}, "input_schema: a union")
         seen = Seen(body["model"], body["system"][0]["text"], [t["name"] for t in body["tools"]])
         _read_messages(body["messages"], seen)
-        history = [(False, body["system"]), (False, body["tools"])]
+        mark = body["messages"][-1]["content"][-1].get("cache_control", body.get("cache_control"))
+        require(body["system"][0]["cache_control"] == mark, "cache_control: lifetimes differ")
+        history = [(False, seen.system), (False, body["tools"])]
         for message in body["messages"]:
             if message["role"] == "assistant":
                 history.append((True, [_comparable(block) for block in message["content"]]))
             else:
-                history += [(False, block) for block in message["content"]]
-        return Request(seen, history, cached="cache_control" in body)
+                history += [(False, _unmarked(block)) for block in message["content"]]
+        request = Request(seen, history, cache_seconds(mark))
+        for edit in body.get("context_management", {}).get("edits", ()):
+            require(edit["type"] == "compact_20260112", "edits: unknown type")
+            request.compacts_at = edit["trigger"]["value"]
+            require(request.compacts_at >= 50_000, "trigger: too small")
+        return request
 
-    def write(self, say: Say, usage: Usage) -> Stream:
+    def write(self, say: Say, usage: Usage, body: Json, compacts: bool) -> Stream:
         counts = {
+            "speed": body.get("speed"),
             "input_tokens": usage.input,
             "cache_read_input_tokens": usage.cache_read,
             "cache_creation_input_tokens": usage.cache_write,
@@ -81,7 +106,7 @@ class AnthropicApi:
             {"type": "ping"},
         ]
         said = []
-        for index, (block, deltas, whole) in enumerate(_blocks(say)):
+        for index, (block, deltas, whole) in enumerate([_COMPACTION] * compacts + _blocks(say)):
             events.append({"type": "content_block_start", "index": index, "content_block": block})
             events += [{"type": "content_block_delta", "index": index, "delta": d} for d in deltas]
             events.append({"type": "content_block_stop", "index": index})
@@ -89,8 +114,28 @@ class AnthropicApi:
         natural = "tool_use" if say.calls else "end_turn"
         stop = {"refusal": "refusal", "truncated": "max_tokens"}.get(say.fault or "", natural)
         ending = {"delta": {"stop_reason": stop}, "usage": {"output_tokens": usage.output}}
+        extra = COMPACTION_USAGE if compacts else Usage()
+        if compacts:
+            used = {"input_tokens": extra.input, "output_tokens": extra.output}
+            own = counts | {"output_tokens": usage.output}
+            ending["usage"]["iterations"] = [
+                used | {"type": "compaction"},
+                own | {"type": "message"},
+            ]
         events += [{"type": "message_delta", **ending}, {"type": "message_stop"}]
-        return Stream(well_formed(said), events, unfinished=-2)
+        return Stream(well_formed(said), events, -2, extra)
+
+
+_SUMMARY = {"content": "What happened so far.", "encrypted_content": "sealed"}
+_COMPACTION = (
+    {"type": "compaction", "content": None},
+    [{"type": "compaction_delta", **_SUMMARY}],
+    _SUMMARY,
+)
+
+
+def _unmarked(block: Json) -> Json:
+    return {name: value for name, value in block.items() if name != "cache_control"}
 
 
 def _comparable(block: Json) -> Json:
@@ -129,7 +174,8 @@ def _blocks(say: Say) -> list[tuple[Json, list[Json], Json]]:
 
 
 def _read_messages(messages: list[Json], seen: Seen) -> None:
-    require(messages and messages[0]["role"] == "user", "the first message must be the user's")
+    summarised = messages[0]["content"][0]["type"] == "compaction"
+    require(summarised or messages[0]["role"] == "user", "the first message must be the user's")
     require(messages[-1]["role"] == "user", "this model does not support prefill")
     waiting: list[str] = []
     ids: list[str] = []

@@ -1,5 +1,6 @@
 """A stand-in for Chat Completions, with the demands of vLLM, llama.cpp and OpenRouter together."""
 
+import math
 import re
 from secrets import token_hex
 
@@ -23,6 +24,8 @@ from tests.models.stand_ins.script import Say, Seen, argument_text, pieces
 class ChatApi:
     path, base_path = "/v1/chat/completions", "/v1"
     names_events = bills_at_start = False
+    extra_fields: tuple[str, ...] = ()
+    fingerprint = None
 
     def __init__(self) -> None:
         self.faults = {
@@ -31,13 +34,31 @@ class ChatApi:
             "overflow": Rejected("request (5127 tokens) exceeds the available context size"),
             "no_credit": Rejected("Insufficient credits", 402),
         }
+        self.features = {
+            "images": (
+                lambda body: "'image_url'" in str(body["messages"]),
+                "image input is not supported - hint: you may need to provide the mmproj",
+            ),
+        }
         self.midstream_error = self.error(Rejected("Provider returned error", 502))
 
     def error(self, rejected: Rejected) -> Json:
         return {"error": {"code": rejected.status, "message": rejected.message}}
 
+    def listed(self, model: Json) -> Json:
+        return model
+
+    def counts(self, usage: Usage) -> Json | None:
+        cached = {"cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write}
+        return {
+            "prompt_tokens": usage.prompt,
+            "prompt_tokens_details": cached,
+            "completion_tokens": usage.output,
+            "total_tokens": usage.total,
+        }
+
     def read(self, body: Json) -> Request:
-        only_fields(body, CompletionCreateParamsStreaming.__annotations__)
+        only_fields(body, [*CompletionCreateParamsStreaming.__annotations__, *self.extra_fields])
         system, *messages = body["messages"]
         require(system["role"] == "system", "the system message must come first")
         require(messages[-1]["role"] != "assistant", "the last message is the assistant's")
@@ -47,13 +68,14 @@ class ChatApi:
             bounds = re.findall(rb'"max(?:Items|Length)":(\d+)', orjson.dumps(tool))
             require(all(int(bound) < 100 for bound in bounds), "too many repetitions in a grammar")
         tools = [tool["function"]["name"] for tool in body["tools"]]
-        seen = Seen(body["model"], system["content"], tools)
+        prompt = system["content"]
+        seen = Seen(body["model"], prompt if isinstance(prompt, str) else prompt[0]["text"], tools)
         _read_messages(messages, seen)
-        history = [(False, system), (False, body["tools"])]
+        history = [(False, seen.system), (False, body["tools"])]
         history += [(m["role"] == "assistant", _comparable(m)) for m in messages]
-        return Request(seen, history, cached=True)
+        return Request(seen, history, cache_seconds=math.inf)
 
-    def write(self, say: Say, usage: Usage) -> Stream:
+    def write(self, say: Say, usage: Usage, body: Json, compacts: bool) -> Stream:
         detail, signature = {"type": "reasoning.text", "index": 0}, token_hex(16)
         sealed = {"type": "reasoning.encrypted", "index": 1, "data": token_hex(16)}
         deltas: list[Json] = [{"role": "assistant", "content": None}]
@@ -76,16 +98,10 @@ class ChatApi:
             said.setdefault("tool_calls", []).append(whole)
         natural = "tool_calls" if say.calls else "stop"
         stop = {"refusal": "content_filter", "truncated": "length"}.get(say.fault or "", natural)
-        cached = {"cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write}
-        counts = {
-            "prompt_tokens": usage.total - usage.output,
-            "prompt_tokens_details": cached,
-            "completion_tokens": usage.output,
-        }
         events: list[Json | str] = [{"choices": [{"index": 0, "delta": d}]} for d in deltas]
         events += [
             {"choices": [{"index": 0, "delta": {}, "finish_reason": stop}]},
-            {"choices": [], "usage": counts},
+            {"choices": [], "usage": self.counts(usage), "system_fingerprint": self.fingerprint},
             "[DONE]",
         ]
         return Stream(_comparable(well_formed(said)), events, unfinished=-3)

@@ -1,8 +1,8 @@
 """What a stand-in server needs to know of one API."""
 
 from base64 import b64decode
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from events.values import Usage
@@ -20,11 +20,15 @@ class Rejected(Exception):
 
 @dataclass
 class Request:
-    """`history` is the prompt, the tools and then each turn, with whether the model said it."""
+    """`history` is the prompt, the tools and then each turn, with whether the model said it.
+
+    `compacts_at` is the size from which the server is asked to summarise the history.
+    """
 
     seen: Seen
     history: list[tuple[bool, Any]]
-    cached: bool
+    cache_seconds: float
+    compacts_at: int | None = None
 
 
 @dataclass
@@ -34,6 +38,8 @@ class Stream:
     said: Any
     events: list[Json | str]
     unfinished: int
+    # What was billed beyond the call's own usage.
+    extra: Usage = field(default_factory=Usage)
 
 
 class Dialect(Protocol):
@@ -43,11 +49,13 @@ class Dialect(Protocol):
     bills_at_start: bool
     faults: dict[str, Rejected]
     midstream_error: Json
+    # For each feature that a model may lack: whether a request uses it, and the server's words.
+    features: dict[str, tuple[Callable[[Json], object], str]]
 
     def read(self, body: Json) -> Request:
         """Raises Rejected for what the real API documents as an error."""
 
-    def write(self, say: Say, usage: Usage) -> Stream: ...
+    def write(self, say: Say, usage: Usage, body: Json, compacts: bool) -> Stream: ...
 
     def error(self, rejected: Rejected) -> Json: ...
 
@@ -55,6 +63,10 @@ class Dialect(Protocol):
 def require(condition: object, message: str) -> None:
     if not condition:
         raise Rejected(message)
+
+
+def cache_seconds(mark: Json | None) -> int:
+    return {"5m": 300, "1h": 3600}[mark.get("ttl", "5m")] if mark else 0
 
 
 def only_fields(value: Json, allowed: Iterable[str]) -> None:

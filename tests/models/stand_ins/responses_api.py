@@ -36,6 +36,34 @@ class ResponsesApi:
             "overflow": Rejected("Your input is too long", 400, "context_length_exceeded"),
             "no_credit": Rejected("You exceeded your current quota", 429, "insufficient_quota"),
         }
+        self.features = {
+            "summary": (
+                lambda body: "summary" in body.get("reasoning", {}),
+                "Your organization must be verified to generate reasoning summaries.",
+            ),
+            "xhigh": (
+                lambda body: body.get("reasoning", {}).get("effort") == "xhigh",
+                "Unsupported value: 'reasoning.effort' does not support 'xhigh' with this model.",
+            ),
+            "reasoning": (
+                lambda body: "include" in body,
+                "Encrypted content is not supported with this model.",
+            ),
+            "images": (
+                lambda body: "'input_image'" in str(body["input"]),
+                "Invalid content type. image_url is only supported by certain models.",
+            ),
+            "long_cache": (
+                lambda body: "prompt_cache_options" in body,
+                "prompt_cache_options is not supported on this model",
+            ),
+            "compaction": (
+                lambda body: "context_management" in body,
+                "Unknown parameter: 'context_management'.",
+            ),
+        }
+        # The tier that every call gets, whichever it asks for.
+        self.granted_tier = None
         error = {"code": "server_error", "message": "The server is overloaded"}
         self.midstream_error = {
             "type": "response.failed",
@@ -74,16 +102,24 @@ class ResponsesApi:
         )
         require(calls == answers, "No tool output found for function call")
         require(all(calls) and len(set(calls)) == len(calls), "Duplicate call_id")
-        return Request(seen, history, cached="prompt_cache_key" in body)
+        lifetime = body.get("prompt_cache_options", {}).get("ttl", "30m")
+        seconds = {"30m": 1800, "12h": 12 * 3600}[lifetime] if "prompt_cache_key" in body else 0
+        request = Request(seen, history, seconds)
+        for entry in body.get("context_management", ()):
+            require(entry["type"] == "compaction", "context_management: unknown type")
+            request.compacts_at = entry["compact_threshold"]
+        return request
 
-    def write(self, say: Say, usage: Usage) -> Stream:
-        items = _items(say)
+    def write(self, say: Say, usage: Usage, body: Json, compacts: bool) -> Stream:
+        summary = {"type": "compaction", "id": f"cmp_{token_hex(8)}", "encrypted_content": "sealed"}
+        items = [summary] * compacts + _items(say)
         events: list[Json | str] = [{"type": "response.created", "response": {"output": []}}]
         for index, item in enumerate(items):
             # Only the finished item has the encrypted reasoning.
             begun = {"type": item["type"], "id": item["id"]}
             events += [
                 {"type": "response.output_item.added", "output_index": index, "item": begun},
+                *_deltas(item),
                 {"type": "response.output_item.done", "output_index": index, "item": item},
             ]
         cached = {"cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write}
@@ -93,10 +129,20 @@ class ResponsesApi:
             "output_tokens": usage.output,
         }
         response: Json = {"status": "completed", "output": items, "usage": counts}
+        response["service_tier"] = self.granted_tier or body.get("service_tier", "default")
         if say.fault == "truncated":
             response.update(status="incomplete", incomplete_details={"reason": "max_output_tokens"})
         events.append({"type": f"response.{response['status']}", "response": response})
         return Stream(well_formed(items), events, unfinished=-1)
+
+
+def _deltas(item: Json) -> list[Json]:
+    texts = {
+        "reasoning_summary_text": "".join(part["text"] for part in item.get("summary", ())),
+        "output_text": "".join(part.get("text", "") for part in item.get("content", ())),
+        "function_call_arguments": item.get("arguments"),
+    }
+    return [{"type": f"response.{kind}.delta", "delta": t} for kind, t in texts.items() if t]
 
 
 def _items(say: Say) -> list[Json]:

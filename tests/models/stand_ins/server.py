@@ -1,6 +1,8 @@
 """A strict model API on loopback. It takes back only what it said, after what it said it to."""
 
 import json
+import math
+import re
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +28,10 @@ UNFINISHED = ("overload_midstream", "ended_early", "dropped", "garbled")
 
 
 class StandIn(ThreadingHTTPServer):
-    """`rejections` has the client's mistakes, never an injected fault."""
+    """`rejections` has the client's mistakes, never an injected fault.
+
+    `lacks` names the dialect's features that this model rejects. The cache ages with `clock`.
+    """
 
     def __init__(self, provider: Provider, script: Script) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -34,6 +39,10 @@ class StandIn(ThreadingHTTPServer):
         self.dialect: Dialect = DIALECTS[provider]()
         self.key: str | None = KEY
         self.model_info: Json = {"id": MODEL, "lifecycle": "active", "max_tokens": 128_000}
+        self.lacks: tuple[str, ...] = ()
+        self.workspace: str | None = None
+        self.clock = 0.0
+        self.paths: list[str] = []
         self.bodies: list[Json] = []
         self.seen: list[Seen] = []
         self.rejections: list[str] = []
@@ -41,18 +50,23 @@ class StandIn(ThreadingHTTPServer):
         self.ports: set[int] = set()
         self.reported: list[Usage] = []
         self._said: set[str] = set()
-        self._cache: set[str] = set()
+        self._cached_until: dict[str, float] = {}
         threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
+
+    @property
+    def model(self) -> str:
+        return self.model_info["id"]
 
     def stop(self) -> None:
         self.shutdown()
         self.server_close()
 
     def profile(self, **fields: Any) -> Profile:
+        path = "/v1" if fields.get("cloud") == "vertex" else self.dialect.base_path
         defaults = {
             "provider": self.provider,
-            "id": MODEL,
-            "base_url": f"http://127.0.0.1:{self.server_port}{self.dialect.base_path}",
+            "id": self.model,
+            "base_url": f"http://127.0.0.1:{self.server_port}{path}",
             "api_key_env": KEY_VARIABLE,
             "price": {"input": 4, "output": 20, "cache_read": 0.5, "cache_write": 5},
         }
@@ -60,6 +74,8 @@ class StandIn(ThreadingHTTPServer):
 
     def answer(self, body: Json) -> tuple[list[Json | str], Say]:
         request = self._read(body)
+        for uses, words in map(self.dialect.features.get, self.lacks):
+            require(not uses(body), words)
         prefixes = _digests(request.history)
         for (from_model, _), prefix in zip(request.history, prefixes, strict=True):
             require(not from_model or prefix in self._said, "history or reasoning was changed")
@@ -70,12 +86,19 @@ class StandIn(ThreadingHTTPServer):
         if not say.bare_ids:
             named = [c.model_copy(update={"id": c.id or f"id_{token_hex(6)}"}) for c in say.calls]
             say = replace(say, calls=tuple(named))
-        usage = self._count(request, prefixes)
-        stream = self.dialect.write(say, usage)
+        size = sum(map(_tokens, request.history))
+        compacts = size >= (request.compacts_at or math.inf)
+        if compacts:
+            del request.history[2:]
+        usage = self._count(request, prefixes[: len(request.history)])
+        if say.fault == "truncated":
+            limit = body.get("max_tokens") or body["max_output_tokens"]
+            usage = usage.model_copy(update={"output": limit})
+        stream = self.dialect.write(say, usage, body, compacts)
         if say.fault is None:
             self._said.add(_digests([*request.history, (True, stream.said)])[-1])
         if say.fault not in UNFINISHED:
-            self.reported.append(usage)
+            self.reported.append(usage + stream.extra)
             return stream.events, say
         if self.dialect.bills_at_start:
             self.reported.append(usage.model_copy(update={"output": 1}))
@@ -83,7 +106,7 @@ class StandIn(ThreadingHTTPServer):
         return stream.events[: stream.unfinished] + last.get(say.fault, []), say
 
     def _read(self, body: Json) -> Request:
-        if body.get("model") != MODEL:
+        if body.get("model") != self.model:
             raise Rejected(f"The model {body.get('model')} does not exist", 404, "model_not_found")
         require(body.get("stream") is True, "a reply this long must be streamed")
         try:
@@ -93,12 +116,17 @@ class StandIn(ThreadingHTTPServer):
 
     def _count(self, request: Request, prefixes: list[str]) -> Usage:
         """A token is four characters. What follows the longest prefix seen before is cached."""
-        sizes = [len(json.dumps(item)) // 4 for _, item in request.history]
-        if not request.cached:
+        sizes = list(map(_tokens, request.history))
+        if not request.cache_seconds:
             return Usage(input=sum(sizes), output=OUTPUT_TOKENS)
-        read = sum(size for size, at in zip(sizes, prefixes, strict=True) if at in self._cache)
-        self._cache.update(prefixes)
+        kept = (self._cached_until.get(prefix, -1) >= self.clock for prefix in prefixes)
+        read = sum(size for size, is_kept in zip(sizes, kept, strict=True) if is_kept)
+        self._cached_until |= dict.fromkeys(prefixes, self.clock + request.cache_seconds)
         return Usage(input=3, cache_read=read, cache_write=sum(sizes) - read, output=OUTPUT_TOKENS)
+
+
+def _tokens(entry: tuple[bool, Any]) -> int:
+    return len(json.dumps(entry[1])) // 4
 
 
 def _digests(history: list[tuple[bool, Any]]) -> list[str]:
@@ -125,9 +153,10 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             # llama.cpp and OpenRouter list their models to anyone.
             if self.path == "/v1/models" and self.server.provider == "compatible":
-                return self._send(200, {"object": "list", "data": [self.server.model_info]})
+                listed = self.server.dialect.listed(self.server.model_info)
+                return self._send(200, {"object": "list", "data": [listed]})
             self._authenticate()
-            if self.path != f"/v1/models/{MODEL}":
+            if self.path != f"/v1/models/{self.server.model}":
                 raise Rejected("No such model", 404, "model_not_found")
             self._send(200, self.server.model_info)
         except Rejected as rejected:
@@ -137,8 +166,14 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         try:
             self._authenticate()
-            if self.path != self.server.dialect.path:
+            path, body = self._without_cloud(body)
+            if path == "/v1/messages/count_tokens" and body["model"] == self.server.model:
+                return self._send(200, {"input_tokens": 8})
+            if path != self.server.dialect.path:
                 raise Rejected("No such path", 404)
+            beta = self.headers.get("anthropic-beta", "")
+            if "edits" in body.get("context_management", ()):
+                require("compact-2026-01-12" in beta, "context_management: not permitted")
             if body.keys() == {"model"}:
                 return self._reject(Rejected("'messages' is required"))
             self.server.bodies.append(body)
@@ -151,12 +186,26 @@ class _Handler(BaseHTTPRequestHandler):
             return self._reject(self.server.dialect.faults[say.fault])
         return self._stream(events, drop=say.fault == "dropped")
 
+    def _without_cloud(self, body: Json) -> tuple[str, Json]:
+        """Return the request as the provider's own API would get it."""
+        path = self.path.partition("?")[0]
+        self.server.paths.append(path)
+        if vertex := re.fullmatch(r"/v1/projects/.+/anthropic/models/(.+):\w+", path):
+            require(body.pop("anthropic_version", None), "no anthropic_version")
+            if vertex[1] == "count-tokens":
+                return "/v1/messages/count_tokens", body
+            return "/v1/messages", body | {"model": vertex[1]}
+        return path, body
+
     def _authenticate(self) -> None:
-        given = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        bearer = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        given = bearer or self.headers.get("api-key", "")
         self.server.authorizations.add(given)
         if self.server.key and given != self.server.key:
             echo = f"{given}, also known as {given[:8]}********{given[-4:]}"
             raise Rejected(f"Incorrect API key provided: {echo}", 401, "invalid_api_key")
+        if self.headers.get("anthropic-workspace-id") != self.server.workspace:
+            raise Rejected("anthropic-workspace-id is required with an identity-linked API key")
 
     def _reject(self, rejected: Rejected) -> None:
         self._send(rejected.status, self.server.dialect.error(rejected))

@@ -1,0 +1,48 @@
+"""Estimates of token counts, for what a server did not report or may have cut."""
+
+import math
+import re
+
+import orjson
+
+from configs.schema import Profile
+from events.folds.dialogue import Conversation
+from events.types import ModelReplied
+from events.values import Usage
+
+_CHARACTERS_PER_TOKEN = 3
+# Reasoning is hidden or summarised, so only time shows its length. This pace errs on the high side.
+_TOKENS_PER_SECOND = 100
+# Hardly any tokenizer joins words, or more than three digits.
+_AT_LEAST_A_TOKEN = re.compile(r"[^\W\d_]+|\d{1,3}")
+
+
+def unreported(
+    profile: Profile, conversation: Conversation, known: Usage, characters: int, seconds: float
+) -> Usage:
+    """Estimate what a call used beyond `known`, from how much it wrote and for how long."""
+    written = max(characters / _CHARACTERS_PER_TOKEN, seconds * _TOKENS_PER_SECOND)
+    output = max(min(math.ceil(written), profile.max_output_tokens) - known.output, 0)
+    if known.prompt:
+        return Usage(output=output)
+    new = len(conversation.opening.system) + len(orjson.dumps(conversation.opening.tools))
+    for turn in conversation.turns:
+        new = 0 if isinstance(turn, ModelReplied) else new + len(turn.text)
+    return Usage(input=new // _CHARACTERS_PER_TOKEN, cache_read=conversation.tokens, output=output)
+
+
+def fewest_prompt_tokens(conversation: Conversation) -> int:
+    """Return a lower bound, from the words and from what the server reported of earlier prompts."""
+    opening, replied = conversation.opening, 0
+    fewest = _count(opening.system) + _count(orjson.dumps(opening.tools).decode())
+    for turn in conversation.turns:
+        if isinstance(turn, ModelReplied):
+            # A chat template may drop the reasoning of earlier replies.
+            fewest = max(fewest, turn.usage.prompt - replied)
+            replied += turn.usage.output
+        fewest += _count(turn.text)
+    return fewest
+
+
+def _count(text: str) -> int:
+    return len(_AT_LEAST_A_TOKEN.findall(text))

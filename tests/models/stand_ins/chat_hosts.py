@@ -1,0 +1,54 @@
+"""Stand-ins for the hosts of Chat Completions that differ from the rest."""
+
+from tests.models.stand_ins.chat_api import ChatApi
+from tests.models.stand_ins.dialect import cache_seconds
+
+
+class OpenRouterClaude(ChatApi):
+    """Caches only what is marked, and states each call's cost."""
+
+    extra_fields = ("cache_control",)
+
+    def __init__(self, **billing):
+        super().__init__()
+        self.billing = billing
+
+    def read(self, body):
+        request = super().read(body)
+        request.cache_seconds = cache_seconds(body.get("cache_control"))
+        return request
+
+    def counts(self, usage):
+        return super().counts(usage) | self.billing
+
+
+class Gemini(ChatApi):
+    """Lists its models under `models/`, and counts thinking in the total alone."""
+
+    THINKING = 900
+
+    def listed(self, model):
+        return model | {"id": f"models/{model['id']}"}
+
+    def error(self, rejected):
+        return [super().error(rejected)]
+
+    def counts(self, usage):
+        return super().counts(usage) | {"total_tokens": usage.total + self.THINKING}
+
+
+class Ollama(ChatApi):
+    """Keeps only as much of a prompt as fits, and says nothing."""
+
+    def __init__(self, context, fingerprint="fp_ollama"):
+        super().__init__()
+        self.context, self.fingerprint = context, fingerprint
+
+    def counts(self, usage):
+        read = usage.prompt if usage.prompt <= self.context else self.context // 2 + 2
+        return {"prompt_tokens": read, "completion_tokens": usage.output}
+
+
+class Uncounted(ChatApi):
+    def counts(self, usage):
+        return None
