@@ -15,12 +15,24 @@ if TYPE_CHECKING:
     from arc_games.protocols import Environment, Game, Observation, Refusal
     from arc_schema.comparing.comparison import compare
     from arc_schema.data_tables import Tables, dataframes
+    from arc_schema.experimenting import experiment, experiment_async, preview_experiment
+    from arc_schema.experiments.preview import Preview
     from arc_schema.exporting import export
     from arc_schema.generating import generate
     from arc_schema.importing import import_files
-    from arc_schema.playing import fork, games, replay, resume, run
+    from arc_schema.playing import (
+        fork,
+        fork_async,
+        games,
+        replay,
+        resume,
+        resume_async,
+        run,
+        run_async,
+    )
     from arc_schema.replaying import Replay
     from arc_schema.scores import score
+    from arc_schema.steering import Status, add, retry, status, stop, swap
     from arc_schema.viewer.static import write_static
     from arc_schema.world_models import backtest, plan
     from configs.loading import load_config
@@ -43,11 +55,17 @@ _HOMES = {
     "arc_schema.replaying": ("Replay",),
     "arc_schema.comparing.comparison": ("compare",),
     "arc_schema.data_tables": ("Tables", "dataframes"),
+    "arc_schema.experimenting": ("experiment", "experiment_async", "preview_experiment"),
+    "arc_schema.experiments.preview": ("Preview",),
     "arc_schema.exporting": ("export",),
     "arc_schema.generating": ("generate",),
     "arc_schema.importing": ("import_files",),
-    "arc_schema.playing": ("fork", "games", "replay", "resume", "run"),
+    "arc_schema.playing": (
+        *("fork", "games", "replay", "resume", "run"),
+        *("fork_async", "resume_async", "run_async"),
+    ),
     "arc_schema.scores": ("score",),
+    "arc_schema.steering": ("Status", "add", "retry", "status", "stop", "swap"),
     "arc_schema.world_models": ("backtest", "plan"),
     "arc_schema.viewer.static": ("write_static",),
     "arc_common.errors": ("BadInput", "Fault"),
@@ -65,10 +83,12 @@ _HOMES = {
 
 __all__ = [
     "Action", "Backtest", "BadInput", "Call", "Comparison", "Config", "Deliberator", "Environment",
-    "Episode", "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Paid", "Progress", "Refusal",
-    "Replay", "Report", "Run", "Search", "Tables", "backtest", "compare", "dataframes", "export",
-    "fork", "games", "generate", "import_files", "load_config", "plan", "read_run", "replay",
-    "resume", "run", "score", "tool", "write_static",
+    "Episode", "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Paid", "Preview", "Progress",
+    "Refusal", "Replay", "Report", "Run", "Search", "Status", "Tables", "add", "backtest",
+    "compare", "dataframes", "experiment", "experiment_async", "export", "fork", "fork_async",
+    "games", "generate", "import_files", "load_config", "plan", "preview_experiment", "read_run",
+    "replay", "resume", "resume_async", "retry", "run", "run_async", "score", "status", "stop",
+    "swap", "tool", "write_static",
 ]  # fmt: skip
 
 # Under `python -m`, our own `__main__` puts the import path in order instead.

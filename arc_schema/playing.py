@@ -11,7 +11,7 @@ from arc_schema import replaying
 from arc_schema.driver import launch, preflight
 from arc_schema.driver.supervision import ShowProgress
 from arc_schema.driver.watching import Watcher, watching
-from arc_schema.threads import awaitable, blocking
+from arc_schema.threads import awaitable, blocking, for_caller
 from configs.loading import amend, load_config, read_settings
 from configs.schema import Config, Mode
 from events.values import GameInfo
@@ -133,7 +133,7 @@ def _showing(folder: Place, watch: Watcher | None, progress: ShowProgress | None
         for listener in listeners:
             listener(update)
 
-    return show
+    return for_caller(show)
 
 
 def flag_settings(
@@ -160,9 +160,13 @@ def game_names(games: Sequence[str] | str | None) -> list[str] | None:
 
 
 def configure(config: Config | Place | None, flags: dict[str, Any], mode: Mode | None) -> Config:
-    own_games = flags["games_dir"] or flags.get("environment")
-    flags = flags | {"mode": mode or ("offline" if own_games else None)}
+    flags = with_mode(flags, mode)
     return amend(config, flags) if isinstance(config, Config) else load_config(config, **flags)
+
+
+def with_mode(flags: dict[str, Any], mode: Mode | None) -> dict[str, Any]:
+    own_games = flags["games_dir"] or flags.get("environment")
+    return flags | {"mode": mode or ("offline" if own_games else None)}
 
 
 def _amendments(config: Place | None, flags: dict[str, Any]) -> list[dict[str, Any]]:

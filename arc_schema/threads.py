@@ -5,12 +5,18 @@ import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import Context, ContextVar
 from functools import partial, wraps
 from typing import Any
 
+from arc_agent.progress import Progress
 from arc_schema.driver.stopping import STOP_REQUEST, StopRequest
+from arc_schema.driver.supervision import ShowProgress
 
-_CALLBACKS = ("progress", "watch")
+# Is set in a thread that works for an async caller.
+_CALLERS_LOOP: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+# Is true while a driver waits for the caller's own function to return.
+DRIVER_WAITS = ContextVar("driver_waits", default=False)
 
 
 def blocking[**Given, Result](function: Callable[Given, Result]) -> Callable[Given, Result]:
@@ -38,10 +44,7 @@ def awaitable[**Given, Result](
     @wraps(function, assigned=("__doc__", "__annotations__"))
     async def call(*arguments: Given.args, **keywords: Given.kwargs) -> Result:
         loop, done = asyncio.get_running_loop(), asyncio.Event()
-        for name in _CALLBACKS:
-            if callback := keywords.get(name):
-                keywords[name] = partial(_call_in_loop, loop, callback)
-        result, stop = _in_thread(partial(function, *arguments, **keywords))
+        result, stop = _in_thread(partial(function, *arguments, **keywords), loop)
         result.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
         cancellation = None
         while not done.is_set():
@@ -58,17 +61,37 @@ def awaitable[**Given, Result](
     return call
 
 
+def for_caller(show: ShowProgress) -> ShowProgress:
+    """An async caller's function is called in its own loop, and the driver does not wait for it."""
+    loop = _CALLERS_LOOP.get()
+
+    def call(progress: Progress) -> None:
+        if loop:
+            loop.call_soon_threadsafe(show, progress, context=Context())
+            return
+        token = DRIVER_WAITS.set(True)
+        try:
+            show(progress)
+        finally:
+            DRIVER_WAITS.reset(token)
+
+    return call
+
+
 def _inside_loop() -> bool:
     with suppress(RuntimeError):
         return bool(asyncio.get_running_loop())
     return False
 
 
-def _in_thread[Result](work: Callable[[], Result]) -> tuple[Future[Result], StopRequest]:
+def _in_thread[Result](
+    work: Callable[[], Result], loop: asyncio.AbstractEventLoop | None = None
+) -> tuple[Future[Result], StopRequest]:
     result, stop = Future[Result](), StopRequest()
 
     def run() -> None:
         STOP_REQUEST.set(stop)
+        _CALLERS_LOOP.set(loop)
         try:
             result.set_result(work())
         except BaseException as error:
@@ -76,12 +99,3 @@ def _in_thread[Result](work: Callable[[], Result]) -> tuple[Future[Result], Stop
 
     threading.Thread(target=run, name="arc-schema").start()
     return result, stop
-
-
-def _call_in_loop(loop: asyncio.AbstractEventLoop, callback: Any, *arguments: object) -> None:
-    """The driver waits, because `watch` is shown an episode that the driver goes on changing."""
-
-    async def call() -> None:
-        callback(*arguments)
-
-    asyncio.run_coroutine_threadsafe(call(), loop).result()

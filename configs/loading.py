@@ -84,6 +84,11 @@ def load_config(source: str | Path | None = None, **flags: Any) -> Config:
     if source is not None:
         path, settings = read_settings(source)
         config = amend(config, settings, str(path))
+    return with_flags(config, flags)
+
+
+def with_flags(config: Config, flags: Mapping[str, Any]) -> Config:
+    """Apply the toolkit's variables, and then the flags."""
     try:
         variables = ArcVariables().as_settings()
     except UnicodeDecodeError:

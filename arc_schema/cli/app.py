@@ -7,7 +7,15 @@ import structlog
 from typer import Typer
 
 from arc_common.errors import BadInput, Fault
-from arc_schema.cli import comparing, formats, generating, running, world_models
+from arc_schema.cli import (
+    comparing,
+    experiment,
+    formats,
+    generating,
+    running,
+    steering,
+    world_models,
+)
 
 app = Typer(
     help="Play ARC-AGI-3 by writing its rules as a program, certifying it, and planning in it.",
@@ -22,7 +30,8 @@ for command in (
     *(world_models.backtest, world_models.plan, running.tool, running.mcp),
     *(formats.import_, formats.export, formats.view, running.games, running.doctor),
     generating.generate,
-    comparing.compare,
+    *(experiment.experiment, comparing.compare),
+    *(steering.status, steering.swap, steering.stop, steering.add, steering.retry),
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

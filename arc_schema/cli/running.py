@@ -14,7 +14,7 @@ from arc_schema.cli import options as o
 if TYPE_CHECKING:
     from scoring.report import Report
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 def run(
@@ -93,10 +93,12 @@ def _play(play: "Callable[..., Report]", folder: Path, /, **arguments: Any) -> N
         report = play(**arguments, progress=show)
     print_report(report)
     endings = {attempt.ending for attempt in report.attempts}
-    stopped = "cancelled" in endings
+    # An attempt that `retry` has stopped is followed by another, and waits for no resume.
+    latest = {a.game_id: a.ending for a in sorted(report.attempts, key=lambda a: a.attempt)}
+    stopped = "cancelled" in latest.values()
     print(f"Run: {folder}\nNext: arc-schema {'resume' if stopped else 'view'} {folder}")
     if stopped or "fault" in endings:
-        raise Exit(_INTERRUPTED if stopped else 1)
+        raise Exit(INTERRUPTED if stopped else 1)
 
 
 def replay(run: o.RunFolder, games_dir: o.GamesDir = None) -> None:

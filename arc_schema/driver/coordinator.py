@@ -10,15 +10,14 @@ from actors.clients import RecorderClient
 from actors.pools import ActorPools
 from arc_common.errors import Fault
 from arc_schema.driver.card import Card
+from arc_schema.driver.fallback import is_due
 from arc_schema.driver.openings import Opening
 from arc_schema.driver.roster import Roster
 from arc_schema.driver.supervision import ShowProgress, Supervisor
 from events import types as e
-from events.endings import PASSING_FAULTS
 from events.episode import Episode
 from events.folds.lifecycle import Lifecycle
 from events.values import GameInfo
-from scoring.report import score_attempt
 
 
 class Coordinator:
@@ -113,18 +112,11 @@ class Coordinator:
                 self.supervisor.stop()
 
     async def _fallback_player(self, first: Lifecycle) -> str | None:
-        """Schema's rule is that a first attempt which ends under the mark is played again.
-
-        An attempt that was interrupted has not had its chance yet, and waits for a resume.
-        """
-        fallback, ending = self.setup.config.fallback, first.ending
-        if not fallback or not ending or first.fork or self.supervisor.stopped.is_set():
-            return None
-        if ending.cause in ("stopped", *PASSING_FAULTS):
+        fallback = self.setup.config.fallback
+        if not fallback or self.supervisor.stopped.is_set():
             return None
         stored = await self._recorder.read(first.stream)
-        score = score_attempt(Episode.of(first.stream, stored)).score
-        if score is None or score >= fallback.below:
+        if not is_due(self.setup.config, Episode.of(first.stream, stored)):
             return None
         return None if await self.pools.recorder.send(m.IsOutOfMoney()) else fallback.model
 

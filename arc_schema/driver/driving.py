@@ -89,11 +89,9 @@ async def _play(run: DrivenRun, coordinator: Coordinator, listeners: _Listeners)
     with run.held:
         try:
             await coordinator.open()
-            async with (
-                tools.serving(listeners[0]),
-                SteeringServer(coordinator).serving(listeners[1]),
-            ):
-                await coordinator.play()
-            await coordinator.card.close(coordinator.roster, coordinator.supervisor.stopped)
+            async with SteeringServer(coordinator).serving(listeners[1]):
+                async with tools.serving(listeners[0]):
+                    await coordinator.play()
+                await coordinator.card.close(coordinator.roster, coordinator.supervisor.stopped)
         finally:
             await coordinator.close()

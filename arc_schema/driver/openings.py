@@ -21,6 +21,7 @@ from events.folds.theory import Theory
 from events.folds.timeline import Timeline
 from events.log import Log
 from events.run import find_episode
+from events.values import GameInfo
 
 _PACKAGES = ("arc-schema", "arc-agi", "arcengine", "ray", "anthropic", "openai", "numpy")
 Settings = Mapping[str, Any]
@@ -54,20 +55,42 @@ def resuming(folder: Path, amendments: Sequence[Settings], model: str | None) ->
         config = _amended(stored.config, amendments, model)
         if config.mode != stored.config.mode:
             raise BadInput(f"the run is in {stored.config.mode} mode, and that cannot change")
-        players = unfinished(stored, config, swap_all=model is not None)
-        for stream in stored.episodes:
-            write_copies(folder, stored.fold(Theory, stream))
+        players = _unfinished(stored, config, swap_all=model is not None)
+        _restore_copies(folder, stored)
     if stored.run.closing and players:
         raise BadInput(f"{folder}: the run's scorecard is closed, so its games cannot go on")
-    assigned = [(game_id, config.model_for(game_id)) for game_id in stored.waiting]
-    assigned += [(stored.episodes[stream].game.game_id, name) for stream, name in players.items()]
+    assigned = stored.assignments(config, stored.games, players)
     if stored.run.closing or not (assigned or config.fallback or config.remote):
         return None
-    setup = preflight.continued_run(config, folder, stored.games, assigned)
+    return _going_on(
+        stored, preflight.continued_run(config, folder, stored.games, assigned), players
+    )
+
+
+def extending(
+    folder: Path, config: Config, games: Sequence[GameInfo], streams: Sequence[str]
+) -> Opening:
+    """Go on with just these streams, and begin those of `games` that the run does not have yet."""
+    with Log(folder) as log:
+        log.verify()
+        stored = StoredRun(log)
+        _restore_copies(folder, stored)
+    games = list({game.game_id: game for game in (*stored.games, *games)}.values())
+    players = {stream: stored.episodes[stream].model for stream in streams}
+    assigned = stored.assignments(config, games, players)
+    return _going_on(stored, preflight.continued_run(config, folder, games, assigned), players)
+
+
+def _restore_copies(folder: Path, stored: StoredRun) -> None:
+    for stream in stored.episodes:
+        write_copies(folder, stored.fold(Theory, stream))
+
+
+def _going_on(stored: StoredRun, setup: Setup, players: Mapping[str, str]) -> Opening:
     resumed = e.RunResumed(config=setup.config.model_dump(mode="json"), packages=_versions())
     events: dict[str, list[e.Event]] = {e.RUN_STREAM: [resumed]}
     for stream, name in players.items():
-        events[stream] = [e.EpisodeResumed(policy=setup.players[name].policy(config))]
+        events[stream] = [e.EpisodeResumed(policy=setup.players[name].policy(setup.config))]
         if name != stored.episodes[stream].model:
             events[stream].append(e.ModelSwapped(model=name, reason="resume"))
     return Opening(setup, events, known=stored.episodes)
@@ -114,7 +137,7 @@ def forking(
     return Opening(setup, events, inherited=inherited)
 
 
-def unfinished(stored: StoredRun, config: Config, swap_all: bool = False) -> dict[str, str]:
+def _unfinished(stored: StoredRun, config: Config, swap_all: bool) -> dict[str, str]:
     """Return the player for each episode that can go on, by its stream."""
     players, before = {}, stored.config
     for stream, episode in stored.episodes.items():

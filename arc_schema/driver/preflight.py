@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import structlog
 from pydantic import SecretStr
@@ -41,6 +42,15 @@ class Setup:
             name: self.players[name] for name in (present, self.config.escalation.model) if name
         }
         return {name: player.for_game(game_id) or player for name, player in players.items()}
+
+
+class Selection(NamedTuple):
+    """The games that a config chooses. Its default player is made, and is not yet checked."""
+
+    config: Config
+    games: Sequence[GameInfo]
+    sources: dict[str, GameSource]
+    default: Player
 
 
 def with_absolute_paths(config: Config) -> Config:
@@ -82,6 +92,10 @@ def player_named(name: str, config: Config) -> Player:
 
 
 def new_run(config: Config, folder: Path) -> Setup:
+    return checked(select_games(config), folder)
+
+
+def select_games(config: Config) -> Selection:
     config = with_absolute_paths(config)
     default = player_named(config.model, config)
     offered, sources = offered_games(config)
@@ -89,6 +103,11 @@ def new_run(config: Config, folder: Path) -> Setup:
     for prefix in config.game_models:
         if not config.games and not any(begins_with(game_id, prefix) for game_id in offered):
             raise BadInput(f"game_models: no game begins with {prefix!r}")
+    return Selection(config, games, sources, default)
+
+
+def checked(selection: Selection, folder: Path) -> Setup:
+    config, games, sources, default = selection
     assigned = [(game.game_id, config.model_for(game.game_id)) for game in games]
     return _setup(config, folder, games, sources, assigned, {config.model: default})
 

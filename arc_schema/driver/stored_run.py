@@ -1,5 +1,7 @@
 """Reads a run in order to resume or fork it, one episode at a time."""
 
+from collections.abc import Iterable, Mapping
+
 from pydantic import ValidationError
 
 from arc_common.errors import BadInput, explain
@@ -19,7 +21,7 @@ class StoredRun:
     def __init__(self, log: Log) -> None:
         self._log = log
         self.run = fold_run(log.read(stream=e.RUN_STREAM))
-        self.config = _config_of(self.run)
+        self.config = config_of(self.run)
         streams = [stream for stream in log.latest_events() if stream != e.RUN_STREAM]
         self.episodes = {stream: self.fold(Lifecycle, stream) for stream in streams}
 
@@ -29,11 +31,16 @@ class StoredRun:
         games = [*self.run.games, *(episode.game for episode in self.episodes.values())]
         return list({game.game_id: game for game in games}.values())
 
-    @property
-    def waiting(self) -> list[str]:
-        """The ids of the games that have no episode yet."""
+    def assignments(
+        self, config: Config, games: Iterable[GameInfo], players: Mapping[str, str]
+    ) -> list[tuple[str, str]]:
+        """Pair games with players: those of `games` that have no episode, then each stream's."""
         begun = {episode.game.game_id for episode in self.episodes.values()}
-        return [game.game_id for game in self.run.games if game.game_id not in begun]
+        waiting = [game.game_id for game in games if game.game_id not in begun]
+        return [
+            *((game_id, config.model_for(game_id)) for game_id in waiting),
+            *((self.episodes[stream].game.game_id, name) for stream, name in players.items()),
+        ]
 
     def fold[Folded: Fold](self, kind: type[Folded], stream: str) -> Folded:
         return kind.of(stream, self._log.read(stream=stream))
@@ -48,7 +55,7 @@ class StoredRun:
         return records[: ends[step]]
 
 
-def _config_of(run: Run) -> Config:
+def config_of(run: Run) -> Config:
     """The stored config is whole, so a None in it is a setting and not a gap."""
     try:
         # An imported run stores only the names of its files.

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+import structlog
+
 from actors import messages as m
 from actors.actor import Address, Message
 from actors.clients import RecorderClient
@@ -99,9 +101,14 @@ class Supervisor:
 
     async def _follow(self, deliberator: Address) -> None:
         while True:
-            with suppress(ActorLost):
+            try:
                 for progress in await deliberator.send(m.ReadProgress()):
                     self._update(progress)
+            except ActorLost:
+                pass
+            except Exception:
+                # A caller's own function has failed, which is no reason to end the games.
+                structlog.get_logger().exception("progress could not be shown")
             await asyncio.sleep(self._pause)
 
     def _update(self, progress: Progress) -> None:

@@ -4,20 +4,8 @@ import sys
 
 import pytest
 
-from arc_schema.cli.app import main
 from testkit.worlds import exact_model
 from tests.support.scripted import SCRIPTED, commit, write_calls
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys):
-    def cli(*arguments):
-        monkeypatch.setattr(sys, "argv", ["arc-schema", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code or 0, *capsys.readouterr()
-
-    return cli
 
 
 @pytest.fixture

@@ -1,20 +1,8 @@
 import runpy
-from functools import partial
 
-import pytest
-
-from actors.in_process import in_process
 from arc_schema import read_run, run
-from arc_schema.driver import launch
 from testkit.worlds import ROOT
 from tests.support.manual import python_example
-
-
-@pytest.fixture
-def without_ray(monkeypatch):
-    """Starting actors takes seconds a run, so the tour of three runs does without."""
-    for name in ("start", "resume", "fork"):
-        monkeypatch.setattr(launch, name, partial(getattr(launch, name), hosting=in_process))
 
 
 def run_example(name, monkeypatch, capsys):
