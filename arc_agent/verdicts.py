@@ -5,13 +5,11 @@ import numpy as np
 from arc_agent.context import EpisodeContext
 from arc_agent.gate import Findings, stop_after
 from events.actions import RESET_ID
-from events.backtests import Check, Mismatch
+from events.backtests import EXPECTATION_FAILED, Check, Mismatch
 from events.episode import Episode
 from events.frames import encode_frames
 from events.types import FrameLost, FrameObserved, StepJudged
 from events.values import Expectation
-
-EXPECTATION_FAILED = "the commit's expectation failed"
 
 
 async def judge(context: EpisodeContext) -> None:
@@ -51,6 +49,8 @@ def _with_expectation(check: Check, expected: Expectation, episode: Episode) -> 
 
 def _findings(episode: Episode, check: Check | None) -> Findings:
     now, claimed = episode.now, check is not None and check.claimed > 0
+    # A certificate that was earned on some history lasts for its queue, unless a step is wrong.
+    earned = episode.queue is not None and episode.queue.first_step > 1
     return Findings(
         lost=isinstance(now, FrameLost),
         missed=check is not None and check.mismatch is not None,
@@ -59,6 +59,6 @@ def _findings(episode: Episode, check: Check | None) -> Findings:
         reset=now.action.id == RESET_ID,
         unclaimed=not claimed
         and (episode.grid_at(now.step) != episode.grid_at(now.step - 1)).any().item(),
-        certified=check is not None and check.certified,
+        certified=check is not None and (check.certified or earned),
         plan_holds=check is None or check.plan_holds,
     )

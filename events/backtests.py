@@ -6,6 +6,8 @@ from pydantic import Field
 
 from events.values import CodeError, Value
 
+EXPECTATION_FAILED = "the commit's expectation failed"
+
 
 class Mismatch(Value):
     """How one step differed from its prediction. `predicted` is an encoded grid; -1 is no claim."""

@@ -149,6 +149,7 @@ class ActionsCommitted(Value):
     """The player has queued these actions. `held_back` are kept for a later commit.
 
     A `searched` plan is stopped once it no longer reaches `goal`, or the level's own goal if None.
+    `preface` and `warnings` are text that goes into the commit's answer.
     """
 
     kind: Literal["actions_committed"] = "actions_committed"
@@ -158,6 +159,8 @@ class ActionsCommitted(Value):
     plan_id: str | None = None
     searched: bool = False
     goal: str | None = None
+    preface: str = ""
+    warnings: str = ""
 
 
 class ActionRequested(Value):
@@ -320,12 +323,15 @@ class WorldModelBacktested(Value):
 
 
 class WorldModelSearched(Value):
+    """An `offered` search was run for another tool's answer, without being asked for."""
+
     kind: Literal["model_searched"] = "model_searched"
     revision: int
     step: int
     plan_id: str | None = None
     goal: str | None = None
     experiment: bool = False
+    offered: bool = False
     report: Search
 
 

@@ -17,7 +17,8 @@ from worldmodel.unknowns import Values
 MIN_CLAIMED = 0.5
 FRAME_DIFFERS = "the frame differs"
 RAISED = "the model raised an exception"
-_DETAILED_MISSES, _CELLS_TOLD, _UNCLAIMED_KEPT = 3, 6, 40
+UNCLAIMED_KEPT = 40
+_DETAILED_MISSES, _CELLS_TOLD = 3, 6
 
 
 @dataclass(slots=True)
@@ -215,7 +216,7 @@ class Backtester:
 def _compare(trial: _Trial, found: Judgement, step: DecodedStep, moved: NDArray[np.bool_]) -> None:
     claims = found.claims >= 0
     trial.claimed, trial.news = int(np.count_nonzero(claims & moved)), found.news
-    trial.unclaimed = np.flatnonzero(moved & ~claims)[:_UNCLAIMED_KEPT].tolist()
+    trial.unclaimed = np.flatnonzero(moved & ~claims)[:UNCLAIMED_KEPT].tolist()
     trial.rival.claimed += trial.claimed
     if found.wrong:
         more = len(found.wrong) - _CELLS_TOLD

@@ -1,13 +1,14 @@
 """What a player is told outside tool results. None of it names a game or gives a baseline."""
 
 from arc_agent.prompts.system import system_prompt
-from arc_agent.text import grids, steps
+from arc_agent.readers import reader_at
+from arc_agent.text import boards, grids, steps
 from arc_agent.tools.read_history import ReadHistory, history_text
 from arc_agent.tools.registry import specifications
 from events.episode import Episode
 from events.types import AgentTold, ConversationOpened
 
-NUDGE = "Go on by calling a tool. Only commit_actions moves the game, and nobody else will answer."
+NUDGE = "Go on by calling a tool. Only a commit moves the game, and nobody else will answer."
 AFTER_FAILURE = {
     "truncated": "Your reply was cut off, so none of it was acted on. Think less, or write less.",
     "refusal": "This is only a grid puzzle. Go on by calling a tool.",
@@ -37,6 +38,8 @@ def briefing(episode: Episode) -> AgentTold:
     if episode.steps:
         recent = ReadHistory(first=max(episode.steps - _RECENT_STEPS + 1, 1))
         parts.append(f"# The last steps\n{history_text(episode, recent)}")
-    parts.append(f"# Now\n{steps.status(episode)}\n{steps.present_frame(episode)}")
+    reader = reader_at(episode, episode.steps)
+    status = f"{steps.status(episode)} {boards.actions_left(reader.bars)}".rstrip()
+    parts.append(f"# Now\n{status}\n{boards.board(reader)}\n{steps.present_frame(episode)}")
     image = grids.png(episode.grid_at(episode.steps))
     return AgentTold(purpose="briefing", text="\n\n".join(parts), image=image)

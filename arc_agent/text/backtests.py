@@ -1,10 +1,14 @@
 """A backtest as text."""
 
+from collections.abc import Sequence
+
 from arc_agent.text.code import code_error, printed
 from arc_agent.text.steps import miss
 from events.backtests import Backtest
 from events.episode import Episode
 from worldmodel.backtest import MIN_CLAIMED
+
+_LOOKS_TOLD = 6
 
 
 def backtest(episode: Episode, report: Backtest, misses: int = 4) -> str:
@@ -13,6 +17,7 @@ def backtest(episode: Episode, report: Backtest, misses: int = 4) -> str:
         shown = [m for m in report.mismatches if 0 < m.step <= episode.steps][:misses]
         lines += [f"Wrong steps: {ranges(report.wrong)}."] if report.wrong else []
         lines += [miss(episode, mismatch) for mismatch in shown]
+        lines += [new_looks(report.new_looks)] if report.new_looks else []
     if report.unknowns:
         left = f"{report.survivors} combination{'s' * (report.survivors != 1)} left"
         lines.append(f"Unknowns, {left}: {unknowns(report.unknowns)}")
@@ -27,11 +32,18 @@ def _verdict(report: Backtest) -> str:
     counts = f"{report.exact} of {report.checked} steps exact"
     if not report.checked:
         return "Certified, as there is no step to test yet."
-    claimed = f"{report.claimed:.0%} of the changed cells claimed"
-    if report.certified:
-        return f"Certified: {counts}, {claimed}."
-    too_few = f" (it must be {MIN_CLAIMED:.0%})" if report.claimed < MIN_CLAIMED else ""
-    return f"Not certified: {counts}, {claimed}{too_few}."
+    standing = "Certified" if report.certified else "Not certified"
+    return f"{standing}: {counts}, {share(report.claimed)}."
+
+
+def share(claimed: float) -> str:
+    """It is rounded down, so that a share under the limit is never told as the limit."""
+    too_few = f" (it must be {MIN_CLAIMED:.0%})" if claimed < MIN_CLAIMED else ""
+    return f"{int(claimed * 100 + 1e-9)}% of the changed cells claimed{too_few}"
+
+
+def new_looks(looks: Sequence[str]) -> str:
+    return f"Learned as new looks, not misses: {'; '.join(looks[-_LOOKS_TOLD:])}." if looks else ""
 
 
 def unknowns(values: dict[str, tuple[str, ...]]) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 
 from arc_agent.text.grids import side_by_side
 from events.actions import RESET_ID
-from events.backtests import Mismatch
+from events.backtests import EXPECTATION_FAILED, Mismatch
 from events.episode import Episode
 from events.frames import Grid, decode_frames
 from events.types import FrameLost, FrameObserved
@@ -47,10 +47,20 @@ def step_line(episode: Episode, number: int, most: int = 5) -> str:
         return f"{head} cleared level {step.level}{_frame_count(step)}"
     if step.action.id == RESET_ID:
         return f"{head} RESET"
-    lines = told(differences_at(episode, number))
-    more = f"; {len(lines) - most} more (inspect diff)" if len(lines) > most else ""
+    lines = _first(told(differences_at(episode, number)), most)
     death = "GAME OVER; " if step.state == "GAME_OVER" else ""
-    return f"{head} {death}{'; '.join(lines[:most]) or 'no change'}{more}{_flashes(episode, step)}"
+    return f"{head} {death}{lines}{_flashes(episode, step)}"
+
+
+def net_change(episode: Episode, since: int) -> str:
+    before, after = episode.grid_at(since), episode.grid_at(episode.steps)
+    found = differences(before, after, earlier_grids(episode, episode.steps))
+    return f"Net change since #{since}: {_first(told(found), 10, f' against={since}')}"
+
+
+def _first(lines: list[str], most: int, argument: str = "") -> str:
+    more = f"; {len(lines) - most} more (inspect diff{argument})" if len(lines) > most else ""
+    return ("; ".join(lines[:most]) or "no change") + more
 
 
 def earlier_grids(episode: Episode, number: int) -> list[Grid]:
@@ -107,7 +117,9 @@ def _flashes(episode: Episode, step: FrameObserved) -> str:
 
 def miss(episode: Episode, mismatch: Mismatch) -> str:
     step = episode.timeline[mismatch.step]
-    text = f"Miss at #{step.step} [{step.action}], level {_level_of(episode, step.step)}: "
+    # An expectation is the player's own, and needs no world model.
+    text = "At" if mismatch.causes == (EXPECTATION_FAILED,) else "Miss at"
+    text += f" #{step.step} [{step.action}], level {_level_of(episode, step.step)}: "
     text += "; ".join(mismatch.causes)
     if not mismatch.predicted or not isinstance(step, FrameObserved):
         return text + "."

@@ -1,18 +1,23 @@
 """The answer to a commit, which is written once its queue has been played."""
 
-from arc_agent.text import backtests, grids, searches, steps
+import numpy as np
+
+from arc_agent.readers import reader_at
+from arc_agent.text import backtests, boards, grids, searches, steps
 from arc_agent.text.code import code_error
-from arc_agent.tools.definition import (
-    ToolResult,
-)
+from arc_agent.tools.definition import ToolResult
 from events.actions import RESET
+from events.backtests import EXPECTATION_FAILED, Check
 from events.episode import Episode
 from events.folds.commits import Queue
-from events.types import (
-    FrameObserved,
-)
+from events.types import FrameObserved
+from worldmodel.backtest import MIN_CLAIMED, UNCLAIMED_KEPT
+from worldmodel.bars import Bars
+from worldmodel.board.tiles import Reading
 
 _STEPS_TOLD = 12
+# A change of more pixels than this, or of more letters, comes with the whole board.
+_MANY_PIXELS, _MANY_LETTERS = 800, 30
 _WHY_STOPPED = {
     "miss": "a misprediction",
     "level": "the level was cleared",
@@ -28,33 +33,21 @@ _WHY_STOPPED = {
 def commit_result(episode: Episode, queue: Queue, limit: str | None) -> ToolResult:
     """What happened in the game comes first, and the world model's own errors come after."""
     numbers = range(queue.first_step, episode.steps + 1)
-    lines = [_headline(episode, queue, len(numbers), limit), *_steps(episode, numbers)]
+    letters_before = reader_at(episode, queue.first_step - 1).reading
+    bar_news, unclaimed = _beside_the_prediction(episode, numbers)
     checks = [check for number in numbers if (check := episode.verdicts[number].check)]
-    misses = [check.mismatch for check in checks if check.mismatch]
-    lines += [steps.miss(episode, mismatch) for mismatch in misses[:2]]
-    lines += [f"{len(misses) - 2} more misses: see run_backtest."] if len(misses) > 2 else []
-    now = episode.now
-    plain = (
-        isinstance(now, FrameObserved)
-        and now.action != RESET
-        and episode.level_began_at_step < now.step
-    )
-    if numbers and plain and not misses and not _predicted(episode, now.step):
-        lines.append(steps.close_up(episode))
-    if narrowed := {name: left for check in checks for name, left in check.pruned.items()}:
-        lines.append(f"Unknowns narrowed: {backtests.unknowns(narrowed)}")
+    lines = [queue.commit.preface, _headline(episode, queue, len(numbers), limit)]
+    lines += [*_steps(episode, numbers, unclaimed), *bar_news]
+    lines += [*_misses(episode, numbers, checks), *_lessons(checks), queue.commit.warnings]
     if queue.rest and queue.stop not in ("level", "death") and not limit:
         lines.append(f'Unplayed (plan "rest"): {searches.written(queue.rest[:40])}')
-    lines.append(steps.status(episode))
-    new_level = bool(numbers) and episode.level_began_at_step == episode.steps and not episode.won
-    if new_level:
-        lines += [steps.new_colours(episode), steps.present_frame(episode)]
-    lines += [code_error(check.error) for check in checks if check.error][:2]
-    seen = new_level and isinstance(episode.now, FrameObserved)
+    ending, with_image = _ending(episode, numbers, letters_before)
+    lines += [*ending, *[code_error(check.error) for check in checks if check.error][:2]]
+    with_image &= isinstance(episode.now, FrameObserved)
     return ToolResult(
         "\n".join(filter(None, lines)),
         is_error=not numbers,
-        image=grids.png(episode.grid_at(episode.steps)) if seen else b"",
+        image=grids.png(episode.grid_at(episode.steps)) if with_image else b"",
     )
 
 
@@ -64,6 +57,9 @@ def _headline(episode: Episode, queue: Queue, played: int, limit: str | None) ->
     if queue.stop == "refused" and episode.refusal:
         return f"{text}. The next was not played: {episode.refusal.reason}."
     if played < total:
+        check = episode.verdicts[episode.steps].check if played else None
+        if check and check.mismatch and EXPECTATION_FAILED in check.mismatch.causes:
+            return f"{text}; stopped: {EXPECTATION_FAILED}."
         return f"{text}; stopped: {_WHY_STOPPED.get(queue.stop or '', limit)}."
     predicted = all(_predicted(episode, n) for n in range(queue.first_step, episode.steps + 1))
     return f"{text}, as predicted." if predicted else f"{text}."
@@ -75,9 +71,74 @@ def _predicted(episode: Episode, number: int) -> bool:
     return claimed and not verdict.missed
 
 
-def _steps(episode: Episode, numbers: range) -> list[str]:
-    """Steps that went as predicted hold no news, so of those only the last is told."""
-    told = [n for n in numbers if n == numbers[-1] or not _predicted(episode, n)]
-    skipped = ["(earlier steps: read_history)"] if len(told) > _STEPS_TOLD else []
+def _is_plain(episode: Episode, number: int) -> bool:
+    """Whether a step has a frame that can be compared with the one before it."""
+    step = episode.timeline[number]
+    same_level = step.level == episode.timeline[number - 1].level
+    return isinstance(step, FrameObserved) and step.action != RESET and same_level
+
+
+def _beside_the_prediction(episode: Episode, numbers: range) -> tuple[list[str], list[int]]:
+    """What the bars did, and the predicted steps on which something changed under a mask."""
+    news, unclaimed = [], []
+    for number in numbers:
+        before = boards.bar_states(reader_at(episode, number - 1).bars)
+        bars, check = reader_at(episode, number).bars, episode.verdicts[number].check
+        if _is_plain(episode, number):
+            news += [f"At #{number} {told}." for told in boards.bar_news(before, bars)]
+            if check and _predicted(episode, number) and _hides_more_than_bars(check, bars):
+                unclaimed.append(number)
+    return news[-_STEPS_TOLD:], unclaimed
+
+
+def _hides_more_than_bars(check: Check, bars: Bars) -> bool:
+    cells = list(check.unclaimed)
+    return len(cells) >= UNCLAIMED_KEPT or not bars.mask.flat[cells].all()
+
+
+def _steps(episode: Episode, numbers: range, unclaimed: list[int]) -> list[str]:
+    """Steps that went wholly as predicted hold no news, so of those only the last is told."""
+    told = [n for n in numbers if n == numbers[-1] or n in unclaimed or not _predicted(episode, n)]
+    lines = ["(earlier steps: read_history)"] if len(told) > _STEPS_TOLD else []
     most = 10 if len(told) == 1 else 5
-    return skipped + [steps.step_line(episode, number, most) for number in told[-_STEPS_TOLD:]]
+    lines += [steps.step_line(episode, number, most) for number in told[-_STEPS_TOLD:]]
+    if unclaimed:
+        lines.append(f"Unclaimed cells changed at #{backtests.ranges(tuple(unclaimed))}.")
+    return lines
+
+
+def _misses(episode: Episode, numbers: range, checks: list[Check]) -> list[str]:
+    if misses := [check.mismatch for check in checks if check.mismatch]:
+        more = [f"{len(misses) - 2} more misses: see run_backtest."] if len(misses) > 2 else []
+        return [*(steps.miss(episode, mismatch) for mismatch in misses[:2]), *more]
+    if numbers and _is_plain(episode, numbers[-1]) and not _predicted(episode, numbers[-1]):
+        return [steps.close_up(episode)]
+    return []
+
+
+def _lessons(checks: list[Check]) -> list[str]:
+    lines = [backtests.new_looks([look for check in checks for look in check.new_looks])]
+    if narrowed := {name: left for check in checks for name, left in check.pruned.items()}:
+        lines.append(f"Unknowns narrowed: {backtests.unknowns(narrowed)}")
+    last = checks[-1] if checks else Check(loaded=False)
+    if last.loaded and last.share < MIN_CLAIMED and not any(check.mismatch for check in checks):
+        lines.append(f"The model is not certified: it has {backtests.share(last.share)}.")
+    return lines
+
+
+def _ending(episode: Episode, numbers: range, letters_before: Reading) -> tuple[list[str], bool]:
+    """The net change and where the game stands, and whether an image should go with them."""
+    if not numbers or episode.won:
+        return [steps.status(episode)], False
+    reader = reader_at(episode, episode.steps)
+    status = f"{steps.status(episode)} {boards.actions_left(reader.bars)}".rstrip()
+    if episode.level_began_at_step >= numbers[0]:
+        frame = steps.present_frame(episode)
+        return [status, steps.new_colours(episode), boards.board(reader), frame], True
+    lines = [steps.net_change(episode, numbers[0] - 1)] if len(numbers) > 1 else []
+    letters = boards.changed_letters(letters_before, reader.reading)
+    pixels = episode.grid_at(numbers[0] - 1) != episode.grid_at(episode.steps)
+    if len(letters) > _MANY_LETTERS or np.count_nonzero(pixels) > _MANY_PIXELS:
+        return [*lines, boards.board(reader, numbers[0]), status], True
+    lines += [boards.letter_changes(letters), *boards.new_letters(reader, numbers[0])]
+    return [*lines, status], False

@@ -8,8 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from arc_agent.context import EpisodeContext
+from arc_agent.readers import reader_at
 from arc_agent.services import Sandboxes
-from arc_agent.text import grids, steps
+from arc_agent.text import boards, grids, steps
 from arc_agent.text.code import code_error
 from arc_agent.text.paging import page
 from arc_agent.tools.definition import (
@@ -30,6 +31,7 @@ from worldmodel.perception import Lattice, changes, find_lattice, objects, show
 class Inspect(Arguments):
     view: Literal[
         "hex",
+        "board",
         "tiles",
         "objects",
         "diff",
@@ -41,18 +43,18 @@ class Inspect(Arguments):
         "notes",
     ] = Field(
         "hex",
-        description="tiles: a map with one letter a tile. diff: changes since `against`. "
+        description="board: the letters. tiles: on any lattice. diff: changes since `against`. "
         "animation: changes from frame to frame, or with `crop` the frames side by side. state, "
         "prediction: the model's, at the step.",
     )
-    step: int | None = Field(None, description="By default the latest; negative counts back.")
+    step: int | None = Field(None, description="Negative counts back.")
     frame: int = Field(-1, description="An animation frame of that step, from 0.")
     crop: Annotated[list[Count], Field(min_length=4, max_length=4)] | None = Field(
         None, description="[x, y, width, height]"
     )
     against: int | None = Field(None, description="For diff. By default the step before.")
     tile: Annotated[list[Count], Field(min_length=3, max_length=3)] | None = Field(
-        None, description="For tiles: [size, x, y] of the first whole tile. By default detected."
+        None, description="For tiles: [size, x, y] of the first whole tile."
     )
     offset: Count = Field(0, description="Where to go on in a reply that was cut.")
 
@@ -122,6 +124,8 @@ def _frame_view(episode: Episode, arguments: Inspect, number: int) -> str:
     head = f"Step {number}" + (
         f", frame {arguments.frame % count} of 0-{count - 1}" if count > 1 else ""
     )
+    if arguments.view == "board":
+        return f"Step {number}. {boards.board(reader_at(episode, number), whole=True)}"
     if arguments.view == "tiles":
         crop = _cropped(grid, arguments)
         return f"{head}. {grids.tiles(crop, _lattice(crop, arguments), x, y)}"

@@ -14,6 +14,7 @@ from arc_agent.tools.definition import (
     ToolResult,
     tool,
 )
+from events.backtests import EXPECTATION_FAILED, Check
 from events.episode import Episode
 
 _RECENT_STEPS = 20
@@ -44,9 +45,15 @@ def history_text(episode: Episode, arguments: ReadHistory) -> str:
     lines, size = [], 0
     for number in numbers:
         verdict = episode.verdicts.get(number)
-        line = steps.step_line(episode, number) + (" [missed]" * bool(verdict and verdict.missed))
+        line = steps.step_line(episode, number) + _mark(verdict.check if verdict else None)
         if (size := size + len(line) + 1) > MAX_CHARACTERS - 100:
             lines.append(f"[go on with first={number}]")
             break
         lines.append(line)
     return "\n".join(lines) or f"No such steps. {episode.steps} have been played."
+
+
+def _mark(check: Check | None) -> str:
+    if not check or not check.mismatch:
+        return ""
+    return " [not as expected]" if EXPECTATION_FAILED in check.mismatch.causes else " [missed]"
