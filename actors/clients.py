@@ -156,8 +156,8 @@ class SandboxClient:
     async def peek(self, step: int) -> Printout:
         return await self._verifier.send(lambda update: m.ShowState(update, step))
 
-    async def search(self, request: SearchRequest) -> Search:
-        return await self._planner.send(lambda update: m.RunSearch(update, request))
+    async def search(self, request: SearchRequest, draft: str | None = None) -> Search:
+        return await self._planner.send(lambda update: m.RunSearch(update, request), draft)
 
     async def stop_search(self) -> None:
         await self._planner.actor.send(m.Release(self._episode.stream))

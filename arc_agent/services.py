@@ -30,7 +30,7 @@ class Sandboxes(Protocol):
     async def peek(self, step: int) -> Printout:
         """Return the world model's state and its prediction at a step."""
 
-    async def search(self, request: SearchRequest) -> Search: ...
+    async def search(self, request: SearchRequest, draft: str | None = None) -> Search: ...
 
     async def stop_search(self) -> None:
         """End the episode's running search, which then returns an error."""

@@ -28,6 +28,14 @@ class Rival(Value):
     outcome: str = ""
 
 
+class Preview(Value):
+    """A plan as the world model plays it. Its moves count from 1, up to the `ending`."""
+
+    moves: int
+    ending: Literal["cleared", "dead", "none"]
+    no_ops: tuple[int, ...] = ()
+
+
 class Search(Value):
     """The counts of a search that was `continued` include its earlier runs."""
 
@@ -66,4 +74,5 @@ class Search(Value):
     errors: tuple[CodeError, ...] = ()
     rivals: tuple[Rival, ...] = ()
     shared_plan: tuple[ActionField, ...] = ()
+    preview: Preview | None = None
     output: str = ""

@@ -21,7 +21,7 @@ def search(report: Search, name: str = "Plan") -> str:
     if report.outcome == "found":
         quality = _quality(report)
         lines.append(f"{name}: {len(report.plan)} actions, {quality}: {written(report.plan)}")
-        lines += [_effort(report), *_doubts(report), *_fit(report), *_warnings(report)]
+        lines += [_effort(report), *_doubts(report), *_fit(report), *warnings(report)]
     elif report.outcome != "error":
         lines += [_no_plan(report), _effort(report), *_fit(report), *_explanation(report)]
     return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
@@ -39,12 +39,15 @@ def experiment(report: Search, name: str, shared_name: str) -> str:
         price = f"{rival.plan_length} actions" if rival.plan_length else f"none ({rival.outcome})"
         predicts = f"{rival.predicts}. " if rival.predicts else ""
         lines.append(f"- {rival.values}: {predicts}Its plan from here: {price}.")
-    if report.shared_plan:
-        lines.append(
-            f"All rivals share one plan, so no experiment is needed. Plan {shared_name}, "
-            f"{len(report.shared_plan)} actions: {written(report.shared_plan)}"
-        )
+    lines += [shared_plan(report, shared_name)] if report.shared_plan else []
     return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
+
+
+def shared_plan(report: Search, name: str) -> str:
+    return (
+        f"All rivals share one plan, so no experiment is needed. Plan {name}, "
+        f"{len(report.shared_plan)} actions: {written(report.shared_plan)}"
+    )
 
 
 def _quality(report: Search) -> str:
@@ -112,7 +115,7 @@ def _explanation(report: Search) -> list[str]:
     return lines
 
 
-def _warnings(report: Search) -> list[str]:
+def warnings(report: Search) -> list[str]:
     lines = [] if report.certified else ["Uncertified: this model contradicts history."]
     if untested := report.untested:
         lines.append(

@@ -1,32 +1,41 @@
 """The only tool that acts. It checks the actions against the gate, and queues them."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from arc_agent.context import EpisodeContext
 from arc_agent.gate import may_queue
-from arc_agent.tools.definition import (
-    Arguments,
-    Positive,
-    Text,
-    ToolError,
-    tool,
-)
-from arc_agent.tools.plans import BY_SCRIPT
-from events.actions import Action, parse_action
+from arc_agent.tools import previews
+from arc_agent.tools.definition import Arguments, Positive, Text, ToolError, ToolResult, tool
+from arc_agent.tools.plans import reaches_goal
+from events.actions import CLICK_ID, RESET, Action, parse_action
 from events.episode import Episode
-from events.types import (
-    ActionsCommitted,
-)
+from events.types import ActionsCommitted
 from events.values import Coordinate, Expectation
 
 MAX_QUEUE = 1000
+# The toolkit calls the actions ACTION1 to ACTION7.
+_NAMED = re.compile("^ACTION(?=[1-7])", re.IGNORECASE)
+Written = Annotated[str, Field(max_length=40, coerce_numbers_to_str=True)]
+
+
+def _as_written(value: Any) -> Any:
+    """People also write a click as [6, x, y], alone or in a list, and a key as [1]."""
+    if not isinstance(value, list):
+        return value
+    # As keys, these three would not be valid, since a click needs its position.
+    if len(value) == 3 and value[0] == CLICK_ID and all(type(part) is int for part in value):
+        value = [value]
+    return [
+        str(Action(*item)) if isinstance(item, list) and len(item) in (1, 3) else item
+        for item in value
+    ]
 
 
 class Expect(Arguments):
-    after: int = Field(ge=1, description="Which action of this commit, from 1.")
+    after: int = Field(ge=1, description="Which move of this commit, from 1.")
     cells: list[Annotated[list[Coordinate], Field(min_length=3, max_length=3)]] = Field(
         [], max_length=4096, description="[x, y, colour] each."
     )
@@ -34,7 +43,7 @@ class Expect(Arguments):
 
 
 class CommitActions(Arguments):
-    actions: list[Annotated[str, Field(max_length=40, coerce_numbers_to_str=True)]] = Field(
+    actions: Annotated[list[Written], BeforeValidator(_as_written)] = Field(
         [],
         max_length=MAX_QUEUE,
         description='"1" is a key, "6:25,9" a click at x=25 y=9, "4*10" a repeat, "0" RESET.',
@@ -48,66 +57,97 @@ class CommitActions(Arguments):
     expect: list[Expect] = Field(
         [], max_length=MAX_QUEUE, description="Predictions to check, beside the model's."
     )
+    dry_run: bool | None = Field(None, description="Only simulate, and warn of wasted actions.")
     note: Text = Field("", description="Why, in a line, for whoever watches the run.")
 
 
 @tool(order=60, phase="executing")
-async def commit_actions(context: EpisodeContext, arguments: CommitActions) -> ActionsCommitted:
-    """The only way to act: give `actions` or `plan`. Each step is checked against its prediction,
-    and the queue ends at the first miss, level-up, death or RESET."""
+async def commit_actions(
+    context: EpisodeContext, arguments: CommitActions
+) -> ActionsCommitted | ToolResult:
+    """Act: give `actions` or `plan`. Each step is checked against its prediction, and the queue
+    ends at the first miss, level-up, death or RESET."""
     episode = context.episode
-    if episode.calls[0].seen_step != episode.steps:
-        raise ToolError("another commit has moved the game since this call was made")
+    require_seen(episode)
     if (arguments.plan is None) == (not arguments.actions):
         raise ToolError('give either actions, such as ["1", "6:25,9"], or plan')
     draft = (
-        _listed(arguments.actions) if arguments.plan is None else _stored(episode, arguments.plan)
+        _listed(arguments.actions)
+        if arguments.plan is None
+        else stored_plan(episode, arguments.plan)
     )
     actions = draft.actions[: arguments.first]
-    held_back = draft.actions[len(actions) :]
+    if any(expected.after > len(actions) for expected in arguments.expect):
+        raise ToolError(f"expect: `after` runs from 1 to {len(actions)}")
+    expectations = tuple(
+        Expectation.model_validate(dict(expected)) for expected in arguments.expect
+    )
+    parts = {"actions": actions, "held_back": draft.actions[len(actions) :]}
+    draft = draft.model_copy(update=parts | {"expectations": expectations})
+    if arguments.dry_run:
+        _check_legality(episode, actions)
+        return await previews.dry_run(context, actions)
+    commit = checked_commit(episode, draft)
+    if len(actions) == 1 or commit.searched:
+        return commit
+    return commit.model_copy(update={"warnings": await previews.warnings(context, actions)})
+
+
+def require_seen(episode: Episode) -> None:
+    if episode.calls[0].seen_step != episode.steps:
+        raise ToolError("another commit has moved the game since this call was made")
+
+
+def checked_commit(episode: Episode, commit: ActionsCommitted) -> ActionsCommitted:
+    """Every commit of a tool passes through here, and so through the gate."""
+    _check_legality(episode, commit.actions)
+    gate = episode.policy.gate
+    if len(commit.actions) > 1 and not may_queue(
+        gate, episode.loaded, episode.certified, bool(commit.expectations)
+    ):
+        wanted = "a certified model" if gate == "certified" else "a model that loads, or `expect`"
+        raise ToolError(f"more than one action needs {wanted}; one action is always allowed")
+    return commit
+
+
+def _check_legality(episode: Episode, actions: tuple[Action, ...]) -> None:
     for action in actions:
         if reason := episode.illegality_of(action):
             raise ToolError(reason)
     if reason := episode.refusal_of(actions[0]):
         raise ToolError(reason)
-    if any(expected.after > len(actions) for expected in arguments.expect):
-        raise ToolError(f"expect: `after` runs from 1 to {len(actions)}")
-    gate = episode.policy.gate
-    if len(actions) > 1 and not may_queue(
-        gate, episode.loaded, episode.certified, bool(arguments.expect)
-    ):
-        wanted = "a certified model" if gate == "certified" else "a model that loads, or `expect`"
-        raise ToolError(f"more than one action needs {wanted}; one action is always allowed")
-    expectations = tuple(
-        Expectation.model_validate(dict(expected)) for expected in arguments.expect
-    )
-    return draft.model_copy(
-        update={"actions": actions, "held_back": held_back, "expectations": expectations}
-    )
 
 
 def _listed(texts: list[str]) -> ActionsCommitted:
     actions: list[Action] = []
     for text in texts:
         written, star, times = text.replace(" ", "").partition("*")
-        if star and not re.fullmatch("[1-9][0-9]{0,3}", times):
+        if star and not re.fullmatch("[1-9][0-9]*", times):
             raise ToolError(f'{text!r}: write a repeat as "4*10"')
+        if len(actions) + int(times or 1) > MAX_QUEUE:
+            raise ToolError(f"a commit holds at most {MAX_QUEUE} actions")
         try:
-            actions += [parse_action(written)] * int(times or 1)
+            action = RESET if written.upper() == "RESET" else parse_action(_NAMED.sub("", written))
         except ValueError as error:
             raise ToolError(str(error)) from None
-        if len(actions) > MAX_QUEUE:
-            raise ToolError(f"a commit holds at most {MAX_QUEUE} actions")
+        actions += [action] * int(times or 1)
     return ActionsCommitted(actions=tuple(actions))
 
 
-def _stored(episode: Episode, name: str) -> ActionsCommitted:
+def stored_plan(episode: Episode, name: str) -> ActionsCommitted:
     if name == "rest":
         queue = episode.queue
         if not queue or not queue.rest or queue.stop in ("level", "death"):
             raise ToolError("the last commit left nothing that can still be played")
-        return queue.commit.model_copy(update={"actions": queue.rest})
-    named = [search for search in episode.searches if name in (search.plan_id, "latest")]
+        return queue.commit.model_copy(
+            update={"actions": queue.rest, "preface": "", "warnings": ""}
+        )
+    named = [
+        search
+        for search in episode.searches_and_offers
+        if name == search.plan_id
+        or (name == "latest" and not (search.offered and search.experiment))
+    ]
     found = named[-1] if named else None
     if not found or not found.report.plan:
         raise ToolError(f"there is no plan {name[:40]!r}: a search that succeeds stores one")
@@ -116,7 +156,9 @@ def _stored(episode: Episode, name: str) -> ActionsCommitted:
             f'plan {name} starts from step {found.step}, and the game has moved on: use "rest", '
             "or search again"
         )
-    searched = not found.experiment and found.report.method != BY_SCRIPT
     return ActionsCommitted(
-        actions=found.report.plan, plan_id=found.plan_id, searched=searched, goal=found.goal
+        actions=found.report.plan,
+        plan_id=found.plan_id,
+        searched=reaches_goal(found),
+        goal=found.goal,
     )

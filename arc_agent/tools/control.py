@@ -27,8 +27,8 @@ _PYTHON = (
     "Run Python on the history, for up to 60 s by default. Variables last, and nothing acts. "
     "In scope: np, Action, `grid` (now), `timeline` (per step: .action .grid .frames .level "
     ".dead), objects(grid, ignore=None) (each has .colour .x .y .width .height .size .cells "
-    ".centre), changes(a, b), find_lattice(grid), tile_map(grid, lattice=None), show(grid). Prints "
-    "come back, and so does the value of a last expression."
+    ".centre), changes(a, b), read_board() (its letters, as board[x, y]), show(grid). Prints and a "
+    "last expression's value come back."
 )
 
 

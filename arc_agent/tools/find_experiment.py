@@ -21,8 +21,7 @@ class FindExperiment(Arguments):
 
 @tool(order=50, phase="planning", needs_planner=True)
 async def find_experiment(context: EpisodeContext, arguments: FindExperiment) -> ToolResult:
-    """The shortest actions on which the surviving values of your unknowns disagree, with each
-    one's prediction and plan length, and any plan that suits them all. Costs no action."""
+    """The shortest actions on which the surviving values of your unknowns disagree."""
     episode = context.episode
     require_searchable(episode)
     seconds = min(arguments.seconds, context.config.sandbox.max_search_seconds)

@@ -12,6 +12,7 @@ from events.types import (
     WorldModelSearched,
 )
 
+# The method of a plan that need not reach any goal.
 BY_SCRIPT = "script"
 
 
@@ -24,8 +25,27 @@ def require_searchable(episode: Episode) -> None:
         raise ToolError('the game is over: commit "0" (RESET) first')
 
 
+def searchable(episode: Episode) -> bool:
+    """Whether the player could ask for a search now."""
+    policy = episode.policy
+    has_search = policy.planner and "run_bfs" not in policy.removed_tools
+    allowed = may_search(policy.gate, episode.loaded, episode.certified)
+    return has_search and allowed and not episode.game_over and not episode.won
+
+
+def reaches_goal(search: WorldModelSearched) -> bool:
+    return bool(search.plan_id) and not search.experiment and search.report.method != BY_SCRIPT
+
+
 def next_plan_number(searched: Iterable[WorldModelSearched]) -> int:
     return 1 + max((int(search.plan_id[1:]) for search in searched if search.plan_id), default=0)
+
+
+def offered_event(episode: Episode, result: Search, experiment: bool = False) -> WorldModelSearched:
+    """Plans that nobody asked for are numbered apart, so the others keep the ids p1, p2, …"""
+    event = search_event(episode, result, experiment=experiment)
+    name = event.plan_id and f"q{next_plan_number(episode.offers)}"
+    return event.model_copy(update={"plan_id": name, "offered": True})
 
 
 def search_event(

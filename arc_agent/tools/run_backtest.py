@@ -15,7 +15,7 @@ from events.types import (
 
 @tool(order=30)
 async def run_backtest(context: EpisodeContext, arguments: Arguments) -> ToolResult:
-    """Test the model against all history: exact steps, share claimed, misses, unknowns left."""
+    """Test the model against all history again, and show more misses."""
     episode, sandboxes = context.episode, context.sandboxes
     if episode.source is None:
         raise ToolError("there is no world_model.py yet: use write_code")

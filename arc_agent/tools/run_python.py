@@ -31,8 +31,7 @@ async def run_python(context: EpisodeContext, arguments: RunPython) -> ToolResul
     simulate(actions, start=None) → states, search(goal=None, start=None) → actions,
     store_plan(actions) → an id to commit (checks your own solver's plan in the model),
     objects(grid, ignore=None) (each has .colour .x .y .width .height .size .cells .centre),
-    changes(a, b), find_lattice(grid), tile_map(grid, lattice=None), show(grid). Prints come back,
-    and so does the value of a last expression."""
+    changes(a, b), read_board(), show(grid). Prints and a last expression's value come back."""
     episode = context.episode
     first_plan = next_plan_number(episode.searches)
     printout = await context.sandboxes.run_python(arguments.code, first_plan)

@@ -1,41 +1,94 @@
-"""The tool that saves a revision of the world model."""
+"""The tool that saves a revision of the world model, tests it, and looks for a plan in it."""
+
+import asyncio
+from dataclasses import replace
+
+from pydantic import Field
 
 from arc_agent.context import EpisodeContext
-from arc_agent.text import backtests
-from arc_agent.tools.definition import (
-    Arguments,
-    Text,
-    ToolError,
-    ToolResult,
-    tool,
-)
+from arc_agent.readers import reader_at, tiles_of
+from arc_agent.text import backtests, boards, searches
+from arc_agent.tools import offers
+from arc_agent.tools.commit_actions import checked_commit, require_seen, stored_plan
+from arc_agent.tools.definition import Arguments, Text, ToolError, ToolResult, tool
 from arc_agent.tools.edits import Edit, patched
-from events.types import (
-    CodeRevised,
-    WorldModelBacktested,
-)
+from arc_agent.tools.plans import offered_event, searchable
+from events.backtests import Backtest
+from events.episode import Episode
+from events.types import ActionsCommitted, CodeRevised, Event, WorldModelBacktested
+from worldmodel.host.requests import SearchRequest
 
 
 class WriteCode(Arguments):
     source: Text | None = None
     edits: list[Edit] = []
+    commit: bool | None = Field(None, description="If it is certified, search and play the plan.")
 
 
 @tool(order=10)
-async def write_code(context: EpisodeContext, arguments: WriteCode) -> ToolResult:
-    """Write world_model.py whole (`source`) or patch it (`edits`). Answers with the backtest."""
-    episode, sandboxes = context.episode, context.sandboxes
+async def write_code(
+    context: EpisodeContext, arguments: WriteCode
+) -> ToolResult | ActionsCommitted:
+    """Write world_model.py whole (`source`) or patch it (`edits`). Answers with the backtest and a
+    quick search."""
+    episode = context.episode
     if arguments.source is None and not arguments.edits:
         raise ToolError("give source or edits")
     source = patched(
         episode.source or "" if arguments.source is None else arguments.source, arguments.edits
     )
-    revision, report = episode.revision + 1, await sandboxes.backtest(draft=source)
-    return ToolResult(
-        f"Revision {revision} saved. {backtests.backtest(episode, report, misses=2)}",
-        effects=(
-            CodeRevised(revision=revision, source=source),
-            WorldModelBacktested(revision=revision, step=episode.steps, report=report),
-        ),
-        is_error=not report.loaded,
+    revision, report = episode.revision + 1, await context.sandboxes.backtest(draft=source)
+    lines = [f"Revision {revision} saved. {backtests.backtest(episode, report, misses=2)}"]
+    if report.loaded and (tiles := report.tiles or ()) != tiles_of(episode):
+        reader = await asyncio.to_thread(reader_at, episode, episode.steps, tiles)
+        lines.append(f"The letters have changed. {boards.board(reader)}")
+    # The episode as it will be. The events are added together at the end, or not at all.
+    revised = replace(episode, source=source, revision=revision, offers=[*episode.offers])
+    revised.loaded, revised.certified = report.loaded, report.certified
+    if searchable(revised):
+        lines += await _search(context, revised, report, bool(arguments.commit))
+    effects: tuple[Event, ...] = (
+        CodeRevised(revision=revision, source=source),
+        WorldModelBacktested(revision=revision, step=episode.steps, report=report),
+        *revised.offers[len(episode.offers) :],
     )
+    if arguments.commit:
+        try:
+            commit = _commit(revised, report)
+        except ToolError as error:
+            lines.append(f"Nothing was played: {error}.")
+        else:
+            context.journal.add(*effects)
+            return commit.model_copy(update={"preface": "\n".join(filter(None, lines))})
+    return ToolResult("\n".join(filter(None, lines)), effects, is_error=not report.loaded)
+
+
+async def _search(
+    context: EpisodeContext, revised: Episode, report: Backtest, to_play: bool
+) -> list[str]:
+    """Adds its searches to `revised`. A plan that is to be played gets the time of `run_bfs`."""
+    offer = ""
+    if report.survivors > 1 and not to_play:
+        offer, events = await offers.experiment(context, revised, revised.source)
+        revised.offers += events
+    if not report.has_goal:
+        return [offer]
+    request = SearchRequest() if to_play else offers.QUICK
+    seconds = min(request.seconds, context.config.sandbox.max_search_seconds)
+    result = await context.sandboxes.search(replace(request, seconds=seconds), revised.source)
+    revised.offers.append(event := offered_event(revised, result))
+    text = searches.search(result.model_copy(update={"can_go_on": False}), f"Plan {event.plan_id}")
+    return [text, "run_bfs searches for longer." if result.can_go_on else "", offer]
+
+
+def _commit(revised: Episode, report: Backtest) -> ActionsCommitted:
+    require_seen(revised)
+    if not revised.certified:
+        raise ToolError("the model is not certified")
+    if not searchable(revised):
+        raise ToolError("the game is over" if revised.game_over else "this run has no search")
+    if not report.has_goal:
+        raise ToolError("the model has no is_goal")
+    if not revised.offers[-1].plan_id:
+        raise ToolError("the search found no plan")
+    return checked_commit(revised, stored_plan(revised, "latest"))

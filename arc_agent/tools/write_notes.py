@@ -22,8 +22,7 @@ class WriteNotes(Arguments):
 
 @tool(order=20)
 async def write_notes(context: EpisodeContext, arguments: WriteNotes) -> ToolResult:
-    """Write notes.md whole (`text`), patch it (`edits`) or add to it (`append`). Notes and
-    world_model.py are all that you keep when the conversation starts afresh."""
+    """Write, patch or add to notes.md. A fresh conversation keeps only it and world_model.py."""
     episode = context.episode
     if arguments.text is None and not arguments.edits and not arguments.append:
         raise ToolError("give text, edits or append")

@@ -9,7 +9,10 @@ from events.folds.base import Fold
 
 @dataclass
 class Theory(Fold):
-    """`source` is the world model's text. `loaded` and `certified` hold for the latest step."""
+    """`source` is the world model's text. `loaded` and `certified` hold for the latest step.
+
+    `searches` are those that the player asked for, and `offers` those that came with other answers.
+    """
 
     notes: str = ""
     source: str | None = None
@@ -18,7 +21,14 @@ class Theory(Fold):
     loaded: bool = False
     certified: bool = False
     searches: list[e.WorldModelSearched] = field(default_factory=list)
+    offers: list[e.WorldModelSearched] = field(default_factory=list)
     has_run_script: bool = False
+
+    @property
+    def searches_and_offers(self) -> list[e.WorldModelSearched]:
+        """In order of time. On one revision and step, the offers come first."""
+        every = [*self.offers, *self.searches]
+        return sorted(every, key=lambda search: (search.step, search.revision))
 
     def apply(self, record: e.Record) -> None:
         event = record.event
@@ -31,7 +41,7 @@ class Theory(Fold):
                 self.backtest = event.report
                 self.loaded, self.certified = event.report.loaded, event.report.certified
             case "model_searched":
-                self.searches.append(event)
+                (self.offers if event.offered else self.searches).append(event)
             case "tool_answered" if event.tool == "run_python":
                 self.has_run_script = True
             case "step_judged" if event.check and self.loaded:

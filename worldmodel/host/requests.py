@@ -13,9 +13,10 @@ class SearchRequest:
     """Without `workers`, the search takes the cores that no other search is using.
 
     With `resume`, it goes on with the sandbox's last search, if that asked the same and is kept.
+    A preview plays `plan`. It shortens it within `max_edges`, if given, and may have it `traced`.
     """
 
-    operation: Literal["search", "experiment"] = "search"
+    operation: Literal["search", "experiment", "preview"] = "search"
     seconds: float = 30
     max_edges: int | None = None
     goal: str | None = None
@@ -24,3 +25,5 @@ class SearchRequest:
     method: Method = "auto"
     workers: int | None = None
     resume: bool = False
+    plan: tuple[str, ...] = ()
+    traced: bool = False

@@ -78,7 +78,7 @@ class Searcher:
         # The levels that were won say nothing about a subgoal.
         history = [] if request["goal"] else workspace.history
         runs = partial(winning_runs, workspace.backtester.program, rival, history)
-        return PlanSearch(problem, budget, request["method"], runs, workspace.actions_left())
+        return PlanSearch(problem, budget, request["method"], runs, workspace.bars().actions_left)
 
     def _warnings(self, request: Message, report: Message, budget: Budget) -> Message:
         workspace, plan = self._workspace, [as_action(text) for text in report["plan"]]

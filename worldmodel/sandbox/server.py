@@ -11,6 +11,7 @@ from worldmodel.faults import describe
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.forks import Fork, private_descriptors
 from worldmodel.sandbox.limits import Alarm, Output
+from worldmodel.sandbox.previewing import answer_preview
 from worldmodel.sandbox.scripting import Interpreter
 from worldmodel.sandbox.searching import Searcher, answer_experiment, continues
 from worldmodel.sandbox.stored_plans import answer_forecast
@@ -23,6 +24,7 @@ THROWAWAY: dict[str, Operation] = {
     "experiment": answer_experiment,
     "forecast": answer_forecast,
     "peek": Workspace.peek,
+    "preview": answer_preview,
 }
 # An unfinished search, and the variables of scripts, are dropped after this long without use.
 _IDLE_SECONDS = {"search": 600, "python": 1800}

@@ -112,15 +112,14 @@ class Workspace:
             problem = replace(problem, heuristic=expression(rival.model, heuristic))
         return problem
 
-    def actions_left(self) -> int | None:
-        """What a bar says is left of the level's budget. It is an estimate, and may be refilled."""
+    def bars(self) -> Bars:
         if self._backtester and self._backtester.reader:
-            return self._backtester.reader.bars.actions_left
+            return self._backtester.reader.bars
         bars = Bars()
         for step in self.history:
             if step.level >= self.history[-1].level - 1:
                 bars.see(step)
-        return bars.actions_left
+        return bars
 
     def board(self) -> Board:
         """The last frame as a board, whether or not the world model is on the board."""

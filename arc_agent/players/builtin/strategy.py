@@ -41,7 +41,13 @@ class Builtin:
         return _commit(action, "exploring")
 
     def _follow_theory(self, episode: Episode) -> Call | None:
-        searches = [s for s in episode.searches if s.step >= episode.level_began_at_step]
+        searches = [
+            search
+            for search in episode.searches_and_offers
+            if search.step >= episode.level_began_at_step
+            # The quick search of write_code has a smaller budget than this player's own.
+            and not (search.offered and search.report.stopped)
+        ]
         if not _theory_is_worth_seeking(episode, searches) or not (source := self._source(episode)):
             return None
         if source != episode.source:

@@ -1,0 +1,85 @@
+"""What the world model makes of a commit before it is sent."""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from arc_agent.context import EpisodeContext
+from arc_agent.text import backtests, searches
+from arc_agent.text.code import code_error
+from arc_agent.tools.definition import ToolResult
+from arc_agent.tools.plans import BY_SCRIPT, offered_event, reaches_goal, searchable
+from events.actions import RESET, Action
+from events.episode import Episode
+from events.searches import Preview, Search
+from worldmodel.host.requests import SearchRequest
+
+_SECONDS, _EDGES = 2, 3000
+_ENDINGS = {
+    "cleared": "clears the level at move {}",
+    "dead": "ends in game over at move {}",
+    "none": "does not clear the level",
+}
+
+
+async def dry_run(context: EpisodeContext, actions: tuple[Action, ...]) -> ToolResult:
+    episode, head = context.episode, "Dry run: nothing was sent."
+    if not (result := await _previewed(context, actions, traced=True)):
+        return ToolResult(f"{head} The actions are legal, and no model can play them.")
+    if not (preview := result.preview):
+        return ToolResult("\n".join([head, *map(code_error, result.errors)]), is_error=True)
+    lines = [f"{head} In the model, the plan {_ENDINGS[preview.ending].format(preview.moves)}."]
+    lines, events = [*lines, _no_ops(preview)], []
+    if shorter := _shorter(episode, preview, result):
+        method = "shortening" if preview.ending == "cleared" else BY_SCRIPT
+        events.append(offered_event(episode, Search(outcome="found", plan=shorter, method=method)))
+        lines.append(
+            f"Plan {events[0].plan_id} does the same in {len(shorter)} actions: "
+            f"{searches.written(shorter)}"
+        )
+    if result.actions_left is not None and preview.moves > result.actions_left:
+        lines.append(f"Only about {result.actions_left} actions are left on the bar.")
+    lines += searches.warnings(result.model_copy(update={"certified": episode.certified}))
+    return ToolResult("\n".join(filter(None, lines)), tuple(events))
+
+
+async def warnings(context: EpisodeContext, actions: tuple[Action, ...]) -> str:
+    """They do not hold a commit back, because a step that does nothing may be a probe."""
+    result = await _previewed(context, actions, traced=False)
+    if not result or not result.preview:
+        return ""
+    told = [_no_ops(result.preview)]
+    if shorter := _shorter(context.episode, result.preview, result):
+        told.append(f"In the model, {len(shorter)} actions do the same.")
+    return " ".join([*filter(None, told), "dry_run tells this before sending."]) * any(told)
+
+
+async def _previewed(
+    context: EpisodeContext, actions: tuple[Action, ...], traced: bool
+) -> Search | None:
+    """A queue ends at a RESET, so the preview does too."""
+    episode, plan = context.episode, tuple(map(str, takewhile(RESET.__ne__, actions)))
+    if not episode.loaded or not plan:
+        return None
+    request = SearchRequest("preview", _SECONDS, plan=plan, traced=traced, workers=1)
+    return await context.sandboxes.search(
+        replace(request, max_edges=_EDGES) if searchable(episode) else request
+    )
+
+
+def _no_ops(preview: Preview) -> str:
+    if not preview.no_ops:
+        return ""
+    moves = f"move{'s' * (len(preview.no_ops) > 1)} {backtests.ranges(preview.no_ops)}"
+    return f"The model predicts no effect for {moves} of the plan."
+
+
+def _shorter(episode: Episode, preview: Preview, result: Search) -> tuple[Action, ...]:
+    plans = [result.plan] if result.plan else []
+    if preview.ending == "cleared":
+        now = episode.revision, episode.steps
+        plans += [
+            search.report.plan
+            for search in episode.searches_and_offers
+            if (search.revision, search.step) == now and reaches_goal(search) and not search.goal
+        ]
+    return min((plan for plan in plans if len(plan) < preview.moves), key=len, default=())
