@@ -1,0 +1,178 @@
+"""What the tools tell a player, so that it needs few calls."""
+
+import json
+
+import numpy as np
+import pytest
+
+from arc_agent.prompts.briefing import briefing
+from arc_agent.prompts.system import system_prompt
+from arc_agent.tools.commit_result import commit_result
+from arc_agent.tools.registry import specifications
+from arc_schema.replaying import replay
+from events.backtests import Check
+from events.episode import Episode
+from events.folds.commits import Queue
+from events.types import ActionsCommitted, StepJudged
+from events.values import Policy
+from testkit.solutions import SOLUTIONS
+from testkit.worlds import MAZE, dot, exact_model, history
+from tests.support.manual import python_example
+from tests.support.scripted import code, commit, commit_plan, search
+
+PUSH = python_example("world-models.md")
+PUSHES = SOLUTIONS["push-v1"]
+WALK = "USE_BOARD" + system_prompt(Policy()).split("USE_BOARD")[1].partition("\n\n")[0]
+
+
+def code_and_play(source):
+    return "write_code", {"source": source, "commit": True}
+
+
+def answer_to(*grids, check=None):
+    """The answer to one commit that led through these grids."""
+    episode = Episode("any", timeline=history(*(("4", grid) for grid in grids)))
+    numbers = range(2, len(grids) + 1)
+    episode.verdicts = {n: StepJudged(step=n, check=check and check(n)) for n in numbers}
+    queue = Queue(ActionsCommitted(actions=("4",) * len(numbers)), 2, used=len(numbers))
+    return commit_result(episode, queue, None)
+
+
+def test_one_call_writes_tests_searches_and_plays_and_a_new_look_does_not_stop_it(script, tmp_path):
+    episode, answers = script(code_and_play(PUSH), code_and_play(PUSH), game="push")
+    first, second = (answer.text for answer in answers)
+    assert first.startswith("Revision 1 saved. Certified") and "Plan q1: 6 actions" in first
+    assert "Ran 6 of 6, as predicted." in first and "4  AACDECFAA" in first and answers[0].image
+    assert "Learned as new looks, not misses: E over F looks like G" in second
+    assert (episode.level, episode.mispredictions) == (2, 0) and replay(tmp_path / "run").ok
+
+
+def test_the_prompts_own_model_plans_and_its_plan_leaves_the_ids_of_searches_alone(script):
+    episode, answers = script(code(WALK), search(), commit_plan("q1", first=5), commit_plan("rest"))
+    assert "Plan q1: 27 actions, shortest" in answers[0].text and "Plan p1:" in answers[1].text
+    assert answers[2].text.splitlines()[-3:] == [
+        "Net change since #0: 5×5 object (colour 0+9) moved right 5, down 10 to (17,20); "
+        "5×2 at (37,61): 11→3 ×10",
+        "On the board: C→B at [2,2]; B→C at [3,4].",
+        "Step 5. Level 1 of 4, actions on it: 5. Legal actions: 1, 2, 3, 4. "
+        "About 35 actions left on the bar at (2,61).",
+    ]
+    assert episode.level == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "config", "reason"),
+    [
+        (WALK.replace("MOVES[", "-MOVES["), {}, "the model is not certified"),
+        (WALK.partition("def is_goal")[0], {}, "the model has no is_goal"),
+        (WALK.replace('"D" not in b', "False"), {}, "the search found no plan"),
+        (WALK, {"planner": False}, "this run has no search"),
+    ],
+)
+def test_a_revision_is_saved_and_nothing_is_played_without_a_plan(script, source, config, reason):
+    episode, answers = script(commit("4"), code_and_play(source), **config)
+    assert answers[1].text.endswith(f"Nothing was played: {reason}.")
+    assert (episode.steps, episode.source) == (1, source)
+
+
+def test_a_dry_run_warns_of_a_typed_or_stored_plan_and_sends_nothing(script):
+    wasteful = ["1", "4", "3", *MAZE[0]]
+    stored = "run_python", {"code": f"store_plan({wasteful})"}
+    episode, answers = script(
+        commit("4", "4", dry_run=True),
+        code(WALK),
+        commit(*wasteful, dry_run=True),
+        stored,
+        commit_plan("p1", dry_run=True),
+        commit_plan("q3"),
+    )
+    assert answers[0].text.endswith("no model can play them.")
+    for text, name in ((answers[2].text, "q2"), (answers[4].text, "q3")):
+        assert "clears the level at move 30" in text and "no effect for move 1 of" in text
+        assert f"Plan {name} does the same in 27 actions" in text and "Untested: move 1" in text
+    assert (episode.steps, episode.level) == (27, 1)
+
+
+def test_a_wasteful_commit_is_played_and_told_of_its_waste_though_its_state_counts_fuel(script):
+    episode, answers = script(code(exact_model("maze")), commit("4", "4"), commit("1", "1", "2"))
+    assert "dry_run" not in answers[1].text
+    assert "no effect for moves 1-2 of the plan" in answers[2].text and episode.steps == 5
+
+
+def test_an_experiment_is_offered_when_rivals_are_declared_and_on_a_new_level(script):
+    source = exact_model("maze").replace("BURN = 1", 'LEVEL_UNKNOWNS = {"BURN": [1, 3]}')
+    _, answers = script(code(source), commit_plan("latest"))
+    assert "Experiment q1: the rivals disagree after" in answers[0].text
+    assert "Ran 27 of 27" in answers[1].text and "Experiment q3" in answers[1].text
+
+
+def test_letters_follow_the_tiles_that_a_model_declares(script):
+    calls = code(WALK.replace("= True", "= (10, 2, 0)")), ("inspect", {"view": "board"})
+    episode, answers = script(*calls)
+    assert "The letters have changed. Board of 10×10 tiles" in answers[0].text
+    assert "Board of 10×10 tiles" in answers[1].text and "10×10 tiles" in briefing(episode).text
+
+
+def test_a_certificate_that_was_earned_lasts_for_its_queue(script):
+    # It claims the whole first step, and after that only the bar.
+    fading = exact_model("maze").replace(
+        "    return grid", "    grid[:60, 22:] = grid[15:60] = -1\n    return grid"
+    )
+    episode, answers = script(code(fading), commit("4"), commit(*MAZE[0][1:9]))
+    assert answers[2].text.startswith("Ran 8 of 8, as predicted.") and not episode.certified
+    assert "Unclaimed cells changed at #2-9" in answers[2].text
+    assert "The model is not certified" in answers[2].text
+
+
+def test_a_change_under_a_mask_is_told_though_the_step_was_as_predicted():
+    grids = [dot(x) for x in range(6)]
+    for number, grid in enumerate(grids):
+        grid[60, 40:43] = 8 * (number < 3)
+    answer = answer_to(
+        *grids,
+        check=lambda n: Check(checked=True, share=1, unclaimed=(60 * 64 + 40,) * (n == 4)),
+    )
+    lines = answer.text.splitlines()
+    assert lines[0] == "Ran 5 of 5, as predicted." and lines[1].startswith("#4 ")
+    assert "(40,60)" in lines[1] and lines[3] == "Unclaimed cells changed at #4."
+
+
+def test_a_lost_life_and_a_refill_are_told():
+    grids = [dot(5) for _ in range(9)]
+    for number, grid in enumerate(grids):
+        grid[63, : 64 - 8 * (number % 7)] = 11
+        grid[2, 50 : 56 if number < 7 else 54 : 2] = 8
+    episode = Episode(
+        "any", timeline=history(("4", grids[0], 1), *(("4", g, 1) for g in grids[1:]))
+    )
+    episode.verdicts = {n: StepJudged(step=n, check=Check(checked=True)) for n in range(10)}
+    text = commit_result(episode, Queue(ActionsCommitted(actions=("4",) * 8), 2, 8), None).text
+    assert "At #8 the bar at (0,63) was refilled." in text
+    assert "At #8 the counter at (50,2), perhaps of lives, went to 2 of 3." in text
+
+
+def test_only_a_large_change_comes_with_the_board_and_an_image():
+    flooded = np.where(np.indices((64, 64))[0] > 30, np.int8(10), dot(1))
+    large, small = answer_to(dot(1), flooded), answer_to(dot(1), dot(2))
+    assert "Board" in large.text and large.image.startswith(b"\x89PNG")
+    assert "Board" not in small.text and not small.image
+
+
+def test_a_failed_expectation_is_not_called_a_miss(script):
+    expect = [{"after": 1, "cells": [[0, 0, 9]]}]
+    calls = commit("4", "4", expect=expect), ("read_history", {})
+    _, answers = script(*calls, gate="checked")
+    assert answers[0].text.startswith("Ran 1 of 2; stopped: the commit's expectation failed.")
+    assert not any("mis" in answer.text.lower() for answer in answers)
+
+
+def test_a_click_may_be_written_in_several_ways(script):
+    forms = [6, 38, 46], [[6, 38, 46]], ["ACTION6:38,46"], ["action6: 38, 46"], ["RESET"]
+    episode, answers = script(*(commit(*form) for form in forms), commit("1*1000000"), game="flip")
+    assert [str(step.action) for step in episode.timeline[1:]] == ["6:38,46"] * 4 + ["0"]
+    assert "at most 1000 actions" in answers[-1].text
+
+
+def test_the_prompt_and_the_tools_are_no_longer_than_before_the_board():
+    assert len(system_prompt(Policy())) <= 4803
+    assert len(json.dumps(specifications(Policy()), ensure_ascii=False)) <= 6253
