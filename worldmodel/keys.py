@@ -5,7 +5,6 @@ arrays and objects become hashable values, and large ones become 64-bit digests 
 """
 
 import dataclasses
-from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any
@@ -14,7 +13,7 @@ import numpy as np
 
 from worldmodel.contract import State
 from worldmodel.digests import NoDigest, compared_fields, compares_by_identity, key_digest
-from worldmodel.parts import parts
+from worldmodel.parts import SEQUENCES, parts
 
 SCALARS = frozenset({int, str, bool, float, bytes, type(None), np.int8, np.int64, np.bool_})
 _LARGEST_KEPT_WHOLE = 16
@@ -60,9 +59,9 @@ class StateKey:
             return value  # type: ignore[no-any-return]
         if (frozen := self._frozen.get(id(value))) is not None:
             return frozen
-        if isinstance(value, tuple | list | deque):
+        if isinstance(value, SEQUENCES):
             return self._sequence(tuple(value))
-        if isinstance(value, set | frozenset):
+        if isinstance(value, (set, frozenset)):
             return _compact(frozenset(value))
         if isinstance(value, dict):
             return _compact(frozenset(zip(value, map(self, value.values()), strict=True)))

@@ -8,13 +8,15 @@ from functools import cache
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
+SEQUENCES = (tuple, list, deque)
 _WHOLE = (Enum, type, FunctionType, MethodType, ModuleType)
 
 
 def parts(value: Any) -> Mapping[Any, Any] | None:
     """Return the items of a container or an object by name or index, or None if it has none."""
-    if isinstance(value, tuple | list | deque):
-        return dict(zip(getattr(value, "_fields", range(len(value))), value, strict=True))
+    if isinstance(value, SEQUENCES):
+        names = getattr(value, "_fields", None)
+        return dict(enumerate(value) if names is None else zip(names, value, strict=True))
     if isinstance(value, Mapping):
         return value
     if isinstance(value, _WHOLE):

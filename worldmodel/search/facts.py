@@ -1,6 +1,6 @@
 """Describes a state as a set of numbered facts, and tells which states show something new."""
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,9 @@ from worldmodel.parts import named_parts, parts
 FactSet = tuple[tuple[int, ...], int]
 NEW_FACT, NEW_PAIR, NOTHING_NEW = 1, 2, 3
 _FEW_ITEMS, _CACHED_PARTS = 16, 50_000
+# A union written in place would be built again at every call.
+_SEQUENCES, _SETS = (tuple, list), (set, frozenset)
+_BYTES, _TEXTS = (bytes, bytearray), (str, bytes)
 
 
 class Facts:
@@ -19,63 +22,73 @@ class Facts:
 
     def __init__(self, start: Any, ignored: Collection[Any] = ()) -> None:
         self._start, self._ignored = named_parts(start), ignored
+        self._items_at_start = {name: parts(part) or {} for name, part in self._start.items()}
         self._numbers: dict[Hashable, int] = {}
-        self._of_part: dict[tuple[Any, Any], FactSet] = {}
+        # The facts of a part by its name and value, and of an item by its part, name and value.
+        self._known: dict[tuple[Any, ...], FactSet] = {}
         self._freeze = StateKey(start)
-        self._at_start = {name: self._work_out(name, part) for name, part in self._start.items()}
+        self._at_start = {name: self._of_part(name, part) for name, part in self._start.items()}
 
     def __call__(self, content: Any) -> FactSet:
         numbers: tuple[int, ...] = ()
-        bits, start = 0, self._start
+        bits, start, known = 0, self._start, self._known
         for name, part in named_parts(content).items():
             if name in start and part is start[name]:
                 found = self._at_start[name]
             else:
                 try:
-                    found = self._of_part.get((name, part)) or self._remember(name, part)
+                    found = known.get((name, part)) or self._remember(self._of_part, name, part)
                 except TypeError:
-                    found = self._work_out(name, part)
+                    found = self._of_part(name, part)
             numbers += found[0]
             bits |= found[1]
         return numbers, bits
 
-    def _remember(self, name: Any, part: Any) -> FactSet:
-        if len(self._of_part) >= _CACHED_PARTS:
-            self._of_part.clear()
-        found = self._of_part[name, part] = self._work_out(name, part)
+    def _remember(self, work_out: Callable[..., FactSet], *question: Any) -> FactSet:
+        if len(self._known) >= _CACHED_PARTS:
+            self._known.clear()
+        found = self._known[question] = work_out(*question)
         return found
 
-    def _work_out(self, name: Any, part: Any) -> FactSet:
-        facts = () if name in self._ignored else self._facts(part, self._start.get(name), (name,))
+    def _of_part(self, name: Any, part: Any) -> FactSet:
+        if name in self._ignored:
+            return (), 0
+        if not isinstance(part, _SEQUENCES) or len(part) > _FEW_ITEMS or _is_one_fact(part):
+            return self._of_value(part, self._start.get(name), (name,))
+        numbers: tuple[int, ...] = ()
+        bits, known = 0, self._known
+        for place, item in (parts(part) or {}).items():
+            try:
+                question = name, place, item
+                found = known.get(question) or self._remember(self._of_item, *question)
+            except TypeError:
+                found = self._of_item(name, place, item)
+            numbers += found[0]
+            bits |= found[1]
+        return numbers, bits
+
+    def _of_item(self, name: Any, place: Any, item: Any) -> FactSet:
+        return self._of_value(item, self._items_at_start.get(name, {}).get(place), (name, place))
+
+    def _of_value(self, value: Any, start: Any, path: tuple[Any, ...]) -> FactSet:
+        whole = _is_one_fact(value)
+        facts = [(path, self._freeze(value))] if whole else self._differences(value, start, path)
         numbers = tuple({self._numbers.setdefault(fact, len(self._numbers)) for fact in facts})
         return numbers, sum(1 << number for number in numbers)
-
-    def _facts(self, part: Any, start: Any, path: tuple[Any, ...]) -> Iterator[Hashable]:
-        if _is_one_fact(part):
-            yield path, self._freeze(part)
-        elif isinstance(part, tuple | list) and len(part) <= _FEW_ITEMS:
-            before = parts(start) or {}
-            for name, item in (parts(part) or {}).items():
-                if _is_one_fact(item):
-                    yield (*path, name), self._freeze(item)
-                else:
-                    yield from self._differences(item, before.get(name), (*path, name))
-        else:
-            yield from self._differences(part, start, path)
 
     def _differences(self, value: Any, start: Any, path: tuple[Any, ...]) -> Iterator[Hashable]:
         if value is start:
             return
-        if isinstance(value, bytes | bytearray):
+        if isinstance(value, _BYTES):
             value = np.frombuffer(value, np.uint8)
-            start = np.frombuffer(start, np.uint8) if type(start) in (bytes, bytearray) else None
+            start = np.frombuffer(start, np.uint8) if type(start) in _BYTES else None
         if isinstance(value, np.ndarray) and value.dtype.kind != "O":
             same_shape = isinstance(start, np.ndarray) and start.shape == value.shape
             places = np.flatnonzero(value != start) if same_shape else np.arange(value.size)
             for place, cell in zip(places.tolist(), value.flat[places].tolist(), strict=True):
                 yield path, place, cell
-        elif isinstance(value, set | frozenset):
-            for member in value ^ (start if isinstance(start, set | frozenset) else frozenset()):
+        elif isinstance(value, _SETS):
+            for member in value ^ (start if isinstance(start, _SETS) else frozenset()):
                 yield path, member
         elif isinstance(value, str) and isinstance(start, str) and len(value) == len(start):
             pairs = enumerate(zip(value, start, strict=True))
@@ -92,9 +105,9 @@ class Facts:
 
 def _is_one_fact(value: Any) -> bool:
     """A single value, or a pair of them, which is usually a position."""
-    if isinstance(value, tuple | list):
+    if isinstance(value, _SEQUENCES):
         return len(value) <= 2 and SCALARS.issuperset(map(type, value))
-    return type(value) in SCALARS and not (isinstance(value, str | bytes) and len(value) > 8)
+    return type(value) in SCALARS and not (isinstance(value, _TEXTS) and len(value) > 8)
 
 
 class Novelty:

@@ -4,6 +4,7 @@ Running the world model is what takes the time, so each edge is computed once an
 """
 
 from collections.abc import Callable, Generator, Hashable, Sequence
+from functools import cache
 from math import inf
 from time import monotonic
 from typing import Any
@@ -38,7 +39,8 @@ class Graph:
         self.edges = self.deepest = 0
         self.deadline, self.edge_limit = inf, inf
         self._clocks, self._freeze = clocks, StateKey(problem.start)
-        self._situations: dict[int, Hashable] = {}
+        # Gives a value that is equal for nodes whose states differ only in their clocks.
+        self.situation: Callable[[int], Hashable] = cache(self._without_clocks) if clocks else int
         self._facts = Facts(content(problem, problem.start), clocks)
         self._estimates: list[dict[int, float]] = []
         self.own_estimate = self.estimator(problem.heuristic or (lambda state: 0))
@@ -50,20 +52,6 @@ class Graph:
 
     def facts(self, node: int) -> FactSet:
         return self._facts(content(self.problem, self.states[node]))
-
-    def situation(self, node: int) -> Hashable:
-        """Return a value that is equal for states that differ only in their clocks."""
-        if not self._clocks:
-            return node
-        if (found := self._situations.get(node)) is None:
-            found = self._situations[node] = self.situation_of(self.states[node])
-        return found
-
-    def situation_of(self, state: State) -> Hashable:
-        if not self._clocks:
-            return self.problem.key(state)
-        inside = named_parts(content(self.problem, state))
-        return self._freeze([part for name, part in inside.items() if name not in self._clocks])
 
     def estimator(self, estimate: Callable[[State], float]) -> Callable[[int], float]:
         """Return `estimate` as a function of the node, computed once for each."""
@@ -140,6 +128,10 @@ class Graph:
         while self.edges >= self.edge_limit or monotonic() >= self.deadline:
             yield
         return self._follow(node, self.states[node], action)
+
+    def _without_clocks(self, node: int) -> Hashable:
+        inside = named_parts(content(self.problem, self.states[node]))
+        return self._freeze([part for name, part in inside.items() if name not in self._clocks])
 
     def _follow(self, node: int, state: State, action: Action) -> int:
         problem = self.problem
