@@ -66,6 +66,11 @@ class Searcher:
             report |= {"can_go_on": True, "kept_bytes": search.memory + FORK_BYTES}
         return report | {"certified": workspace.backtester.certified, "continued": continued}
 
+    def close_coverage(self) -> None:
+        if self._coverage:
+            self._coverage.close()
+            self._coverage = None
+
     def _begin(self, request: Message, budget: Budget) -> PlanSearch:
         workspace = self._workspace
         problem = workspace.problem(request["goal"], request["heuristic"])
@@ -82,9 +87,7 @@ class Searcher:
 
     def _warnings(self, request: Message, report: Message, budget: Budget) -> Message:
         workspace, plan = self._workspace, [as_action(text) for text in report["plan"]]
-        if self._coverage:
-            self._coverage.close()
-            self._coverage = None
+        self.close_coverage()
         workspace.allow(request["step_seconds"], "checking the plan's end")
         model = workspace.backtester.believed()[0].model
         warnings = {"ends_dead": bool(model.is_dead(report.pop("end")))}
