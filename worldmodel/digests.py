@@ -12,7 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from worldmodel.board import Board
 from worldmodel.faults import ContractError
+from worldmodel.parts import board_content
 
 _CACHED_PARTS = 100_000
 
@@ -52,6 +54,8 @@ def key_digest(key: Any) -> int:
         return hash(b"bytes " + key)
     if key is None or isinstance(key, Enum | range):
         return hash(repr(key))
+    if isinstance(key, Board):
+        return key_digest(board_content(key))
     if compares_by_identity(key):
         return _identities.setdefault(id(key), (key, hash(f"{os.getpid()} {id(key)}")))[1]
     if dataclasses.is_dataclass(key):

@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from worldmodel.board import Board
 from worldmodel.contract import State
 from worldmodel.digests import NoDigest, compared_fields, compares_by_identity, key_digest
-from worldmodel.parts import SEQUENCES, parts
+from worldmodel.parts import SEQUENCES, board_content, parts
 
 SCALARS = frozenset({int, str, bool, float, bytes, type(None), np.int8, np.int64, np.bool_})
 _LARGEST_KEPT_WHOLE = 16
@@ -52,7 +53,15 @@ class StateKey:
                 return freeze(state)
             return state  # type: ignore[no-any-return]
 
-        return itself if quick._trusts_hashes and _hashes(self._start) else freeze
+        def of_board(state: State) -> Hashable:
+            try:
+                return board_content(state)
+            except (TypeError, AttributeError):
+                return freeze(state)
+
+        if not quick._trusts_hashes or not _hashes(self._start):
+            return freeze
+        return of_board if isinstance(self._start, Board) else itself
 
     def __call__(self, value: Any) -> Hashable:
         if type(value) in SCALARS:

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from arc_agent.text import searches
-from testkit.worlds import CORRIDOR, history
+from testkit.worlds import CORRIDOR, history, played
 from worldmodel.contract import Action
 from worldmodel.keys import StateKey
 from worldmodel.search.clicks import ClickGroups
@@ -141,6 +141,30 @@ def test_a_failure_is_explained(sandboxed):
         "  `state.x == 6` fails: 4 against 6",
     ]
     assert "no reachable state is a goal" in searches.search(report)
+
+
+def test_a_failure_on_a_board_is_explained_by_its_letters(sandboxed):
+    source = """
+USE_BOARD = True
+def step(board, action): return board.replace((1, 1), "?")
+def is_goal(board): return False
+"""
+    timeline = played("push", [])
+    letter = sandboxed(source, timeline).python("read_board()[1, 1]").output[0]
+    varied = sandboxed(source, timeline).search().varied
+    assert [name for name, count in varied.items() if count > 1] == [f"letter {letter}"]
+    assert len(varied) > 2
+
+
+def test_two_workers_search_boards_as_one_does(sandboxed):
+    source = """
+USE_BOARD = True
+def actions(board): return [Action(6, x, 0) for x in range(12)]
+def step(board, click): return board.replace((click.x, 0), "?")
+def is_goal(board): return len(board.changes) == 12
+"""
+    found = sandboxed(source, played("push", [])).search(method="bfs", workers=2)
+    assert (found.workers, [click.x for click in found.plan]) == (2, list(range(12)))
 
 
 def test_a_search_that_goes_wrong_later_keeps_its_plan(sandboxed):

@@ -1,49 +1,57 @@
 """Keeps track of the parts of the state that no action has changed so far."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import filterfalse, islice
-from operator import attrgetter, is_, itemgetter
+from itertools import filterfalse
+from operator import is_
 from typing import Any
 
+from worldmodel.board import Board
 from worldmodel.contract import State
 from worldmodel.keys import StateKey
-from worldmodel.parts import named_parts, parts
-
-MOST_PARTS = 24
+from worldmodel.parts import LETTER, part_readers
 
 
 class Unchanged:
     def __init__(self, start: State) -> None:
         self._start, self._freeze = start, StateKey(start)
-        self._parts = dict(islice(named_parts(start).items(), MOST_PARTS))
+        self._readers = part_readers(start)
+        self._cell_changes: set[Any] = set()
 
     @property
     def names(self) -> list[Any]:
-        return list(self._parts)
+        return list(self._readers)
 
     def keep_only(self, names: Iterable[Any]) -> None:
-        self._parts = {name: self._parts[name] for name in names if name in self._parts}
+        self._readers = {name: self._readers[name] for name in names if name in self._readers}
 
     def look_at(self, states: Sequence[State]) -> None:
-        self.keep_only([name for name in self._parts if self._stays(name, states)])
+        letters = [name for name in self._readers if str(name).startswith(LETTER)]
+        # Reading a letter takes a pass over the board, so only the boards with news are read.
+        boards = list(filter(self._shows_new_change, states)) if letters else []
+        self.keep_only(
+            [
+                name
+                for name in self.names
+                if self._stays(name, boards if name in letters else states)
+            ]
+        )
 
     def _stays(self, name: Any, states: Sequence[State]) -> bool:
-        part = self._parts[name]
+        read = self._readers[name]
         try:
+            part = read(self._start)
+            frozen = self._freeze(part)
             # A part that stays is nearly always the same object, which costs little to see.
-            others = filterfalse(partial(is_, part), map(self._getter(name), states))
-            frozen = None
-            for other in others:
-                frozen = frozen or (self._freeze(part),)
-                if (self._freeze(other),) != frozen:
-                    return False
+            others = filterfalse(partial(is_, part), map(read, states))
+            return all(self._freeze(other) == frozen for other in others)
         except Exception:
             return False
-        return True
 
-    def _getter(self, name: Any) -> Callable[[State], Any]:
-        if not parts(self._start):
-            return lambda state: state
-        by_item = isinstance(name, int) or isinstance(self._start, Mapping)
-        return itemgetter(name) if by_item else attrgetter(name)
+    def _shows_new_change(self, state: State) -> bool:
+        if not isinstance(state, Board) or not isinstance(self._start, Board):
+            return True
+        known = len(self._cell_changes)
+        restored = self._start.changes.keys() - state.changes.keys()
+        self._cell_changes.update(state.changes.items(), restored)
+        return len(self._cell_changes) > known

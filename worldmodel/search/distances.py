@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from worldmodel.board import Board
+
 _MOST_COMPARED = 64
 _LONGEST_POSITION = 3
 _ORDERS = {"Lt": operator.lt, "LtE": operator.le, "Gt": operator.gt, "GtE": operator.ge}
@@ -23,6 +25,8 @@ def compare(relation: str, left: Any, right: Any) -> float:
         return 0.0 if left == right else 1 + gap(left, right)
     if relation == "In":
         return 0.0 if left in right else 1 + _nearest(left, right)
+    if relation == "NotIn" and isinstance(right, Board):
+        return float(len(right.all(left)))
     if relation == "NotIn":
         return float(left in right and (right.count(left) if hasattr(right, "count") else 1))
     if relation == "NotEq":

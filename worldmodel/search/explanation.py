@@ -4,15 +4,14 @@ import pprint
 import random
 import time
 from collections.abc import Hashable
-from itertools import islice
 from typing import Any
 
 from worldmodel.contract import State
 from worldmodel.faults import ContractError, Json
 from worldmodel.keys import StateKey
-from worldmodel.parts import label, named_parts
+from worldmodel.parts import label, part_readers, read_parts
 from worldmodel.search.audit import Audit
-from worldmodel.search.changes import MOST_PARTS, Unchanged
+from worldmodel.search.changes import Unchanged
 from worldmodel.search.portfolio import Portfolio
 
 _SAMPLED_STATES, _AUDITED_STATES, _SECONDS = 200, 16, 0.5
@@ -50,16 +49,17 @@ def _sample(portfolio: Portfolio, audit: Audit, deadline: float) -> list[State]:
 
 def _varied(states: list[State], start: State, unchanged: list[Any]) -> dict[str, int]:
     """Count each part's values in the sample. One that changed outside it has at least two."""
-    freeze, values = StateKey(start), dict[Any, set[Hashable]]()
+    freeze, readers = StateKey(start), part_readers(start)
+    values = {name: set[Hashable]() for name in readers}
     for state in states:
-        for name, part in islice(named_parts(state).items(), MOST_PARTS):
+        for name, part in read_parts(readers, state).items():
             try:
-                values.setdefault(name, set()).add(freeze(part))
+                values[name].add(freeze(part))
             except ContractError:
                 values[name].add(id(part))
     return {
         label(name): 1 if name in unchanged else max(len(found), 2)
-        for name, found in islice(values.items(), MOST_PARTS)
+        for name, found in values.items()
     }
 
 
@@ -69,10 +69,10 @@ def _nearest(
     distance = portfolio.guidance.goal_distance
     in_time = (state for state in states[::-1] if time.monotonic() < deadline)
     nearest = min(in_time, key=distance, default=states[0])
-    changing = (item for item in named_parts(nearest).items() if item[0] not in unchanged)
-    text = ", ".join(
-        f"{label(name)}={' '.join(pprint.saferepr(part).split())}"
-        for name, part in islice(changing, MOST_PARTS)
-    )
+    readers = part_readers(states[0])
+    changing = read_parts({k: read for k, read in readers.items() if k not in unchanged}, nearest)
+    told = [f"{label(k)}={' '.join(pprint.saferepr(part).split())}" for k, part in changing.items()]
+    # Short parts come first, since a long one such as a board's floor would crowd them out.
+    text = ", ".join(sorted(told, key=len))
     cut = " …" if len(text) > _NEAREST_CHARACTERS else ""
     return {"nearest": text[:_NEAREST_CHARACTERS] + cut, "unmet": distance.unmet(nearest)}

@@ -97,6 +97,8 @@ class Schedule:
     def _has_head_start(self) -> bool:
         """Only a proof ends a search early, so the search that can give one has its turn first."""
         search = self._portfolio.breadth_first
+        if self._most_clicks_are_alike():
+            return False
         if self._used() >= _HEAD_START + _LEAD / 2 * bool(self._portfolio.local):
             return False
         return (
@@ -127,8 +129,12 @@ class Schedule:
 
     def _share(self) -> float:
         if not self._portfolio.best.plan:
-            return _WITHOUT_PLAN
+            return _FOR_BOUND if self._most_clicks_are_alike() else _WITHOUT_PLAN
         return _FOR_PROOF if self._proof_is_in_reach() else _FOR_BOUND
+
+    def _most_clicks_are_alike(self) -> bool:
+        """Breadth-first search must try every click, so it would then mostly waste its time."""
+        return self._portfolio.skipped_clicks > self._portfolio.guided_edges
 
     def _proof_is_in_reach(self) -> bool:
         search = self._portfolio.breadth_first

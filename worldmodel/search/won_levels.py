@@ -5,8 +5,8 @@ number of keys left or of doors opened, and takes such a move for progress on th
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Sized
-from itertools import chain, islice, pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from itertools import chain, pairwise
 from time import monotonic
 from typing import Any, cast
 
@@ -14,12 +14,12 @@ import numpy as np
 
 from worldmodel.contract import RESET_ID, DecodedStep, State
 from worldmodel.loading import Program
-from worldmodel.parts import named_parts
+from worldmodel.parts import part_readers, read_parts
 from worldmodel.rivals import Rival, thread
 
 # The name of a part, and what is measured: its value, its length, or the count of one item.
 Amount = tuple[Any, str, Any]
-_MOST_PARTS, _SHORTEST_ROW = 24, 9
+_SHORTEST_ROW = 9
 # An amount that moves on more steps than this is a clock or a position, and no sign of progress.
 _MOST_STEPS_MOVING = 0.4
 
@@ -47,8 +47,10 @@ class Progress:
 
     def __init__(self, runs: Iterable[Sequence[State]]) -> None:
         directions: dict[Amount, set[float]] = {}
+        readers: dict[Any, Callable[[State], Any]] = {}
         for run in runs:
-            amounts = [_amounts(state, islice(named_parts(state), _MOST_PARTS)) for state in run]
+            readers |= part_readers(run[0])
+            amounts = [_amounts(read_parts(readers, state)) for state in run]
             for amount in dict.fromkeys(name for found in amounts for name in found):
                 values = [found.get(amount, 0) for found in amounts]
                 moves = [after - before for before, after in pairwise(values) if after != before]
@@ -60,21 +62,19 @@ class Progress:
             for amount, moves in directions.items()
             if moves and (min(moves) > 0 or max(moves) < 0)
         }
-        self._names = list(dict.fromkeys(name for name, _, _ in self._weights))
+        self._readers = {name: readers[name] for name, _, _ in self._weights}
 
     def __bool__(self) -> bool:
         return bool(self._weights)
 
     def __call__(self, state: State) -> float:
-        amounts = _amounts(state, self._names)
+        amounts = _amounts(read_parts(self._readers, state))
         return sum(weight * amounts.get(amount, 0) for amount, weight in self._weights.items())
 
 
-def _amounts(state: State, names: Iterable[Any]) -> dict[Amount, float]:
+def _amounts(parts: dict[Any, Any]) -> dict[Amount, float]:
     found: dict[Amount, float] = {}
-    inside = named_parts(state)
-    for name in names:
-        part = inside.get(name)
+    for name, part in parts.items():
         if isinstance(part, int | float | np.number | np.bool_):
             found[name, "value", None] = float(part)
         elif isinstance(part, np.ndarray) and part.dtype.kind in "biu":
