@@ -58,13 +58,17 @@ async def memory(folder):
     for case in cases(folder).values():
         for expected in (search for search in case.searches if search["edges"] > 1_000_000):
             for workers in (1, 2):
-                async with case.sandboxes(expected["at"]) as sandboxes:
-                    await sandboxes.search(breadth_first(max_edges=1))
-                    with peak_memory(every=0.25) as peak:
-                        found = await sandboxes.search(breadth_first(workers))
-                assert len(found.plan) == expected["length"], found
-                each = peak.added / found.states
-                print(f"{case.name} at {expected['at']}, workers {workers}: {each:.0f} B a state")
+                await memory_per_state(case, expected, workers)
+
+
+async def memory_per_state(case, expected, workers):
+    async with case.sandboxes(expected["at"]) as sandboxes:
+        await sandboxes.search(breadth_first(max_edges=1))
+        with peak_memory(every=0.25) as peak:
+            found = await sandboxes.search(breadth_first(workers))
+    assert len(found.plan) == expected["length"], found
+    each = peak.added / found.states
+    print(f"{case.name} at {expected['at']}, workers {workers}: {each:.0f} B a state")
 
 
 async def memory_cap(folder):
