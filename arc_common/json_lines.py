@@ -29,6 +29,10 @@ def read_lines(path: Path) -> Iterator[Line]:
                 raise BadInput(f"{path}, line {number}: longer than 64 MB")
             if line.isspace():
                 continue
+            if not intact and line.lstrip().startswith("["):
+                raise BadInput(
+                    f"{path}, line {number}: not a JSON object but a list; put one object on a line"
+                )
             try:
                 row = orjson.loads(line)
             except orjson.JSONDecodeError as error:

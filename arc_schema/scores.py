@@ -7,6 +7,7 @@ from arc_common.errors import BadInput
 from arc_schema.formats.event_lines import read_event_lines
 from arc_schema.formats.scorecards import score_scorecard
 from arc_schema.formats.sources import paths_of, read_plays, shape_of
+from arc_schema.named_runs import find_runs, has_begun
 from events.run import fold_run
 from scoring.baselines import Baselines, read_baselines
 from scoring.reading import read_for_scoring
@@ -41,7 +42,7 @@ def scored_runs(
     """The plays in one folder make one run, and so do all the plays that are named one by one."""
     plays: dict[Path | None, list[Path]] = {}
     for source in sources:
-        for path in paths_of([source]):
+        for path in paths_of(run.folder for run in find_runs([source]) if has_begun(run)):
             match shape_of(path):
                 case "run":
                     yield str(path), score_run(read_for_scoring(path), rules, baselines)

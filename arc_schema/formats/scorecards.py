@@ -1,7 +1,7 @@
 """Scores an official `scorecard.json` again, from the actions per level that it lists."""
 
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
 
@@ -23,7 +23,8 @@ class _Play(BaseModel):
     levels_completed: NonNegativeInt
     actions: NonNegativeInt
     resets: NonNegativeInt | None = None
-    state: str | None = None
+    state: Literal["NOT_PLAYED", "NOT_STARTED", "NOT_FINISHED", "GAME_OVER", "WIN"] | None = None
+    completed: bool | None = None
     level_actions: list[NonNegativeInt] | None = None
     level_baseline_actions: tuple[int, ...] | None = None
     number_of_levels: NonNegativeInt | None = None
@@ -60,8 +61,13 @@ def is_scorecard(document: object) -> bool:
 
 
 def score_scorecard(path: Path, rules: Rules, baselines: Baselines) -> ScoredRun:
+    if "environments" not in (document := read_json(path)):
+        raise BadInput(
+            f"{path}: a scorecard that lists `cards` has no baselines or level scores. Score its "
+            "recordings, or a scorecard that lists `environments`"
+        )
     try:
-        card = _Card.model_validate(read_json(path))
+        card = _Card.model_validate(document)
     except ValidationError as error:
         raise BadInput(f"{path}: this scorecard cannot be scored: {explain(error)}") from None
     attempts, notes = [], []
@@ -87,9 +93,8 @@ def _attempt(
     )
     game, levels = with_baselines(own, baselines), play.number_of_levels or len(own.baselines)
     scores = level_scores(game.baselines, play.cleared, rules, levels)
-    cause: Cause | None = (
-        "won" if play.state == "WIN" else "recording_ended" if play.actions else None
-    )
+    state = "WIN" if play.completed else _STATES.get(play.state, "NOT_FINISHED")
+    cause: Cause | None = "won" if state == "WIN" else "recording_ended" if play.actions else None
     return AttemptScore(
         game_id=game_id,
         attempt=number,
@@ -104,7 +109,7 @@ def _attempt(
         baselines=list(game.baselines),
         baseline_kind=game.baseline_kind,
         unknown_actions=0,
-        state=_STATES.get(play.state, "NOT_FINISHED"),
+        state=state,
         ending=cause and ending_of(cause),
         cause=cause,
         detail="the scorecard ends here" if cause == "recording_ended" else "",

@@ -15,7 +15,7 @@ from arc_schema.named_runs import distinct_names, folder_of
 from arc_schema.run_lock import is_live
 from arc_schema.viewer.following import FollowedLog, Follower, shareable
 from arc_schema.viewer.overview import Document, attempt_facts, overview
-from arc_schema.viewer.playback import Playback
+from arc_schema.viewer.playback import SHOWN_KINDS, Playback
 from events.episode import Episode
 from events.types import CardClosed, Record
 from scoring.attempts import score_attempt
@@ -86,7 +86,7 @@ class _ViewedRun:
         """The episode as it is now, and the damage at which its reading stopped."""
         if number not in self._open:
             playback = Playback(Episode(self.streams()[number]))
-            follower = Follower(self._log, playback.apply, stream=playback.episode.stream)
+            follower = Follower(self._log, playback.apply, playback.episode.stream, SHOWN_KINDS)
             self._open[number] = playback, follower
         playback, follower = self._open[number] = self._open.pop(number)
         if len(self._open) > _OPEN_EPISODES:

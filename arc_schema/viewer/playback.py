@@ -4,6 +4,7 @@ import zlib
 from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import get_args
 
 from zstandard import ZstdError
 
@@ -16,8 +17,12 @@ from events.episode import Episode
 from events.frames import PALETTE, decode_frames
 
 CHUNK = 64
-# Most of a long log, and nothing for the feed.
-_EVERY_STEP = ("action_requested", "frame_observed", "step_judged")
+# Requests are a third of a long log, and no page shows them.
+SHOWN_KINDS = {event.model_fields["kind"].default for event in get_args(e.Event)} - {
+    "action_requested"
+}
+# Most of the rest, and nothing for the feed.
+_EVERY_STEP = ("frame_observed", "step_judged")
 
 
 @dataclass

@@ -73,6 +73,13 @@ def test_arms_and_trials_can_be_named_one_by_one(experiment):
     assert trials.notes == ["These arms' logs show the same player and settings: full/1, full/2."]
 
 
+def test_score_takes_an_experiment_as_its_runs_and_points_to_compare(experiment):
+    result = arc_schema.score(experiment)
+    assert len(result.attempts) == 32
+    assert "across 4 runs" in result.notes[-1] and "arc-schema compare" in result.notes[-1]
+    assert arc_schema.score(experiment / "plain").attempts[0].run == str(experiment / "plain" / "1")
+
+
 def test_pairing_shows_a_small_gain_on_games_that_differ_widely():
     for number, baseline in enumerate(range(3, 11)):
         game = GameInfo(game_id=f"g{number}", baselines=(baseline,))

@@ -104,6 +104,12 @@ def test_json_lines_may_be_named_json(lines_file):
     assert score(lines_file) == score(lines_file.rename(lines_file.with_suffix(".json")))
 
 
+def test_an_array_of_lines_is_told_from_json_lines(tmp_path):
+    (file := tmp_path / "play.jsonl").write_text(json.dumps([{"data": {}}], indent=2))
+    with pytest.raises(BadInput, match="line 1: not a JSON object but a list; put one object"):
+        score(file)
+
+
 def test_a_folder_stands_for_its_files(tmp_path):
     with pytest.raises(BadInput, match="not a run"):
         score(tmp_path)

@@ -60,3 +60,18 @@ def test_what_a_scorecard_cannot_give_is_refused(card, tmp_path):
     card.write_text(card.read_text().replace("level_actions", "other"))
     with pytest.raises(BadInput, match=r"cannot be scored: .* level_actions does not give"):
         score(card)
+
+
+def test_a_win_is_never_lost_to_a_missing_or_misspelt_state(card):
+    text = card.read_text()
+    card.write_text(text.replace('"WIN"', "null"))
+    assert score(card).games[-1].ending == "won"
+    card.write_text(text.replace('"WIN"', '"win"'))
+    with pytest.raises(BadInput, match=r"state: Input should be .*'WIN'"):
+        score(card)
+
+
+def test_a_scorecard_of_the_preview_says_what_it_lacks(tmp_path):
+    (file := tmp_path / "scorecard.json").write_text('{"cards": {"ab12": {"scores": [1]}}}')
+    with pytest.raises(BadInput, match=r"has no baselines or level scores\. Score its recordings"):
+        score(file)
