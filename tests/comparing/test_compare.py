@@ -107,7 +107,7 @@ def test_unfinished_and_damaged_games_are_named_and_never_losses():
     for game, cause in zip(GAMES, causes, strict=False):
         play(a, game, 0, cause)
         play(b, game, 100)
-    play(a, GAMES[6], 100)
+    play(a, GAMES[6], 100, "stopped")  # The stop came after the winning action.
     logs.damage(play(b, GAMES[6], 100), position=47)
     c.mkdir(parents=True)
     (c / "events.db").write_text("not a database, though long enough to be taken for one")

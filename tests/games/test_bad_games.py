@@ -10,7 +10,7 @@ import pytest
 from arc_common.errors import BadInput
 from arc_games.catalogue import local_games
 from arc_games.observations import observed
-from arc_schema import Config, Observation, replay
+from arc_schema import Config, Observation, replay, score
 from configs.loading import amend
 from events.actions import RESET
 from events.run import match_game
@@ -86,6 +86,13 @@ def test_what_a_game_prints_is_shown(played):
 def test_play_ends_with_the_last_level_even_if_the_game_jumps_past_it(played):
     episode = played[0].find("jumps")
     assert (episode.steps, episode.ending.cause) == (6, "won")
+
+
+def test_neither_a_jump_nor_too_few_baselines_gives_a_wrong_count_or_score(played):
+    games = {game.game_id: game for game in score(played[1]).games}
+    assert games["jumps-v1"].level_actions == [3, 0, 3, 0]
+    underrated = games["underrated-v1"]
+    assert (underrated.score, underrated.levels, underrated.level_actions) == (None, 5, [3, 37])
 
 
 def test_a_game_with_broken_metadata_is_refused_only_if_it_is_asked_for(folder):
