@@ -68,7 +68,8 @@ def _embedded(stack: ExitStack) -> tuple[dict[str, Any], dict[str, str]]:
         "object_store_memory": _OBJECT_STORE_BYTES,
         "_temp_dir": str(home),
     }
-    return options, private_home(home) | {"RAY_AUTH_MODE": "token"}
+    # At Ray's own niceness of 15, the actors all but stop whenever another program is busy.
+    return options, private_home(home) | {"RAY_AUTH_MODE": "token", "RAY_worker_niceness": "0"}
 
 
 def _probe(address: str) -> None:
