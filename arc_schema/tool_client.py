@@ -8,10 +8,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-# Released clients look for this name in a run's folder.
-SOCKET_NAME = "door.sock"
-MAX_REQUEST_BYTES = 4 * 2**20
-TOO_LARGE = "a call may be 4 MB at most, and a file or a script 200,000 characters"
+from arc_common.tool_socket import MAX_REQUEST_BYTES, SOCKET_NAME, TOO_LARGE
+
 Answer = dict[str, Any]
 
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from configs.additions import ModuleNames, PromptText
+from configs.coding_agent_settings import CodingAgent, CodingAgentName
 from configs.model_settings import Price as Price
 from configs.model_settings import Profile as Profile
 from configs.model_settings import Provider as Provider
@@ -60,6 +61,7 @@ class Config(Section):
     model: str = "builtin"
     game_models: dict[str, str] = Field(default_factory=dict)
     profiles: dict[str, Profile] = Field(default_factory=dict)
+    coding_agents: dict[CodingAgentName, CodingAgent] = Field(default_factory=dict)
     games: tuple[str, ...] = ()
     games_dir: str | None = None
     environment: str | None = None

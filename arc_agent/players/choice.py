@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from arc_agent.players.builtin.player import BuiltinPlayer
+from arc_agent.players.coding_agents.player import CodingAgentPlayer
 from arc_agent.players.external import ExternalPlayer
 from arc_agent.players.language_model import LanguageModelPlayer
 from arc_agent.players.playback import PlaybackPlayer
@@ -25,6 +26,8 @@ def choose_player(name: str, config: Config, read_action_lists: ActionListReader
             return BuiltinPlayer()
         case "external", "", "":
             return ExternalPlayer()
+        case ("claude-code" | "codex") as kind, _, model_id if name not in config.profiles:
+            return CodingAgentPlayer(kind, model_id, config)
         case "playback", ":", path if path:
             return PlaybackPlayer(read_action_lists(Path(path)))
         case "plugin", ":", path if path:
@@ -32,8 +35,9 @@ def choose_player(name: str, config: Config, read_action_lists: ActionListReader
     if profile := profile_for(config, name):
         return LanguageModelPlayer(name, profile, key_for(profile))
     raise BadInput(
-        f"unknown model {name!r}: use builtin, external, anthropic:ID, openai:ID, compatible:ID, "
-        f"playback:PATH, plugin:MODULE:CLASS or a profile ({', '.join(profile_names(config))})"
+        f"unknown model {name!r}: use builtin, external, claude-code, codex, anthropic:ID, "
+        "openai:ID, compatible:ID, playback:PATH, plugin:MODULE:CLASS or a profile "
+        f"({', '.join(profile_names(config))})"
     )
 
 

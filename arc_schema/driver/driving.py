@@ -9,6 +9,8 @@ from functools import partial
 
 from actors.pools import Hosting, RunNeeds, SharedActors
 from arc_agent.call_limits import Budget
+from arc_agent.tool_server import ToolServer
+from arc_common.tool_socket import SOCKET_NAME
 from arc_schema.driver.coordinator import Coordinator
 from arc_schema.driver.forwarding import forward
 from arc_schema.driver.openings import Opening
@@ -16,9 +18,7 @@ from arc_schema.driver.sockets import listening
 from arc_schema.driver.steering_server import SteeringServer
 from arc_schema.driver.stopping import on_stop
 from arc_schema.driver.supervision import ShowProgress
-from arc_schema.driver.tool_server import ToolServer
 from arc_schema.steering_protocol import STEERING_SOCKET
-from arc_schema.tool_client import SOCKET_NAME
 
 _Listeners = tuple[socket.socket, socket.socket]
 

@@ -12,10 +12,10 @@ from actors.ray_address import ActorNotStarted
 from arc_agent.inbox import ExternalAnswer, unavailable
 from arc_agent.players.external import external_tools
 from arc_agent.prompts.system import system_prompt
+from arc_agent.tool_server import ToolRequest
 from arc_common.errors import ActorLost
 from arc_schema.driver import labels
 from arc_schema.driver.roster import Roster
-from arc_schema.driver.tool_server import ToolRequest
 from events.folds.lifecycle import Lifecycle
 from events.values import Call
 

@@ -80,7 +80,8 @@ class Calls:
         if self._briefed or page["is_error"]:
             return []
         self._briefed = True
-        return [_text(page["system"]), *_content(page)] if page.get("system") else []
+        # A coding agent that the harness started has the method in its system prompt.
+        return [_text(page["system"]), *_content(page)] if page.get("system") else _content(page)
 
     async def _send(self, tool: str | None, arguments: Any = None, **more: Any) -> Answer:
         request = tool_client.request(self._game, tool, arguments, **more)

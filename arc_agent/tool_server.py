@@ -1,15 +1,13 @@
-"""The local socket through which `arc-schema tool` and `arc-schema mcp` reach a live run.
+"""Serves a local socket through which `arc-schema tool` and `arc-schema mcp` reach a live game.
 
-A request and its answer are one line of JSON each. The driver only forwards them.
+A request and its answer are one line of JSON each. The server only forwards them.
 """
 
 import asyncio
 import base64
 import socket
-import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
-from pathlib import Path
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import orjson
@@ -17,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from arc_agent.inbox import ExternalAnswer
 from arc_common.errors import BadInput, Fault, explain
-from arc_schema.tool_client import MAX_REQUEST_BYTES, SOCKET_NAME, TOO_LARGE
+from arc_common.tool_socket import MAX_REQUEST_BYTES, TOO_LARGE
 from events.values import Call
 
 
@@ -36,27 +34,6 @@ class ToolRequest(BaseModel):
 
 # The future is done once the caller has hung up.
 Forward = Callable[[ToolRequest, asyncio.Future[Any]], Awaitable[ExternalAnswer]]
-
-
-@contextmanager
-def listening(run: Path) -> Iterator[socket.socket]:
-    """Listen in a folder that only this user can enter, and link to it from the run's folder.
-
-    The run's own path may be too long for a socket.
-    """
-    link = run / SOCKET_NAME
-    with (
-        tempfile.TemporaryDirectory(prefix="arc-") as folder,
-        socket.socket(socket.AF_UNIX) as listener,
-    ):
-        listener.bind(f"{folder}/{SOCKET_NAME}")
-        listener.listen(128)
-        link.unlink(missing_ok=True)
-        link.symlink_to(f"{folder}/{SOCKET_NAME}")
-        try:
-            yield listener
-        finally:
-            link.unlink(missing_ok=True)
 
 
 class ToolServer:

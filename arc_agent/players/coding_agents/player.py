@@ -1,0 +1,228 @@
+"""The player that keeps a coding agent running, and records what it says and calls."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import tempfile
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from arc_agent.context import EpisodeContext
+from arc_agent.inbox import ExternalAnswer, ExternalCall
+from arc_agent.limits import OUT_OF_TIME
+from arc_agent.players import failed_calls
+from arc_agent.players.coding_agents.claude_code import ClaudeCode
+from arc_agent.players.coding_agents.codex import Codex
+from arc_agent.players.coding_agents.endpoint import open_endpoint
+from arc_agent.players.coding_agents.launch import Launch
+from arc_agent.players.coding_agents.program import Program, Reply
+from arc_agent.players.external import accept
+from arc_agent.players.protocol import Player
+from arc_agent.prompts.briefing import NUDGE, briefing
+from arc_agent.prompts.system import system_prompt
+from arc_agent.providers.pricing import cost
+from arc_agent.tools.registry import specifications
+from arc_common.errors import BadInput
+from configs.coding_agent_settings import CodingAgent, CodingAgentName
+from configs.schema import Config, Profile
+from events import types as e
+from events.episode import Episode
+from events.folds.dialogue import Conversation
+from events.journal import Unrecordable
+
+PROGRAMS: dict[CodingAgentName, type[Program]] = {"claude-code": ClaudeCode, "codex": Codex}
+# Claude Code would attach any file that a prompt names, so the player's notes stay out of it.
+BEGIN = "Play the game until it is won. Call inspect first: its result shows where the game stands."
+# CLAUDECODE only says that the run itself was started from Claude Code.
+_WITHHELD = ("ARC_API_KEY", "RAY_AUTH_TOKEN", "CLAUDECODE")
+_CHECK_SECONDS, _SWAP_POLL_SECONDS = 60, 0.5
+
+
+class CodingAgentPlayer(Player):
+    """The program's conversation is a cache. Without it, a new one begins from the briefing."""
+
+    def __init__(self, kind: CodingAgentName, model_id: str, config: Config) -> None:
+        self._kind, self._model_id = kind, model_id
+        self._type, self._settings = PROGRAMS[kind], config.coding_agents.get(kind, CodingAgent())
+        name, *rest = self._settings.command or (self._type.command,)
+        path = str(Path(name).expanduser().absolute()) if os.sep in name else name
+        self._command = [path, *rest]
+        # Actors have a HOME of their own, and the login is in the user's.
+        self._variables = {n: SecretStr(v) for n, v in os.environ.items() if n not in _WITHHELD}
+        self._folder: Path | None = None
+        self._program: Program | None = None
+        self._conversation: Conversation | None = None
+        self._launch: Launch | None = None
+        self._needs_permit = False
+
+    def check(self, config: Config) -> None:
+        program, environment = self._type, self._environment()
+        if not shutil.which(self._command[0]):
+            raise BadInput(
+                f"{program.title} is not installed: there is no program {self._command[0]!r}. Run "
+                f"`{program.how_to_install}`, or set coding_agents.{self._kind}.command"
+            )
+        if self._settings.preflight and not environment.get(program.key_variable):
+            self._check_login(environment)
+
+    def _check_login(self, environment: dict[str, str]) -> None:
+        program, command = self._type, [*self._command, *self._type.login_check]
+        try:
+            result = subprocess.run(
+                command,
+                input=b"",
+                capture_output=True,
+                cwd=tempfile.gettempdir(),
+                env=environment,
+                timeout=_CHECK_SECONDS,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise BadInput(f"{program.title} does not run: {error}") from None
+        if result.returncode:
+            said = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise BadInput(
+                f"{program.title} is not logged in: {program.how_to_log_in}"
+                + (f". It said: {said[:200]}" if said else "")
+            )
+
+    def _environment(self) -> dict[str, str]:
+        given = {name: value.get_secret_value() for name, value in self._variables.items()}
+        return {**self._type.variables, **given}
+
+    async def take_turn(self, context: EpisodeContext) -> None:
+        episode, allowed = context.episode, context.config.limits.max_seconds
+        try:
+            async with asyncio.timeout(allowed - episode.seconds if allowed else None):
+                if self._launch and self._conversation is episode.conversation:
+                    await self._follow(context, self._launch)
+                else:
+                    await self._start(context)
+        except TimeoutError:
+            context.journal.add(OUT_OF_TIME)
+
+    async def _start(self, context: EpisodeContext) -> None:
+        episode, journal = context.episode, context.journal
+        await self._stop()
+        limited = episode.failures and episode.failures[-1].retry_after
+        if not limited and (ending := failed_calls.ending(episode, context.config)):
+            journal.add(ending)
+            return
+        await journal.flush()
+        await asyncio.sleep(_wait_before_launch(episode, context.config.limits.retry_seconds))
+        if not self._folder:
+            self._folder = await open_endpoint(context)
+            context.cleanup.push_async_callback(self._stop)
+            context.cleanup.callback(asyncio.create_task(self._stop_when_replaced(episode)).cancel)
+        program, system = self._program, system_prompt(episode.policy)
+        known = self._conversation if self._conversation is episode.conversation else None
+        if not (program and program.session and known) or known.overflowed or known.rejected:
+            program = self._program = self._type(self._folder, self._environment())
+            tools = specifications(episode.policy)
+            journal.add(e.ConversationOpened(model=episode.model, system=system, tools=tools))
+            self._conversation = episode.conversation
+        prompt = NUDGE if program.session else BEGIN
+        journal.add(e.AgentTold(purpose="nudge" if program.session else "briefing", text=prompt))
+        if await context.begin_model_call():
+            extra = [*(("--model", self._model_id) if self._model_id else ())]
+            arguments = program.arguments(system, prompt, [*extra, *self._settings.arguments])
+            self._launch, self._needs_permit = Launch(program, self._command + arguments), False
+
+    async def _follow(self, context: EpisodeContext, launch: Launch) -> None:
+        # The program calls its model without asking, so the run's limits are checked after each
+        # reply, while it waits for its next result.
+        if self._needs_permit and not await context.begin_model_call():
+            return
+        replies, request = await launch.news(context.inbox)
+        self._needs_permit = bool(replies)
+        for reply in replies:
+            await self._record(context, reply)
+        if context.episode.ending:
+            return
+        if request:
+            await _serve(context, request)
+        elif not replies:
+            await self._stop()
+            _record_exit(context, launch)
+
+    async def _record(self, context: EpisodeContext, reply: Reply) -> None:
+        profile = Profile(
+            provider=self._type.provider,
+            id=reply.model_id or self._kind,
+            price=self._settings.price,
+            cache_ttl=reply.cache_ttl,
+        )
+        dollars = await asyncio.to_thread(cost, profile, reply.usage)
+        try:
+            context.journal.add(_as_event(context.episode.model, reply, dollars))
+        except Unrecordable:
+            # It was paid for all the same.
+            broken = replace(reply, complete=False)
+            context.journal.add(_as_event(context.episode.model, broken, dollars))
+        if dollars is None and context.config.limits.max_cost and not context.episode.ending:
+            context.end(
+                "player_failed",
+                f"{profile.id} has no known price, so a cost limit cannot be kept: "
+                f"set coding_agents.{self._kind}.price",
+            )
+
+    async def _stop(self) -> None:
+        launch, self._launch = self._launch, None
+        if launch:
+            await launch.process.stop()
+
+    async def _stop_when_replaced(self, episode: Episode) -> None:
+        """A player that has been swapped out gets no turn in which to stop its program."""
+        while True:
+            await asyncio.sleep(_SWAP_POLL_SECONDS)
+            if self._conversation is not episode.conversation:
+                await self._stop()
+
+
+def _as_event(player: str, reply: Reply, dollars: float | None) -> e.Event:
+    if not reply.complete:
+        detail = "the reply broke off, or could not be stored"
+        return e.ModelCallFailed(
+            model=player, cause="transient", detail=detail, usage=reply.usage, cost=dollars
+        )
+    return e.ModelReplied(
+        model=player,
+        output=tuple(reply.output),
+        text="\n\n".join(filter(None, reply.text)),
+        reasoning="\n\n".join(filter(None, reply.reasoning)),
+        calls=tuple(reply.calls),
+        usage=reply.usage,
+        cost=dollars,
+    )
+
+
+async def _serve(context: EpisodeContext, request: ExternalCall) -> None:
+    if request.call:
+        accept(context, request, request.call)
+    else:
+        context.journal.add(told := await asyncio.to_thread(briefing, context.episode))
+        context.inbox.answer(request.id, ExternalAnswer(told.text, image=told.image))
+
+
+def _record_exit(context: EpisodeContext, launch: Launch) -> None:
+    if not (failure := launch.failure()):
+        return
+    episode = context.episode
+    context.journal.add(e.ModelCallFailed(model=episode.model, **failure._asdict()))
+    notice = f"{episode.stream}: {episode.model} stopped: {failure.detail}"
+    if failure.retry_after:
+        then = datetime.now().astimezone() + timedelta(seconds=failure.retry_after)
+        notice += f" (it starts again at {then:%Y-%m-%d %H:%M %Z})"
+    context.show_output(f"{notice}\n")
+
+
+def _wait_before_launch(episode: Episode, retry_seconds: float) -> float:
+    """A usage limit is waited out however long it lasts."""
+    backoff = failed_calls.wait_before_retry(episode, retry_seconds)
+    if not (episode.failures and episode.last_time and episode.failures[-1].retry_after):
+        return backoff
+    waited = (datetime.now(UTC) - episode.last_time).total_seconds()
+    return max(episode.failures[-1].retry_after - waited, backoff)
