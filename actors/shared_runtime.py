@@ -1,6 +1,7 @@
 """A process can have only one Ray, so runs that overlap in several threads must share it."""
 
-import signal
+import os
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,10 @@ class _SharedRuntime:
         self._address: str | None = None
         # Ray's processes die with the thread that started them, and this thread does not end.
         self._lasting_thread = ThreadPoolExecutor(1, "ray")
+        self._starting_thread: int | None = None
+        # Only on Linux do Ray's processes die with the driver when they are outside its group.
+        if sys.platform == "linux":
+            os.register_at_fork(after_in_child=self._leave_process_group)
 
     @contextmanager
     def __call__(self, address: str | None) -> Iterator[None]:
@@ -39,13 +44,21 @@ class _SharedRuntime:
                     self._stack.close()
 
     def _start(self, address: str | None) -> None:
-        # A terminal that closes sends SIGHUP to all of its processes. Ray's own inherit this mask,
-        # so they stay until the driver has stopped the episodes in order.
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
+        self._starting_thread = threading.get_ident()
         try:
             self._stack.enter_context(ray_runtime(address))
         finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+            self._starting_thread = None
+
+    def _leave_process_group(self) -> None:
+        """Put each of Ray's processes in a group of its own, for which Ray has no option.
+
+        `timeout`, a shell's `kill %1` and a terminal that closes all signal the driver's whole
+        group. Ray must outlast that signal, so that the driver can stop the episodes in order.
+        """
+        if self._starting_thread == threading.get_ident():
+            self._starting_thread = None
+            os.setpgid(0, 0)
 
 
 shared_runtime = _SharedRuntime()
