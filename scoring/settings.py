@@ -6,6 +6,7 @@ from hashlib import sha256
 from textwrap import shorten
 from typing import Any
 
+from configs.coding_agent_settings import coding_agent_of
 from events.run import Run
 from events.values import Policy
 
@@ -13,6 +14,7 @@ from events.values import Policy
 Setting = tuple[str, str]
 _CONFIG_FIELDS = ("mode", "environment", "fallback")
 _CONFIG_SECTIONS = ("limits", "escalation", "sandbox")
+_LAUNCH_FIELDS = ("command", "arguments")
 # Comparisons are shared, and these may name private machines.
 _PRIVATE = ("base_url", "api_key_env", "extra_body")
 
@@ -32,6 +34,9 @@ def _from_config(config: Mapping[str, Any], models: list[str]) -> Iterator[tuple
     yield from ((name, config[name]) for name in _CONFIG_FIELDS if name in config)
     sections = [(name, config.get(name, {})) for name in _CONFIG_SECTIONS]
     sections += [("profile", config.get("profiles", {}).get(model, {})) for model in models]
+    for kind in filter(None, map(coding_agent_of, models)):
+        agent = config.get("coding_agents", {}).get(kind, {})
+        yield from ((f"{kind}.{name}", tuple(agent.get(name, ()))) for name in _LAUNCH_FIELDS)
     for section, fields in sections:
         # The policy has the modules too, and with their versions.
         yield from ((f"{section}.{name}", fields[name]) for name in fields if name != "modules")
@@ -44,6 +49,9 @@ def _in_words(name: str, value: Any) -> str:
         return f'"{shorten(value, 40, placeholder="…")}" ({_digest(value)})'
     if name.endswith(_PRIVATE):
         return _digest(json.dumps(value, sort_keys=True))
+    if name.endswith(_LAUNCH_FIELDS):
+        # A path or an address on a coding agent's command line is private too.
+        return " ".join(_digest(word) if "/" in word else word for word in value)
     if name in ("extra_tools", "modules"):
         return ", ".join(f"{code.name} ({code.version[:15]})" for code in value)
     if name == "removed_tools":

@@ -12,8 +12,8 @@ Model = Annotated[
         "-m",
         "--model",
         metavar="MODEL",
-        help="builtin, external, anthropic:ID, openai:ID, compatible:ID, playback:PATH, "
-        "plugin:MODULE:CLASS, or a profile's name.",
+        help="builtin, external, claude-code, codex, anthropic:ID, openai:ID, compatible:ID, "
+        "playback:PATH, plugin:MODULE:CLASS, or a profile's name.",
     ),
 ]
 ConfigFile = Annotated[

@@ -160,6 +160,19 @@ def test_arms_are_told_apart_by_prompts_tools_modules_and_limits():
     assert "Not all of a was played with the same system_prompt," in str(compare(A, B).notes)
 
 
+def test_arms_are_told_apart_by_a_coding_agents_arguments():
+    arguments = ["--effort", "max", "--settings", "/home/private/settings.json"]
+    for run, agents in [(A, {}), (B, {"claude-code": {"arguments": arguments}})]:
+        logs.append(
+            run, e.RUN_STREAM, [e.RunStarted(config={"coding_agents": agents}, packages={})]
+        )
+        play(run, GAMES[0], 0, model="claude-code:opus")
+    result = compare(A, B)
+    default, changed = result.settings["claude-code.arguments"]
+    assert default == "none" and changed.startswith("--effort max --settings sha256:")
+    assert "private" not in result.model_dump_json()
+
+
 def test_baselines_are_checked_and_a_scorecard_can_be_an_arm():
     made = GameInfo(game_id="made", baselines=(2,), baseline_kind="reference")
     play(play(A, made, 25), GameInfo(game_id="bare"), 100)

@@ -3,7 +3,9 @@ from pathlib import Path
 import pytest
 
 import arc_schema
+from arc_schema.experiments.changes import forbidden_changes
 from arc_schema.experiments.design import read_design
+from configs.schema import Config
 
 LAYERED = """
 trials = 2
@@ -111,3 +113,12 @@ def test_a_dry_run_needs_no_key_and_prices_each_run(cli):
     assert status == 0 and "$46.80" in printed and "flip-v1, maze-v1" in printed
     assert "assumption" in printed and "limit of $10.00 may be reached" in printed
     assert [path.name for path in Path().iterdir()] == ["plan.toml"]
+
+
+def test_a_coding_agent_may_be_given_a_price_later_but_no_other_arguments():
+    def changes(**agent):
+        now = Config(model="codex:some-model", coding_agents={"codex": agent})
+        return forbidden_changes(Config(model="codex:some-model"), now)
+
+    assert changes(price={"input": 1, "output": 2}, preflight=False) == []
+    assert changes(arguments=["--effort", "max"]) == ["coding_agents.codex"]
