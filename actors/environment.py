@@ -9,7 +9,7 @@ from actors.actor import Actor, Message
 from actors.clients import RecorderClient
 from arc_common.user_code import UserCodeFailed
 from arc_common.workers.pool import WorkerPool, memory_limit
-from arc_games.service.card import close_card, open_card
+from arc_games.service.card import close_card, open_card, refresh_card
 from arc_games.service.gateway import HttpGateway
 from events.run import Run
 from events.types import RUN_STREAM
@@ -38,6 +38,8 @@ class Environment(Actor):
                 return await (await self._connect(access)).recall(stream, step)
             case m.OpenCard(access):
                 return await open_card(await self._connect(access), access.config)
+            case m.RefreshCard(access, game_id, idle):
+                return await refresh_card(await self._connect(access), access.config, game_id, idle)
             case m.CloseCard(access):
                 return await close_card(await self._connect(access), access.config)
             case m.Release(stream):

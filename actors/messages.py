@@ -22,6 +22,7 @@ from events.searches import Search
 from events.types import (
     ActionRefused,
     ActionRequested,
+    CardIdle,
     CardOpened,
     EpisodeEnded,
     FrameObserved,
@@ -130,6 +131,15 @@ class OpenCard(Message[CardOpened]):
     @property
     def repeatable(self) -> bool:
         return self.access.config.mode != "competition"
+
+
+@dataclass(frozen=True)
+class RefreshCard(Message[CardIdle]):
+    """The card has been `idle` for so many seconds. `game_id` may get an empty play."""
+
+    access: ServiceAccess
+    game_id: str
+    idle: float
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from arc_common.errors import BadInput, Fault
-from events.run import match_game
+from events.run import begins_with, match_game
 
 _BAD_INPUT = 2
 _METADATA = "metadata.json"
@@ -73,11 +73,12 @@ def _fetch(folder: Path, prefixes: tuple[str, ...]) -> None:
         sys.exit("the service offers no games")
     at_hand = ["-".join(file.parts[-3:-1]) for file in folder.glob(f"*/*/{_METADATA}")]
     for prefix in prefixes:
-        if not any(game_id.startswith(prefix) for game_id in (*offered, *at_hand)):
+        if not any(begins_with(game_id, prefix) for game_id in (*offered, *at_hand)):
             match_game(prefix, offered)
     for game_id in offered:
         place = Path(*game_id.split("-", 1))
-        if game_id.startswith(prefixes or "") and not _whole(folder / place):
+        wanted = any(begins_with(game_id, prefix) for prefix in prefixes or [""])
+        if wanted and not _whole(folder / place):
             if arcade.make(game_id) is None:
                 sys.exit(f"the service did not give {game_id}")
             _install(place, folder / place)

@@ -8,3 +8,5 @@ class Service(Section):
     tags: tuple[str, ...] = ()
     requests_per_minute: Positive = 570
     timeout_seconds: Positive = 30.0
+    idle_seconds: Positive = 900.0
+    keep_alive: bool = True

@@ -22,6 +22,7 @@ Cause = Literal[
     "player_failed",
     "provider_unavailable",
     "game_failed",
+    "service_unavailable",
     "service_failed",
     "actor_died",
     "harness_failed",
@@ -29,8 +30,10 @@ Cause = Literal[
     "unknown_fault",
 ]
 
+# After these a resume can go on with the same play, so the run's scorecard is left open.
+INTERRUPTIONS: tuple[Cause, ...] = ("provider_unavailable", "service_unavailable", "actor_died")
 # These faults say nothing about the player or the game, and are expected to pass.
-PASSING_FAULTS: tuple[Cause, ...] = ("provider_unavailable", "service_failed", "actor_died")
+PASSING_FAULTS: tuple[Cause, ...] = (*INTERRUPTIONS, "service_failed")
 _LASTING_FAULTS = ("player_failed", "game_failed", "harness_failed", "unknown_fault")
 _LIMITS_IN_FORMAT_1: dict[Cause, str] = {
     "max_actions": r"the limit of \d+ actions was reached",

@@ -63,6 +63,15 @@ class CookiesChanged(Value):
     cookies: dict[str, str]
 
 
+class CardIdle(Value):
+    """The scorecard had no action for so many seconds. `detail` says what was done about it."""
+
+    kind: Literal["card_idle"] = "card_idle"
+    seconds: float
+    kept_alive: bool
+    detail: str
+
+
 class CardClosed(Value):
     """`scorecard` is the service's own, or None where its reply never came."""
 
@@ -179,6 +188,13 @@ class ActionRefused(Value):
     reason: str
     game_over: bool = False
     postponed: bool = False
+
+
+class ActionResent(Value):
+    """A request had no answer, and the scorecard did not count it, so it is sent once more."""
+
+    kind: Literal["action_resent"] = "action_resent"
+    step: int
 
 
 class _Outcome(Value):
@@ -340,6 +356,7 @@ Event = (
     | RunResumed
     | CardOpened
     | CookiesChanged
+    | CardIdle
     | CardClosed
     | ServiceFailed
     | EpisodeStarted
@@ -351,6 +368,7 @@ Event = (
     | ActionsCommitted
     | ActionRequested
     | ActionRefused
+    | ActionResent
     | FrameObserved
     | FrameLost
     | StepJudged

@@ -1,4 +1,4 @@
-"""Opens and closes a run's scorecard on the ARC service."""
+"""Opens a run's scorecard on the ARC service, keeps it alive, and closes it."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from arc_common.errors import BadInput, Fault
 from arc_games.service.client import ServiceClient
 from arc_games.service.gateway import HttpGateway, ServiceRequest
 from configs.schema import Config
-from events.types import CardClosed, CardOpened
+from events.types import CardClosed, CardIdle, CardOpened
 
 
 async def open_card(gateway: HttpGateway, config: Config) -> CardOpened:
@@ -28,6 +28,38 @@ async def open_card(gateway: HttpGateway, config: Config) -> CardOpened:
     url = f"{config.service.base_url.rstrip('/')}/scorecards/{card_id}"
     await journal.record(card := CardOpened(card_id=card_id, url=url))
     return card
+
+
+async def refresh_card(gateway: HttpGateway, config: Config, game_id: str, idle: float) -> CardIdle:
+    """Keep an idle card from expiring, or say what will be lost.
+
+    Reading a card does not refresh it. The one request that does, at no cost in actions, opens a
+    new play. That play stays empty, and a game's best play is what counts.
+    """
+    journal, left = gateway.journal, config.service.idle_seconds - idle
+    assert journal.state.card
+    obstacle = None
+    if config.mode == "competition":
+        obstacle = "a competition has no free request to keep it alive"
+    elif not config.service.keep_alive:
+        obstacle = "service.keep_alive is off"
+    else:
+        body = {"game_id": game_id, "card_id": journal.state.card.card_id}
+        client = ServiceClient(gateway, config.limits, journal)
+        if not (response := await client.send(ServiceRequest("/api/cmd/RESET", body))).ok:
+            obstacle = f"it could not be kept alive ({response.failure})"
+    detail = f"The scorecard has had no action for {idle / 60:.0f} min, "
+    if not obstacle:
+        detail += f"so an empty play of {game_id} was opened to keep it alive."
+    elif left > 0:
+        detail += f"and {obstacle}. The service closes it in about {left / 60:.0f} min."
+    else:
+        detail += (
+            f"and {obstacle}, so the service has probably closed it. Only the levels cleared so "
+            "far count on it, and each unfinished game ends at its next action."
+        )
+    await journal.record(event := CardIdle(seconds=idle, kept_alive=not obstacle, detail=detail))
+    return event
 
 
 async def close_card(gateway: HttpGateway, config: Config) -> str | None:

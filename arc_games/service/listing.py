@@ -10,6 +10,7 @@ from arc_games.catalogue import GameId
 from arc_games.service.http import HttpRequest, HttpResponse, exchange
 from arc_games.service.rate_limit import RateLimiter
 from configs.schema import Config
+from events.run import begins_with
 from events.values import GameInfo
 
 
@@ -24,7 +25,8 @@ async def remote_games(config: Config, key: SecretStr) -> dict[str, GameInfo]:
     await limiter.turn()
     for entry in await listed_games(config, key):
         baselines = entry.baseline_actions or ()
-        if not baselines and entry.game_id.startswith(config.games or ""):
+        wanted = any(begins_with(entry.game_id, prefix) for prefix in config.games or [""])
+        if wanted and not baselines:
             await limiter.turn()
             baselines = _baselines((await _get(config, key, f"/api/games/{entry.game_id}")).data)
             if not baselines and (config.fallback or config.limits.level_action_multiple):

@@ -11,12 +11,14 @@ from arc_games.service.gateway import Gateway, ServiceRequest
 from arc_games.service.http import HttpResponse
 from configs.schema import Config
 from events.actions import RESET_ID
+from events.endings import Cause
 from events.episode import Episode
 from events.journal import Journal
 from events.service_card import CardPlay, ServiceCard
 from events.types import (
     ActionRefused,
     ActionRequested,
+    ActionResent,
     EpisodeEnded,
     FrameLost,
     FrameObserved,
@@ -25,10 +27,20 @@ from events.types import (
 from events.values import GameState
 
 _MOST_GAPS_IN_A_ROW = 3
+# The waits before them double, and come to two minutes at the default `retry_seconds`.
+_READINGS_BEFORE_RESENDING = 6
 
 
 class PlayLost(Fault):
     """The service takes no actions in this play, now or for good. The last one was not played."""
+
+    cause: Cause = "service_failed"
+
+
+class ServiceUnavailable(PlayLost):
+    """The play can go on once the service is back."""
+
+    cause = "service_unavailable"
 
 
 class RemoteGame:
@@ -71,7 +83,7 @@ class RemoteGame:
             )
         except PlayLost as loss:
             refusal = ActionRefused(reason=str(loss), postponed=True)
-            self._journal.add(refusal, EpisodeEnded.because("service_failed", str(loss)))
+            self._journal.add(refusal, EpisodeEnded.because(loss.cause, str(loss)))
             return
         self._commands.may_have_arrived = self._in_doubt = False
         self._gaps_in_a_row = self._gaps_in_a_row + 1 if isinstance(outcome, FrameLost) else 0
@@ -89,7 +101,7 @@ class RemoteGame:
         response = await self._command(request, {"card_id": self._card_id})
         if observed := self._observed(request, response):
             return observed
-        raise PlayLost(
+        raise (ServiceUnavailable if response.transient else PlayLost)(
             f"the service did not start the game on scorecard {self._card_id}: {response.failure}"
         )
 
@@ -99,6 +111,7 @@ class RemoteGame:
         if self._in_doubt and (lost := await self._settle(request)):
             return lost
         for _ in range(self._config.limits.max_retries + 1):
+            await self._require_no_late_arrival()
             response = await self._command(request, {"guid": self._guid})
             if observed := self._observed(request, response):
                 return observed
@@ -106,15 +119,35 @@ class RemoteGame:
                 return self._refusal(response)
             if lost := await self._settle(request):
                 return lost
-        raise PlayLost(f"the service keeps failing on step {request.step}: {response.failure}")
+        raise ServiceUnavailable(
+            f"the service keeps failing on step {request.step}: {response.failure}"
+        )
+
+    async def _require_no_late_arrival(self) -> None:
+        """A request that was given up on can still arrive, and only the card would show it."""
+        episode = self._episode
+        if not episode.resent_steps:
+            return
+        response, play = await self._read_card()
+        if play and play.actions > episode.steps:
+            steps = " or ".join(map(str, sorted(set(episode.resent_steps))))
+            raise PlayLost(
+                f"the scorecard counts {play.actions} actions and our log {episode.steps}: the "
+                f"request for step {steps} arrived after it had been given up on"
+            )
+        # If the card is gone, the action's own refusal will say so.
+        if not play and not response.not_found:
+            raise ServiceUnavailable(f"the scorecard cannot be read: {response.failure}")
 
     async def _await_recovery(self) -> None:
         """In an outage every action would be spent unseen, so something harmless goes first."""
         if self._gaps_in_a_row >= _MOST_GAPS_IN_A_ROW:
-            raise PlayLost(f"the service gave no frame for {self._gaps_in_a_row} actions in a row")
+            raise ServiceUnavailable(
+                f"the service gave no frame for {self._gaps_in_a_row} actions in a row"
+            )
         response = await self._questions.send(ServiceRequest("/api/games"))
         if response.transient and not response.ok:
-            raise PlayLost(f"the service takes no actions: {response.failure}")
+            raise ServiceUnavailable(f"the service takes no actions: {response.failure}")
 
     @property
     def _guid(self) -> str | None:
@@ -158,13 +191,15 @@ class RemoteGame:
         if response.foreign_key:
             raise PlayLost(f"scorecard {card} belongs to another ARC_API_KEY")
         if response.status not in (400, 422):
-            raise PlayLost(f"the service takes no actions: {response.failure}")
+            raise ServiceUnavailable(f"the service takes no actions: {response.failure}")
         return ActionRefused(reason=f"the service refused it: {response.failure}")
 
     async def _settle(self, request: ActionRequested) -> FrameLost | None:
         """Find out what became of an unanswered action. None means that it was not played."""
-        now, play = self._episode.now, await self._play_on_card()
-        if play and play.actions == request.step - 1 - self._unknown_actions:
+        now, before = self._episode.now, request.step - 1 - self._unknown_actions
+        play = await self._play_on_card(before)
+        if play and play.actions == before:
+            await self._journal.record(ActionResent(step=request.step))
             self._commands.may_have_arrived = self._in_doubt = False
             return None
         return FrameLost(
@@ -192,11 +227,18 @@ class RemoteGame:
         died = play and play.state == "GAME_OVER" and not died_before
         return "GAME_OVER" if died else "NOT_FINISHED"
 
-    async def _play_on_card(self) -> CardPlay | None:
+    async def _play_on_card(self, actions_before: int) -> CardPlay | None:
+        """Watch the card for as long as a request that is still on its way can take to arrive."""
         if self._config.mode == "competition":
             return None
-        # Time for a request that is still on its way to land.
-        await asyncio.sleep(self._config.limits.retry_seconds)
+        for reading in range(_READINGS_BEFORE_RESENDING):
+            await asyncio.sleep(self._config.limits.retry_seconds * 2**reading)
+            _, play = await self._read_card()
+            if not play or play.actions != actions_before:
+                break
+        return play
+
+    async def _read_card(self) -> tuple[HttpResponse, CardPlay | None]:
         response = await self._questions.send(ServiceRequest(f"/api/scorecard/{self._card_id}"))
         card = ServiceCard.read(response.data)
-        return card.play(self._episode.game.game_id, self._guid) if card else None
+        return response, card.play(self._episode.game.game_id, self._guid) if card else None

@@ -1,14 +1,19 @@
-"""Opens and closes the scorecard of a run on the ARC service."""
+"""Opens the scorecard of a run on the ARC service, keeps it alive, and closes it."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 import structlog
 
 from actors import messages as m
 from actors.pools import ActorPools
+from arc_common.errors import ActorLost
+from arc_schema.driver.card_keeper import CardKeeper
 from arc_schema.driver.preflight import Setup
 from arc_schema.driver.roster import Roster
 from configs.loading import amend
+from events.endings import INTERRUPTIONS
 
 
 class Card:
@@ -28,9 +33,35 @@ class Card:
         structlog.get_logger().info("scorecard", url=card.url)
         self.service = m.OnService(access, card.card_id)
 
+    @asynccontextmanager
+    async def kept_alive(self) -> AsyncIterator[None]:
+        if not self.service:
+            yield
+            return
+        lifetime = self._setup.config.service.idle_seconds
+        keeping = asyncio.create_task(CardKeeper(self._setup.folder, lifetime, self._refresh).run())
+        try:
+            yield
+        finally:
+            keeping.cancel()
+            await asyncio.wait([keeping])
+
+    async def _refresh(self, idle: float) -> None:
+        assert self.service
+        message = m.RefreshCard(self.service.access, self._setup.games[0].game_id, idle)
+        # The next alarm tries again.
+        with suppress(ActorLost):
+            outcome = await self._pools.environments[0].send(message)
+            structlog.get_logger().warning(outcome.detail)
+
     async def close(self, roster: Roster, stopped: asyncio.Event) -> None:
         """After a stop the card stays open, for a resume. A stop also ends a failing closing."""
-        if not self.service or stopped.is_set() or roster.has_stopped_game():
+        if not self.service or stopped.is_set() or roster.has_game_ended_by("stopped"):
+            return
+        if roster.has_game_ended_by(*INTERRUPTIONS):
+            structlog.get_logger().warning(
+                "a game was interrupted, so the scorecard is left open; resume before it expires"
+            )
             return
         closing = asyncio.create_task(
             self._pools.environments[0].send(m.CloseCard(self.service.access))

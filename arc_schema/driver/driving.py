@@ -90,7 +90,7 @@ async def _play(run: DrivenRun, coordinator: Coordinator, listeners: _Listeners)
         try:
             await coordinator.open()
             async with SteeringServer(coordinator).serving(listeners[1]):
-                async with tools.serving(listeners[0]):
+                async with tools.serving(listeners[0]), coordinator.card.kept_alive():
                     await coordinator.play()
                 await coordinator.card.close(coordinator.roster, coordinator.supervisor.stopped)
         finally:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from events.endings import Cause
 from events.folds.lifecycle import Lifecycle
 from events.run import find_episode
 from events.values import GameInfo
@@ -17,10 +18,10 @@ class Roster:
     def add(self, game: GameInfo) -> None:
         self._numbers.setdefault(game.game_id, len(self._numbers))
 
-    def has_stopped_game(self) -> bool:
-        """Whether the latest attempt at some game was stopped, and so waits for a resume."""
+    def has_game_ended_by(self, *causes: Cause) -> bool:
+        """Whether the latest attempt at some game ended with one of these causes."""
         latest = (entry for game_id in self._numbers for entry in self.attempts(game_id)[-1:])
-        return any(entry.ending and entry.ending.cause == "stopped" for entry in latest)
+        return any(entry.ending and entry.ending.cause in causes for entry in latest)
 
     def number_of(self, game: GameInfo) -> int:
         return self._numbers[game.game_id]

@@ -12,7 +12,8 @@ from events.frames import SIDE, Grid
 class Timeline(Lifecycle):
     """`timeline[n]` is the outcome of the n-th action, and `timeline[0]` is the opening frame.
 
-    `request` is an action that has been requested and has no outcome yet.
+    `request` is an action that has been requested and has no outcome yet. `resent_steps` were
+    sent to the ARC service twice, so the first request for one of them may still arrive.
     """
 
     timeline: list[e.Step] = field(default_factory=list)
@@ -22,6 +23,7 @@ class Timeline(Lifecycle):
     refusal: e.ActionRefused | None = None
     level_began_at_step: int = 0
     mispredictions: int = 0
+    resent_steps: tuple[int, ...] = ()
 
     @property
     def steps(self) -> int:
@@ -99,6 +101,8 @@ class Timeline(Lifecycle):
         match event.kind:
             case "action_requested":
                 self.request = event
+            case "action_resent":
+                self.resent_steps += (event.step,)
             case "action_refused":
                 self.request = None
                 if not event.postponed:

@@ -131,6 +131,15 @@ class Service:
             for guid in manager.close_scorecard(card_id, None)[1]:
                 self._api.cleanup_environment(guid)
 
+    def age_cards(self, time):
+        """Lets time pass for the open cards. The toolkit's own rule says whether one expires."""
+        with self._lock:
+            manager = self.arcade.scorecard_manager
+            for card in manager.scorecards.values():
+                card.last_update -= time
+            if manager.get_stale_cards():
+                self.expire_cards()
+
     def give_baselines(self):
         """The real service has them in a game's details, and the toolkit's strips them."""
 

@@ -80,6 +80,34 @@ def test_a_reply_that_comes_too_late_is_settled_from_the_card(play, service, mon
     assert gaps(episode) == [(1, "applied")] and service.moves() == FLIP[:1]
 
 
+def land_late(service, move, before_reading):
+    """A move is held up on its way, and arrives just before the card is read for the n-th time."""
+    held = []
+    service.on_move(move, lambda arrival: held.append(arrival) or answer(504)(arrival))
+
+    def land(arrival):
+        held.pop().serve()
+        return arrival.serve()
+
+    service.on_path("/api/scorecard/", land, nth=1 + before_reading)
+
+
+def test_a_request_that_lands_after_the_card_was_read_is_not_sent_again(play, service):
+    land_late(service, move=2, before_reading=4)
+    episode = play(playback(flip=FLIP[:3])).find("flip")
+    assert (gaps(episode), service.moves()) == ([(2, "applied")], FLIP[:3])
+    assert CONFIRMED in notes()
+
+
+def test_a_request_that_lands_even_after_its_repeat_stops_the_game(play, service):
+    land_late(service, move=1, before_reading=9)
+    episode = play(playback(flip=FLIP)).find("flip")
+
+    assert (episode.ending.cause, episode.steps) == ("service_failed", 2)
+    assert "counts 3 actions and our log 2: the request for step 1" in episode.ending.detail
+    assert service.moves() == [FLIP[0], *FLIP[:2]]
+
+
 def test_online_with_no_card_to_read_the_outcome_is_unknown(play, service):
     service.on_move(1, lose_reply)
     service.on_path("/api/scorecard/", answer(503), nth=2, times=4)
@@ -164,7 +192,6 @@ def test_a_reset_that_never_arrived_leaves_a_way_out_of_game_over(play, service)
 @both_modes
 def test_a_run_outlives_an_outage_longer_than_its_retries(play, service):
     service.on_move(3, answer(429, "come back tomorrow"), times=4)
-    service.on_path("/api/scorecard/close", answer(503), times=4)
     episode = play(playback(flip=FLIP[:6])).find("flip")
 
     assert (episode.ending.reason, episode.steps) == ("fault", 2)
@@ -173,6 +200,15 @@ def test_a_run_outlives_an_outage_longer_than_its_retries(play, service):
     episode = resume().find("flip")
     assert [str(step.action) for step in episode.timeline[1:]] == FLIP[:6] and not gaps(episode)
     assert CONFIRMED in notes() and replay(FOLDER).ok
+
+
+def test_a_closing_that_keeps_failing_is_left_to_a_resume(play, service):
+    service.on_path("/api/scorecard/close", answer(503), times=4)
+    play(playback(flip=FLIP[:3]))
+    assert STILL_OPEN in notes()
+
+    resume()
+    assert CONFIRMED in notes()
 
 
 @both_modes

@@ -41,6 +41,11 @@ def test_a_failed_download_leaves_whole_games_only_and_the_next_fetches_the_rest
     assert service.count("/api/games/flip-v1/source") == 1
 
 
+def test_a_game_is_named_in_any_case(play):
+    assert play(playback(flip=FLIP[:1]), games=["FLIP"]).find("flip").steps == 1
+    assert list(local_games("environment_files")) == ["flip-v1"]
+
+
 def test_a_wrong_key_is_named(play, monkeypatch):
     monkeypatch.setenv("ARC_API_KEY", "mistyped")
     with pytest.raises(BadInput, match="refuses the key in ARC_API_KEY"):

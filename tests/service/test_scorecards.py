@@ -61,6 +61,12 @@ def test_baselines_come_from_the_closed_card_where_the_service_hides_them(play, 
     assert json.loads(exported.read_text())["score"] == pytest.approx(service.closed[0].score)
 
 
+def test_a_game_named_in_another_case_gets_its_baselines(play, service):
+    service.give_baselines()
+    play(playback(flip=FLIP[:1]), games=["FLIP"])
+    assert logged(EpisodeStarted)[0].game.baselines == (6, 6, 6, 12)
+
+
 def test_a_card_without_baselines_gives_counts_and_no_score(play, service):
     for game in service.arcade.available_environments:
         game.baseline_actions = None
