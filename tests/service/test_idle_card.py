@@ -8,12 +8,15 @@ import pytest
 from arc_schema.driver import card_keeper
 from arc_schema.scores import score
 from events.types import CardIdle
+from testkit.solutions import SOLUTIONS
 from tests.models.players import MISS, dawdler
 from tests.models.stand_ins.script import Say, use
 from tests.models.stand_ins.server import KEY, KEY_VARIABLE, StandIn
 from tests.service.players import FLIP, MAZE, PUSH
 from tests.service.runs import CONFIRMED, FOLDER, STILL_OPEN, logged, notes, resume
 from tests.service.server import answer
+
+TWO_MOVES = [FLIP[:1], FLIP[1:2]]
 
 
 class Clock:
@@ -62,10 +65,10 @@ def model(monkeypatch):
         server.stop()
 
 
-def with_outage(clock, minutes, actions, fault="overload", everyone=None):
-    """Plays the actions, with an outage after the first. `everyone` meets it together."""
+def with_outage(clock, minutes, commits, fault="overload", everyone=None):
+    """Makes the commits, with an outage after the first. `everyone` meets it together."""
     everyone = everyone or threading.Barrier(1, clock.pass_two_minutes)
-    replies = [use("commit_actions", actions=[action]) for action in actions]
+    replies = [use("commit_actions", actions=list(actions)) for actions in commits]
     replies[1:1] = [Say(fault=fault)] * (minutes // 2)
 
     def reply(seen):
@@ -76,24 +79,29 @@ def with_outage(clock, minutes, actions, fault="overload", everyone=None):
     return reply
 
 
-def test_the_bundled_games_survive_an_outage_of_thirty_minutes(play, service, clock, model):
+def test_the_bundled_games_survive_an_outage_of_thirty_minutes(play, config, service, clock, model):
     everyone = threading.Barrier(3, clock.pass_two_minutes)
-    games = {"flip": FLIP[:3], "maze": MAZE[:3], "push": PUSH[:3]}
     faults = {"flip": "no_credit", "maze": "overload", "push": "rate_limit"}
-    scripts = {g: with_outage(clock, 30, games[g], faults[g], everyone) for g in games}
-    run = play({"profiles": model(**scripts), "game_models": {game: game for game in games}})
+    scripts = {
+        game: with_outage(clock, 30, SOLUTIONS[f"{game}-v1"], fault, everyone)
+        for game, fault in faults.items()
+    }
+    players = {"profiles": model(**scripts), "game_models": {game: game for game in faults}}
+    run = play(players, world_model=False)
 
-    assert clock.minutes == 30 and len(service.closed) == 1
+    # The players time an outage by the real clock, so their patience is checked apart.
+    assert clock.minutes == 30 < config.outage_seconds / 60
     assert [(idle.seconds, idle.kept_alive) for idle in logged(CardIdle)][:2] == [(600, True)] * 2
-    assert {game: service.moves(game) for game in games} == games
-    assert [run.find(game).steps for game in games] == [3, 3, 3]
-    assert CONFIRMED in notes() and service.closed[0].total_actions == 9
-    assert score(FOLDER).games[0].score == pytest.approx(10)
+    assert [service.moves(game) for game in faults] == [FLIP, MAZE, PUSH]
+    assert all(run.find(game).won for game in faults)
+    (card,) = service.closed
+    assert card.total_actions == len(FLIP + MAZE + PUSH)
+    assert CONFIRMED in notes() and score(FOLDER).score == card.score == 100
 
 
 @pytest.mark.parametrize(("mode", "keep_alive"), [("competition", True), ("online", False)])
 def test_a_card_that_cannot_be_kept_is_warned_of_in_time(play, service, clock, model, keep_alive):
-    profiles = model(mine=with_outage(clock, 16, FLIP[:2]))
+    profiles = model(mine=with_outage(clock, 16, TWO_MOVES))
     settings = {"profiles": profiles, "model": "mine", "service": {"keep_alive": keep_alive}}
     ending = play(settings, games=["flip"]).find("flip").ending
 
@@ -106,7 +114,7 @@ def test_a_card_that_cannot_be_kept_is_warned_of_in_time(play, service, clock, m
 
 def test_a_refresh_that_fails_is_tried_again_in_time(play, service, clock, model):
     service.on_path("/api/cmd/RESET", answer(503), nth=2, times=4)
-    profiles = model(mine=with_outage(clock, 16, FLIP[:2]))
+    profiles = model(mine=with_outage(clock, 16, TWO_MOVES))
     episode = play({"profiles": profiles, "model": "mine"}, games=["flip"]).find("flip")
 
     assert [idle.kept_alive for idle in logged(CardIdle)] == [False, True]

@@ -7,6 +7,7 @@ import pytest
 from arc_common.errors import BadInput, Fault
 from arc_games.catalogue import local_games
 from arc_schema.scores import score
+from configs.schema import Config
 from tests.service.players import FLIP, playback
 from tests.service.runs import FOLDER
 from tests.service.server import ANONYMOUS_KEY, answer
@@ -19,6 +20,8 @@ def mode():
 
 def test_a_game_is_downloaded_without_a_key_and_played_locally(play, service, monkeypatch):
     monkeypatch.delenv("ARC_API_KEY")
+    # Our setting must decide where the toolkit goes, whatever address it has of its own.
+    monkeypatch.setenv("ARC_BASE_URL", f"{service.url}/elsewhere")
     service.give_baselines()
     run = play(playback(flip=FLIP))
 
@@ -39,6 +42,10 @@ def test_a_failed_download_leaves_whole_games_only_and_the_next_fetches_the_rest
     play(playback(flip=FLIP[:1]), games=[])
     assert list(local_games("environment_files")) == ["flip-v1", "maze-v1", "push-v1"]
     assert service.count("/api/games/flip-v1/source") == 1
+
+
+def test_the_default_host_is_the_official_clients():
+    assert Config().service.base_url == "https://arcprize.org"
 
 
 def test_a_game_is_named_in_any_case(play):
