@@ -20,6 +20,7 @@ class Findings:
     unclaimed: bool
     certified: bool
     plan_holds: bool
+    life_lost: bool = False
 
 
 def may_search(gate: Gate, loaded: bool, certified: bool) -> bool:
@@ -41,6 +42,7 @@ def stop_after(step: Findings, gate: Gate, stop_on_miss: bool) -> QueueStop | No
         "miss": step.missed and stop_on_miss,
         "level": step.level_up,
         "death": step.dead,
+        "life": step.life_lost,
         "reset": step.reset,
         "unclaimed": step.unclaimed and stop_on_miss,
         "uncertified": gate == "certified" and not step.certified and stop_on_miss,

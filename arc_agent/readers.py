@@ -26,10 +26,10 @@ def reader_at(episode: Episode, number: int, tiles: Tiles | None = None) -> Boar
     if reader is None or reader.tiles != tiles or reader.steps > number + 1:
         reader = _readers[id(episode)] = BoardReader(tiles)
     for step in episode.timeline[reader.steps : number + 1]:
-        reader.see(_last_frame(step))
+        reader.see(last_frame(step))
     return reader
 
 
-def _last_frame(step: Step) -> DecodedStep:
+def last_frame(step: Step) -> DecodedStep:
     grid = step.grid if isinstance(step, FrameObserved) else None
     return DecodedStep(Action(*step.action), grid, step.level, dead=step.state == "GAME_OVER")

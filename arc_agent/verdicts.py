@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from arc_agent.bar_history import bar_step
 from arc_agent.context import EpisodeContext
 from arc_agent.gate import Findings, stop_after
 from events.actions import RESET_ID
@@ -51,11 +52,14 @@ def _findings(episode: Episode, check: Check | None) -> Findings:
     now, claimed = episode.now, check is not None and check.claimed > 0
     # A certificate that was earned on some history lasts for its queue, unless a step is wrong.
     earned = episode.queue is not None and episode.queue.first_step > 1
+    running = episode.queue is not None and episode.queue.running
     return Findings(
         lost=isinstance(now, FrameLost),
         missed=check is not None and check.mismatch is not None,
         level_up=episode.level_began_at_step == now.step,
         dead=now.state == "GAME_OVER",
+        # Following the bars takes time, so it is done only where there is a queue to stop.
+        life_lost=running and bar_step(episode, now.step).life_lost,
         reset=now.action.id == RESET_ID,
         unclaimed=not claimed
         and (episode.grid_at(now.step) != episode.grid_at(now.step - 1)).any().item(),

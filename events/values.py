@@ -9,7 +9,16 @@ from events.actions import ActionField
 GameState = Literal["NOT_FINISHED", "GAME_OVER", "WIN"]
 Ending = Literal["won", "limit", "cancelled", "fault"]
 QueueStop = Literal[
-    "miss", "level", "death", "reset", "unclaimed", "uncertified", "plan_fails", "gap", "limit"
+    "miss",
+    "level",
+    "death",
+    "life",
+    "reset",
+    "unclaimed",
+    "uncertified",
+    "plan_fails",
+    "gap",
+    "limit",
 ]
 Coordinate = Annotated[int, Field(ge=0, le=63)]
 

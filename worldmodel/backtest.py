@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from worldmodel.bars.deferred import DeferredBars
 from worldmodel.board.drawing import Learned
-from worldmodel.contract import RESET_ID, DecodedStep, Grid, Judgement, never
+from worldmodel.contract import RESET_ID, DecodedStep, Grid, Judgement, State, never
 from worldmodel.faults import Abort, ContractError, Errors, Json, describe
 from worldmodel.loading import Program
 from worldmodel.rivals import Rival, candidates
@@ -17,6 +18,7 @@ from worldmodel.unknowns import Values
 MIN_CLAIMED = 0.5
 FRAME_DIFFERS = "the frame differs"
 RAISED = "the model raised an exception"
+LIFE_LOST = "a life was lost, but is_dead was False"
 UNCLAIMED_KEPT = 40
 _DETAILED_MISSES, _CELLS_TOLD = 3, 6
 
@@ -29,12 +31,15 @@ class _Trial:
     claimed: int = 0
     unclaimed: list[int] = field(default_factory=list)
     news: list[str] = field(default_factory=list)
+    # After a lost life the state is read from the frame, unless the world model drew that frame.
+    restarts: bool = False
 
 
 class Backtester:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.reader = program.reader()
+        self._deferred = DeferredBars()
         self._families = [
             [self._rival(overall, own) for own in program.per_level] for overall in program.overall
         ]
@@ -83,8 +88,7 @@ class Backtester:
     def advance(self, step: DecodedStep) -> None:
         self.position += 1
         self.verdict = {}
-        if self.reader:
-            self.reader.see(step)
+        (self.reader or self._deferred).see(step)
         before, self._before = self._before, step
         level_up = before is not None and step.level > before.level
         if step.grid is None:
@@ -118,11 +122,11 @@ class Backtester:
         self.checked += 1
         # On the board, bars are the harness's work, so they count neither for nor against.
         own = moved & ~self.reader.bars.mask if self.reader else moved
-        if not level_up and not step.dead:
-            self._changed += int(np.count_nonzero(own))
         trials = [self._try(rival, step, own, level_up) for rival in self.survivors]
         fitting = [trial for trial in trials if not trial.causes]
         first = (fitting or trials)[0]
+        if not level_up and not step.dead and not first.restarts:
+            self._changed += int(np.count_nonzero(own))
         claimed = first.claimed + (0 if own.any() else int(np.count_nonzero(moved)))
         self.verdict = {"checked": True, "claimed": claimed, "unclaimed": first.unclaimed}
         if fitting and first.news:
@@ -150,17 +154,33 @@ class Backtester:
             state = model.step(rival.state, step.action)
             if bool(model.is_goal(state)) != level_up:
                 trial.causes.append(_disagreement("is_goal", "the level was", level_up, "cleared"))
-            if not level_up and bool(model.is_dead(state)) != step.dead:
-                trial.causes.append(_disagreement("is_dead", "the game was", step.dead, "over"))
-            if not level_up and not step.dead:
-                _compare(trial, model.judge(state) or Judgement(model.predict(state)), step, moved)
-                if model.observe:
-                    state = model.observe(state, step.frames)
-            rival.state = state
+            rival.state = state if level_up else self._follow(trial, state, step, moved)
         except BaseException as error:
             self._break(rival, error)
             trial.causes.append(RAISED)
         return trial
+
+    def _follow(
+        self, trial: _Trial, state: State, step: DecodedStep, moved: NDArray[np.bool_]
+    ) -> State:
+        """Judge a step that clears no level, and return the state to go on from."""
+        model, bars = trial.rival.model, self.reader.bars if self.reader else None
+        dead = bool(model.is_dead(state))
+        trial.restarts = dead and (bars or self._deferred.now()).life_lost
+        # On the board the harness counts the actions, so running out is no fault of the rules.
+        ran_out = bars is not None and bars.ran_out
+        if dead != step.dead and not trial.restarts and not (step.dead and ran_out):
+            trial.causes.append(_disagreement("is_dead", "the game was", step.dead, "over"))
+        if step.dead:
+            return state
+        if not trial.restarts:
+            found = model.judge(state) or Judgement(model.predict(state))
+            if not (bars and bars.life_lost and (found.wrong or found.differs_from(step.grid))):
+                _compare(trial, found, step, moved)
+                return model.observe(state, step.frames) if model.observe else state
+            trial.restarts = True
+            trial.causes += [] if ran_out else [LIFE_LOST]
+        return model.ground(step.frames[-1], step.level)
 
     def _miss(self, trials: list[_Trial], step: DecodedStep) -> None:
         mismatch: Json = {"step": self.position, "causes": trials[0].causes}
@@ -221,7 +241,7 @@ def _compare(trial: _Trial, found: Judgement, step: DecodedStep, moved: NDArray[
     if found.wrong:
         more = len(found.wrong) - _CELLS_TOLD
         trial.causes.append("; ".join(found.wrong[:_CELLS_TOLD]) + f"; {more} more" * (more > 0))
-    if np.count_nonzero(claims & (found.claims != step.grid)):
+    if found.differs_from(step.grid):
         trial.causes.append(FRAME_DIFFERS)
         trial.predicted = np.clip(found.claims.astype(int), -1, 99).astype(np.int8)
 

@@ -75,6 +75,9 @@ class Judgement:
     wrong: list[str] = field(default_factory=list)
     news: list[str] = field(default_factory=list)
 
+    def differs_from(self, grid: Grid | None) -> bool:
+        return bool(((self.claims >= 0) & (self.claims != grid)).any())
+
 
 def never(state: State) -> bool:
     return False

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from worldmodel.bars.deferred import DeferredBars
+from worldmodel.board import BoardReader
 from worldmodel.board.drawing import Learned
-from worldmodel.contract import RESET_ID, DecodedStep, State, WorldModel
+from worldmodel.contract import RESET_ID, DecodedStep, Judgement, State, WorldModel
 from worldmodel.faults import Json
 from worldmodel.loading import Program
 from worldmodel.unknowns import Values
@@ -34,17 +36,16 @@ def thread(
     """A rival's state after each step, on fresh instances. It is None where there is none."""
     models: dict[int, WorldModel] = {}
     reader, learned = program.reader(), Learned()
-    state, known, before = None, False, None
+    state, known, before, watcher = None, False, None, reader or DeferredBars()
     for step in history:
-        if reader:
-            reader.see(step)
+        watcher.see(step)
         if step.level not in models:
             own = rival.earlier_levels.get(step.level, rival.per_level)
             models[step.level] = program.instance(rival.overall | own, reader, learned)
         level_up = before is not None and step.level > before.level
         known &= step.grid is not None
         if known and before and step.action.id != RESET_ID:
-            state, known = _follow(models[before.level], state, step, level_up)
+            state, known = _follow(models[before.level], state, step, level_up, watcher)
         if step.grid is not None and (before is None or level_up or step.action.id == RESET_ID):
             try:
                 state, known = models[step.level].ground(step.grid.copy(), step.level), True
@@ -55,21 +56,46 @@ def thread(
 
 
 def _follow(
-    model: WorldModel, state: State, step: DecodedStep, level_up: bool
+    model: WorldModel,
+    state: State,
+    step: DecodedStep,
+    level_up: bool,
+    watcher: BoardReader | DeferredBars,
 ) -> tuple[State, bool]:
     try:
         state = model.step(state, step.action)
         # Asked for their branches' sake: see worldmodel.search.untested.
         model.is_goal(state)
-        model.is_dead(state)
+        dead = model.is_dead(state)
         if not level_up and not step.dead:
-            model.judge(state)
-            if model.observe:
+            if _restarts(model, state, step, dead, watcher):
+                state = model.ground(step.frames[-1], step.level)
+            elif model.observe:
                 state = model.observe(state, step.frames)
     except Exception:
         # The backtest has reported it.
         return None, False
     return state, True
+
+
+def _restarts(
+    model: WorldModel,
+    state: State,
+    step: DecodedStep,
+    dead: bool,
+    watcher: BoardReader | DeferredBars,
+) -> bool:
+    """Whether a backtest reads the state anew here, because a life was lost."""
+    if isinstance(watcher, DeferredBars):
+        return dead and watcher.now().life_lost
+    if dead and watcher.bars.life_lost:
+        return True
+    # Judging teaches the looks, so it is done on every step.
+    found = model.judge(state)
+    if not watcher.bars.life_lost:
+        return False
+    found = found or Judgement(model.predict(state))
+    return bool(found.wrong) or found.differs_from(step.grid)
 
 
 def candidates(combinations: list[Values]) -> dict[str, list[str]]:

@@ -39,7 +39,7 @@ def briefing(episode: Episode) -> AgentTold:
         recent = ReadHistory(first=max(episode.steps - _RECENT_STEPS + 1, 1))
         parts.append(f"# The last steps\n{history_text(episode, recent)}")
     reader = reader_at(episode, episode.steps)
-    status = f"{steps.status(episode)} {boards.actions_left(reader.bars)}".rstrip()
+    status = f"{steps.status(episode)} {boards.bar_readings(reader.bars)}".rstrip()
     parts.append(f"# Now\n{status}\n{boards.board(reader)}\n{steps.present_frame(episode)}")
     image = grids.png(episode.grid_at(episode.steps))
     return AgentTold(purpose="briefing", text="\n\n".join(parts), image=image)

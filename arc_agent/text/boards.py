@@ -7,7 +7,7 @@ from worldmodel.board import BoardReader, Cell
 from worldmodel.board.text import legend
 from worldmodel.board.tiles import Reading
 
-_LEGEND_CHARACTERS, _PLACES_TOLD = 2500, 8
+_LEGEND_CHARACTERS, _PLACES_TOLD, _BARS_TOLD = 2500, 8, 4
 # For each bar, how many units are spent and how often it was refilled.
 BarStates = dict[Bar, tuple[int, int]]
 
@@ -50,10 +50,20 @@ def letter_changes(changed: dict[Cell, str]) -> str:
     return f"On the board: {'; '.join(told)}." if places else ""
 
 
-def actions_left(bars: Bars) -> str:
-    if not (bar := bars.limit):
-        return ""
-    return f"About {bar.actions_left} actions left on the bar at {_place(bar)}."
+def bar_readings(bars: Bars) -> str:
+    """What each bar and counter shows, and how many actions that leaves."""
+    told, limit = [], bars.limit
+    for bar in (bar for bar in bars.found if bar.trusted):
+        shows = f"shows {len(bar) - bar.spent}/{len(bar)}"
+        if bar is limit and bar.rate and bar.rate.settled:
+            told.append(
+                f"About {bar.actions_left} actions left on the bar at {_place(bar)}, which {shows}."
+            )
+        elif bar.follows == "actions":
+            told.append(f"The bar at {_place(bar)} {shows}.")
+        else:
+            told.append(f"The counter at {_place(bar)}, perhaps of {bar.follows}, {shows}.")
+    return " ".join(told[:_BARS_TOLD])
 
 
 def bar_states(bars: Bars) -> BarStates:

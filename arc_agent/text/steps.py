@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from arc_agent.bar_history import Tick, bar_step
 from arc_agent.text.grids import side_by_side
 from events.actions import RESET_ID
 from events.backtests import EXPECTATION_FAILED, Mismatch
 from events.episode import Episode
 from events.frames import Grid, decode_frames
 from events.types import FrameLost, FrameObserved
+from worldmodel.bars import Bar
 from worldmodel.perception import show
 from worldmodel.perception.background import EARLIER_FRAMES
 from worldmodel.perception.changes import box, tangles, told
@@ -15,6 +17,7 @@ from worldmodel.perception.differences import Differences, differences
 
 # Large crops teach most early in a level. Some games would send them on every step.
 _FIRST_ACTIONS, _SMALL_CROPS = 10, 800
+_NO_CHANGE = "no change"
 
 
 def status(episode: Episode) -> str:
@@ -47,20 +50,42 @@ def step_line(episode: Episode, number: int, most: int = 5) -> str:
         return f"{head} cleared level {step.level}{_frame_count(step)}"
     if step.action.id == RESET_ID:
         return f"{head} RESET"
-    lines = _first(told(differences_at(episode, number)), most)
+    bars = bar_step(episode, number)
+    lines = [_first(told(differences_at(episode, number)), most), *map(_reading, bars.ticks)]
     death = "GAME OVER; " if step.state == "GAME_OVER" else ""
-    return f"{head} {death}{lines}{_flashes(episode, step)}"
+    death += "LIFE LOST, and the level began again; " * bars.life_lost
+    if bars.ticks and lines[0] == _NO_CHANGE:
+        lines[0] += " on the board"
+    return f"{head} {death}{'; '.join(lines)}{_flashes(episode, step)}"
+
+
+def _reading(tick: Tick) -> str:
+    name = "bar" if tick.bar.follows == "actions" else "counter"
+    return f"{name} {len(tick.bar) - tick.after}/{len(tick.bar)}"
+
+
+def _without_ticks(episode: Episode, since: int, until: int) -> Grid:
+    """An earlier frame with the bars of a later one, since bars are read out and not described."""
+    before, after = episode.grid_at(since).copy(), episode.grid_at(until)
+    ticked: dict[Bar, list[int]] = {}
+    for number in range(since + 1, until + 1):
+        for tick in bar_step(episode, number).ticks:
+            ticked.setdefault(tick.bar, []).extend((tick.before, tick.after))
+    for bar, spent in ticked.items():
+        units = slice(min(spent) if until == since + 1 else 0, max(spent))
+        before[bar.ys[units], bar.xs[units]] = after[bar.ys[units], bar.xs[units]]
+    return before
 
 
 def net_change(episode: Episode, since: int) -> str:
-    before, after = episode.grid_at(since), episode.grid_at(episode.steps)
+    before, after = _without_ticks(episode, since, episode.steps), episode.grid_at(episode.steps)
     found = differences(before, after, earlier_grids(episode, episode.steps))
     return f"Net change since #{since}: {_first(told(found), 10, f' against={since}')}"
 
 
 def _first(lines: list[str], most: int, argument: str = "") -> str:
     more = f"; {len(lines) - most} more (inspect diff{argument})" if len(lines) > most else ""
-    return ("; ".join(lines[:most]) or "no change") + more
+    return ("; ".join(lines[:most]) or _NO_CHANGE) + more
 
 
 def earlier_grids(episode: Episode, number: int) -> list[Grid]:
@@ -70,7 +95,7 @@ def earlier_grids(episode: Episode, number: int) -> list[Grid]:
 
 
 def differences_at(episode: Episode, number: int) -> Differences:
-    before, after = episode.grid_at(number - 1), episode.grid_at(number)
+    before, after = _without_ticks(episode, number - 1, number), episode.grid_at(number)
     return differences(before, after, earlier_grids(episode, number - 1))
 
 

@@ -1,7 +1,11 @@
 """The answer to a commit, which is written once its queue has been played."""
 
+from collections import deque
+from collections.abc import Callable
+
 import numpy as np
 
+from arc_agent.bar_history import bar_step
 from arc_agent.readers import reader_at
 from arc_agent.text import backtests, boards, grids, searches, steps
 from arc_agent.text.code import code_error
@@ -15,13 +19,15 @@ from worldmodel.backtest import MIN_CLAIMED, UNCLAIMED_KEPT
 from worldmodel.bars import Bars
 from worldmodel.board.tiles import Reading
 
-_STEPS_TOLD = 12
+# Of more steps than this, or of more characters, the middle is left to read_history.
+_STEPS_TOLD, _STEP_CHARACTERS, _BAR_NEWS_TOLD = 80, 6000, 12
 # A change of more pixels than this, or of more letters, comes with the whole board.
 _MANY_PIXELS, _MANY_LETTERS = 800, 30
 _WHY_STOPPED = {
     "miss": "a misprediction",
     "level": "the level was cleared",
     "death": "game over",
+    "life": "a life was lost",
     "reset": "RESET",
     "unclaimed": "cells changed, and none of them was predicted",
     "uncertified": "the model is no longer certified",
@@ -38,6 +44,8 @@ def commit_result(episode: Episode, queue: Queue, limit: str | None) -> ToolResu
     checks = [check for number in numbers if (check := episode.verdicts[number].check)]
     lines = [queue.commit.preface, _headline(episode, queue, len(numbers), limit)]
     lines += [*_steps(episode, numbers, unclaimed), *bar_news]
+    if checks and episode.loaded and bar_step(episode, numbers[-1]).life_lost:
+        lines.append("Search avoids a lost life only where is_dead is true.")
     lines += [*_misses(episode, numbers, checks), *_lessons(checks), queue.commit.warnings]
     if queue.rest and queue.stop not in ("level", "death") and not limit:
         lines.append(f'Unplayed (plan "rest"): {searches.written(queue.rest[:40])}')
@@ -56,6 +64,8 @@ def _headline(episode: Episode, queue: Queue, played: int, limit: str | None) ->
     text = f"Ran {played} of {total}"
     if queue.stop == "refused" and episode.refusal:
         return f"{text}. The next was not played: {episode.refusal.reason}."
+    if played and bar_step(episode, episode.steps).life_lost:
+        return f"{text}{'; stopped:' if played < total else ', and'} {_WHY_STOPPED['life']}."
     if played < total:
         check = episode.verdicts[episode.steps].check if played else None
         if check and check.mismatch and EXPECTATION_FAILED in check.mismatch.causes:
@@ -88,7 +98,7 @@ def _beside_the_prediction(episode: Episode, numbers: range) -> tuple[list[str],
             news += [f"At #{number} {told}." for told in boards.bar_news(before, bars)]
             if check and _predicted(episode, number) and _hides_more_than_bars(check, bars):
                 unclaimed.append(number)
-    return news[-_STEPS_TOLD:], unclaimed
+    return news[-_BAR_NEWS_TOLD:], unclaimed
 
 
 def _hides_more_than_bars(check: Check, bars: Bars) -> bool:
@@ -99,12 +109,22 @@ def _hides_more_than_bars(check: Check, bars: Bars) -> bool:
 def _steps(episode: Episode, numbers: range, unclaimed: list[int]) -> list[str]:
     """Steps that went wholly as predicted hold no news, so of those only the last is told."""
     told = [n for n in numbers if n == numbers[-1] or n in unclaimed or not _predicted(episode, n)]
-    lines = ["(earlier steps: read_history)"] if len(told) > _STEPS_TOLD else []
-    most = 10 if len(told) == 1 else 5
-    lines += [steps.step_line(episode, number, most) for number in told[-_STEPS_TOLD:]]
+    most = 10 if len(told) == 1 else 5 if len(told) <= 20 else 3
+    lines = _from_both_ends(told, lambda number: steps.step_line(episode, number, most))
     if unclaimed:
         lines.append(f"Unclaimed cells changed at #{backtests.ranges(tuple(unclaimed))}.")
     return lines
+
+
+def _from_both_ends(numbers: list[int], line_of: Callable[[int], str]) -> list[str]:
+    left, lines, size = deque(numbers), dict[int, str](), 0
+    while left and len(lines) < _STEPS_TOLD and size < _STEP_CHARACTERS:
+        number = left.popleft() if len(lines) % 2 else left.pop()
+        lines[number] = line_of(number)
+        size += len(lines[number])
+    if left:
+        lines[left[0]] = f"(#{left[0]}-{left[-1]}: read_history with first={left[0]})"
+    return [lines[number] for number in sorted(lines)]
 
 
 def _misses(episode: Episode, numbers: range, checks: list[Check]) -> list[str]:
@@ -131,7 +151,7 @@ def _ending(episode: Episode, numbers: range, letters_before: Reading) -> tuple[
     if not numbers or episode.won:
         return [steps.status(episode)], False
     reader = reader_at(episode, episode.steps)
-    status = f"{steps.status(episode)} {boards.actions_left(reader.bars)}".rstrip()
+    status = f"{steps.status(episode)} {boards.bar_readings(reader.bars)}".rstrip()
     if episode.level_began_at_step >= numbers[0]:
         frame = steps.present_frame(episode)
         return [status, steps.new_colours(episode), boards.board(reader), frame], True

@@ -16,7 +16,7 @@ from worldmodel.host.requests import SearchRequest
 _SECONDS, _EDGES = 2, 3000
 _ENDINGS = {
     "cleared": "clears the level at move {}",
-    "dead": "ends in game over at move {}",
+    "dead": "dies at move {}",
     "none": "does not clear the level",
 }
 

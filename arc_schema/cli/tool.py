@@ -49,10 +49,10 @@ def main() -> None:
         usage, manuals = _usage(options.run, answer), map(_manual, answer["tools"])
         print(answer["system"].strip(), usage, *manuals, "", sep="\n\n", end="")
     print(answer["text"])
-    if options.tool == "inspect" and answer.get("image"):
+    if answer.get("image"):
         with tempfile.NamedTemporaryFile(prefix="frame-", suffix=".png", delete=False) as file:
             file.write(base64.b64decode(answer["image"]))
-        print(file.name)
+        print(file.name if options.tool == "inspect" else f"The frame as an image: {file.name}")
     if answer["is_error"]:
         # Every refused call is bad input; code that fails is a failed check.
         sys.exit(2 if answer["text"].startswith(f"{options.tool}: "[:62]) else 1)

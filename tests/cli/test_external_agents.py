@@ -39,7 +39,9 @@ def test_a_level_is_played_from_the_shell(live):
     edits = json.dumps([{"old": "def is_goal", "new": "def  is_goal"}])
     assert "Revision 2 saved" in tool("write_code", "--stdin", "edits", stdin=edits).stdout
     assert "Plan p1: 6 actions" in tool("run_bfs").stdout
-    assert "cleared level 1" in tool("commit_actions", "-", stdin='{"plan": "p1"}').stdout
+    cleared = tool("commit_actions", "-", stdin='{"plan": "p1"}').stdout
+    image = Path(cleared.rpartition("The frame as an image: ")[2].strip())
+    assert "cleared level 1" in cleared and image.read_bytes().startswith(b"\x89PNG")
     assert tool("commit_actions", '{"actions": ["0"]}').returncode == 2
     assert tool("run_python", '{"code": "1 / 0"}').returncode == 1
     assert "not usable JSON" in tool("inspect", "{view}").stderr

@@ -1,6 +1,8 @@
 """What the tools tell a player, so that it needs few calls."""
 
+import asyncio
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from arc_agent.prompts.briefing import briefing
 from arc_agent.prompts.system import system_prompt
 from arc_agent.tools.commit_result import commit_result
 from arc_agent.tools.registry import specifications
+from arc_agent.verdicts import judge
 from arc_schema.replaying import replay
 from events.backtests import Check
 from events.episode import Episode
@@ -51,11 +54,10 @@ def test_the_prompts_own_model_plans_and_its_plan_leaves_the_ids_of_searches_alo
     episode, answers = script(code(WALK), search(), commit_plan("q1", first=5), commit_plan("rest"))
     assert "Plan q1: 27 actions, shortest" in answers[0].text and "Plan p1:" in answers[1].text
     assert answers[2].text.splitlines()[-3:] == [
-        "Net change since #0: 5×5 object (colour 0+9) moved right 5, down 10 to (17,20); "
-        "5×2 at (37,61): 11→3 ×10",
+        "Net change since #0: 5×5 object (colour 0+9) moved right 5, down 10 to (17,20)",
         "On the board: C→B at [2,2]; B→C at [3,4].",
         "Step 5. Level 1 of 4, actions on it: 5. Legal actions: 1, 2, 3, 4. "
-        "About 35 actions left on the bar at (2,61).",
+        "About 35 actions left on the bar at (2,61), which shows 35/40.",
     ]
     assert episode.level == 1
 
@@ -176,3 +178,31 @@ def test_a_click_may_be_written_in_several_ways(script):
 def test_the_prompt_and_the_tools_are_no_longer_than_before_the_board():
     assert len(system_prompt(Policy())) <= 4803
     assert len(json.dumps(specifications(Policy()), ensure_ascii=False)) <= 6253
+
+
+def test_a_lost_life_stops_the_queue_of_the_control_too():
+    grids = [dot(x) for x in (5, 6, 7, 5)]
+    for number, grid in enumerate(grids):
+        grid[2, 50 : 56 if number < 3 else 54 : 2] = 8
+    timeline = history(*(("4", grid) for grid in grids))[1:]
+    episode = Episode("any", timeline=[s.model_copy(update={"step": s.step - 1}) for s in timeline])
+    episode.policy = Policy(gate="open", world_model=False)
+    episode.queue = Queue(ActionsCommitted(actions=("4",) * 5), 1, used=3)
+    events = []
+    asyncio.run(judge(SimpleNamespace(episode=episode, journal=SimpleNamespace(add=events.append))))
+    assert events[0].stop == "life"
+    episode.verdicts = {n: StepJudged(step=n) for n in range(4)}
+    text = commit_result(episode, episode.queue, None).text
+    assert text.startswith("Ran 3 of 5; stopped: a life was lost.") and "#3 [4] LIFE LOST" in text
+    assert text.endswith("perhaps of lives, shows 2/3.") and "is_dead" not in text
+
+
+def test_every_step_of_a_long_commit_is_told_and_of_a_very_long_one_both_ends():
+    long, longer = (answer_to(*(dot(n % 2) for n in range(count))).text for count in (41, 201))
+    assert all(f"#{n} [4]" in long for n in range(2, 42))
+    assert "#2 [4]" in longer and "#201 [4]" in longer and "read_history with first=42" in longer
+
+
+def test_a_bar_is_read_out_on_each_step(script):
+    _, answers = script(commit(*MAZE[0][:5], "3"), world_model=False)
+    assert "; bar 36/40\n" in answers[0].text and "which shows 34/40." in answers[0].text

@@ -137,3 +137,14 @@ def test_every_changed_cell_is_told_and_every_move_is_true(one, other, scale):
         was.paint(told, True)
     assert told[old != new].all()
     assert bool(changes(old, new)) == (old != new).any()
+
+
+def test_many_like_tiles_that_toggle_share_their_lines():
+    before, after = (
+        drawn(tiled(64), *((SHAPES[3], 10 * n, 5, colours) for n in range(1, 5)))
+        for colours in ([8, 9], [9, 8])
+    )
+    assert changes(before, after) == [
+        "4 objects recoloured 8→9: 4×4 at (10,5) (20,5) (30,5) (40,5)",
+        "4 objects recoloured 9→8: 2×2 at (11,6) (21,6) (31,6) (41,6)",
+    ]

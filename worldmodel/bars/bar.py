@@ -52,6 +52,12 @@ class Bar:
         return self.rate.actions_left if self.rate and self.trusted and not self.wraps else None
 
     @property
+    def nearly_spent(self) -> bool:
+        """Whether the next action may be its last. The count of actions left can be one out."""
+        left = self.actions_left
+        return left is not None and (left <= 2 or self.spent >= len(self) - 1)
+
+    @property
     def box(self) -> tuple[int, int, int, int]:
         """As x, y, width, height."""
         x, y = int(self.xs.min()), int(self.ys.min())

@@ -20,6 +20,7 @@ _FREE = ((), (_IDLE,), (5,), (6,), (7,), (1, 2, 3, 4), (5, 6, 7))
 _FREE_WEIGHTS = np.array([1, 0.1, 0.02, 0.02, 0.02, 0.01, 0.01])
 _IS_FREE = np.array([[kind in free for free in _FREE] for kind in range(_IDLE + 1)])
 _CONTRADICTED, _NEGLIGIBLE, _MOST_KEPT = 0.002, 1e-7, 1500
+_DOUBT = 0.5
 
 
 class Rate:
@@ -42,9 +43,17 @@ class Rate:
 
     @property
     def actions_left(self) -> int:
+        return self._left(0.5)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the likely hypotheses roughly agree on the actions that are left."""
+        return self._left(0.9) - self._left(0.1) <= _DOUBT * self.actions_left + 2
+
+    def _left(self, quantile: float) -> int:
         left = np.maximum(self._budget - self._count, 0)
         below = np.bincount(left, self._weight).cumsum()
-        return int(np.searchsorted(below, below[-1] / 2))
+        return int(np.searchsorted(below, below[-1] * quantile))
 
     def predict(self, action_id: int) -> int:
         """The likeliest number of spent units after an action that has some effect."""

@@ -10,14 +10,22 @@ from worldmodel.bars.rates import Rate
 from worldmodel.contract import RESET_ID, SIDE, DecodedStep, Grid
 
 _UNREADABLE_STEPS = 3
+_UNDO_ID = 7
+# A longer row of pips is more likely to count actions.
+_MOST_LIVES = 5
 
 
 class Bars:
-    """A fold of the history. `found` holds the present level's bars, and `mask` their cells."""
+    """A fold of the history. `found` holds the present level's bars, and `mask` their cells.
+
+    `life_lost` says that the last step took a pip and began the level again, with the game going
+    on. `ran_out` says that it was the last action that a bar allowed.
+    """
 
     def __init__(self) -> None:
         self.found: list[Bar] = []
         self.mask: Mask = np.zeros((SIDE, SIDE), dtype=bool)
+        self.life_lost = self.ran_out = False
         self._first = self._before = np.zeros((SIDE, SIDE), np.int8)
         self._level = -1
         # The attempt's steps so far, for a bar that is recognised only after some of them.
@@ -42,6 +50,7 @@ class Bars:
         return grid
 
     def see(self, step: DecodedStep) -> None:
+        self.life_lost = self.ran_out = False
         if step.grid is None:
             return
         found = list(self.found)
@@ -68,23 +77,34 @@ class Bars:
     def _follow(self, grid: Grid, step: DecodedStep) -> None:
         changed = grid != self._before
         idle = not (changed & ~self.mask).any()
-        refills = sum(bar.refills for bar in self.found)
+        refills, spent = sum(bar.refills for bar in self.found), {b: b.spent for b in self.found}
+        self.ran_out = any(bar.nearly_spent for bar in self.found)
         for bar in self.found:
             bar.see(grid, step.action.id, idle)
         self.found = [bar for bar in self.found if _holds_up(bar)]
         for bar in self.found:
             changed[bar.ys, bar.xs] &= bar.unreadable > 0
+        refilled = sum(bar.refills for bar in self.found) > refills
         if changed.any():
-            fatal = step.dead or sum(bar.refills for bar in self.found) > refills
             has_budget = any(bar.rate and bar.trusted for bar in self.found)
-            follows: Follows = "lives" if fatal or has_budget else "actions"
+            follows: Follows = "lives" if step.dead or refilled or has_budget else "actions"
             new = self._add(solid_bars(self._first, self._before, grid, changed, has_budget))
             new += self._add(pip_rows(self._before, grid, changed & ~_mask(new), follows))
             idle = not (changed & ~_mask(new)).any()
             for bar in new:
+                if len(bar) <= _MOST_LIVES and self._is_set_back(step, grid):
+                    bar.follows = "lives"
                 self._fit(bar)
                 bar.see(grid, step.action.id, idle)
         self._actions.append((step.action.id, idle))
+        if any(bar.follows == "lives" and bar.spent > spent.get(bar, 0) for bar in self.found):
+            self.life_lost = not step.dead and (refilled or self._is_set_back(step, grid))
+
+    def _is_set_back(self, step: DecodedStep, grid: Grid) -> bool:
+        """Whether the frame is again the attempt's first, or much nearer to it than it was."""
+        board = ~_mask(self.found)
+        was, now = (np.count_nonzero((g != self._first) & board) for g in (self._before, grid))
+        return step.action.id != _UNDO_ID and bool(now * 3 <= was)
 
     def _fit(self, bar: Bar) -> None:
         if bar.follows == "actions":

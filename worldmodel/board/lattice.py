@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from worldmodel.board.tiles import cut
 from worldmodel.contract import SIDE, Grid
 from worldmodel.perception import Lattice
 
@@ -20,6 +21,10 @@ _MULTIPLIERS = np.random.default_rng(0).integers(1, 2**63, (2, max(_SIZES)), dty
 _SAME_AS_BEFORE, _ALIGNMENT = 0.85, 0.55
 # Any picture drawn at twice its size fits tiles of 2, which are seldom the game's own.
 _SMALLEST_SURCHARGE = 1.3
+# A lattice that cuts through things makes many kinds of tile, each of which a player must learn.
+_FEW_KINDS, _SURCHARGE_A_KIND = 16, 0.04
+# Tiles are no help where more than this share of them are of different kinds.
+_MOST_DIFFERENT = 0.45
 
 
 def best_lattice(grid: Grid, earlier: Lattice | None = None, size: int | None = None) -> Lattice:
@@ -32,7 +37,21 @@ def best_lattice(grid: Grid, earlier: Lattice | None = None, size: int | None = 
     options = [(float(_map_bits(corners, inner.size, len(np.unique(inner)))), PIXELS)]
     options += [_best_of_size(inner, size) for size in _SIZES]
     kept = earlier.size if earlier else 0
-    return min(options, key=lambda o: o[0] * (_SAME_AS_BEFORE if o[1].size == kept else 1))[1]
+    (as_sprites, _), *tiled = (
+        (bits * (_SAME_AS_BEFORE if lattice.size == kept else 1), lattice)
+        for bits, lattice in options
+    )
+    bits, lattice = min(tiled)
+    # A size that served on the level before is not doubted for the new kinds that a level brings.
+    surcharge = 1 if lattice.size == kept else _surcharge(grid, lattice)
+    return lattice if bits * surcharge < as_sprites else PIXELS
+
+
+def _surcharge(grid: Grid, lattice: Lattice) -> float:
+    tiles = [tile.tobytes() for row in cut(grid, lattice) for tile in row]
+    if (kinds := len(set(tiles))) > _MOST_DIFFERENT * len(tiles):
+        return np.inf
+    return 1 + _SURCHARGE_A_KIND * max(kinds - _FEW_KINDS, 0)
 
 
 def _best_of_size(inner: Grid, size: int) -> tuple[float, Lattice]:

@@ -44,7 +44,7 @@ class BoardReader:
             self._open_level(step.grid, step.level)
         self.margins.see(step.grid, self.bars.mask)
         visible = np.where(self.margins.hidden, np.int8(-1), step.grid)
-        if new_level or step.action.id == RESET_ID:
+        if new_level or step.action.id == RESET_ID or self.bars.life_lost:
             self.reading = self._pieces.start(visible)
         else:
             self.reading = self._pieces.follow(visible, step.action.id)

@@ -13,6 +13,8 @@ from worldmodel.perception.moves import Move
 from worldmodel.perception.text import hex_rows
 
 _MANY = 5
+# This many like changes share a line, which gives at most so many of their places.
+_ALIKE, _PLACES_TOLD = 3, 8
 # A region is written out, before and after, if it has at most this many cells.
 _LARGEST_REGION, _LARGEST_GLYPH = 130, 11
 
@@ -30,7 +32,7 @@ def told(found: Differences) -> list[str]:
     return [
         *_moves(found),
         *(line for verb, items in hidden for line in _hidden(verb, items, found)),
-        *_recolourings(found.recoloured),
+        *_recolourings(found),
         *_rest(found),
     ]
 
@@ -77,10 +79,17 @@ def _hidden(verb: str, items: list[Object], found: Differences) -> Iterator[str]
         )
 
 
-def _recolourings(pairs: list[tuple[Object, Object]]) -> Iterator[str]:
+def _recolourings(found: Differences) -> Iterator[str]:
     groups: dict[Any, list[tuple[Object, Object]]] = {}
-    for pair in pairs:
-        groups.setdefault(pair[0].shape, []).append(pair)
+    counts = Counter((was.colour, now.colour) for was, now in found.recoloured)
+    alike = {turn: np.zeros(found.old.shape, bool) for turn, n in counts.items() if n >= _ALIKE}
+    for was, now in found.recoloured:
+        if (was.colour, now.colour) in alike:
+            was.paint(alike[was.colour, now.colour], True)
+        else:
+            groups.setdefault(was.shape, []).append((was, now))
+    for (old, new), mask in alike.items():
+        yield f"{counts[old, new]} objects recoloured {old}→{new}: {_places(list(patches(mask)))}"
     for group in groups.values():
         size = f"{group[0][0].width}×{group[0][0].height}"
         each = [(f"({was.x},{was.y})", f"{was.colour}→{now.colour}") for was, now in group]
@@ -111,12 +120,23 @@ def _rest(found: Differences) -> Iterator[str]:
             text = ": " + ", ".join(f"{was}→{now} ×{count}" for (was, now), count in turns[:4])
             text += ", …" * (len(turns) > 4)
         alike.setdefault((box(region).partition(" at ")[0], text), []).append(region)
-    for (size, text), regions in alike.items():
-        if len(regions) < _MANY:
+    for (_, text), regions in alike.items():
+        if len(regions) < _ALIKE:
             yield from (box(region) + text for region in regions)
         else:
-            whole = box(np.logical_or.reduce(regions))
-            yield f"{len(regions)} patches of {size} within {whole}: each{text[1:]}"
+            yield f"{len(regions)} patches of {_places(regions)}: each{text[1:]}"
+
+
+def _places(regions: list[Mask]) -> str:
+    """Each size once, with its places. Of many regions, only the box around them all."""
+    if len(regions) > _PLACES_TOLD:
+        sizes = [box(region).partition(" at ")[0] for region in regions]
+        size = sizes[0] if len(set(sizes)) == 1 else f"up to {sizes[0]}"
+        return f"{size} within {box(np.logical_or.reduce(regions))}"
+    by_size: dict[str, list[str]] = {}
+    for size, _, place in (box(region).partition(" at ") for region in regions):
+        by_size.setdefault(size, []).append(place)
+    return ", ".join(f"{size} at {' '.join(places)}" for size, places in by_size.items())
 
 
 def _region(patch: Mask, glyphs: list[Object]) -> Mask:

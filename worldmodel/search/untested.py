@@ -1,9 +1,12 @@
 """Finds the first step of a plan that relies on code which history never ran."""
 
+import dis
 import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import pairwise
 from types import CodeType
 
 from worldmodel.contract import Action, DecodedStep
@@ -11,9 +14,11 @@ from worldmodel.faults import WORLD_MODEL_FILE, Json, source_line
 from worldmodel.loading import Program
 from worldmodel.rivals import Rival, thread
 
-# A function entered, or a jump from one offset to another.
-Branch = tuple[CodeType, int, int]
+# A function entered, or a condition and its outcome. A condition is known by its place in the
+# source, because Python compiles some twice, such as that of a `while`.
+Branch = tuple[CodeType, dis.Positions | None, bool]
 _ENTERED, _FURTHER_LINES = -1, 3
+_PLUMBING = ("COPY", "EXTENDED_ARG", "TO_BOOL")
 
 
 def first_untested(
@@ -25,7 +30,8 @@ def first_untested(
         tested = len(taken)
         for number, action in enumerate(plan, 1):
             state = model.step(state, action)
-            if not model.is_goal(state):
+            # Nearing the goal takes new branches of is_goal, and those are no rules of the game.
+            if number < len(plan):
                 model.is_dead(state)
             if len(taken) > tested:
                 line, *others = dict.fromkeys(map(_line, list(taken)[tested:]))
@@ -45,9 +51,10 @@ def _tracing() -> Iterator[dict[Branch, None]]:
     def note(code: CodeType, offset: int, target: int = _ENTERED) -> object:
         if code.co_filename != WORLD_MODEL_FILE:
             return monitoring.DISABLE
-        if (branch := (id(code), offset, target)) not in seen:
-            seen.add(branch)
-            taken[code, offset, target] = None
+        if (jump := (id(code), offset, target)) not in seen:
+            seen.add(jump)
+            if branch := _branch(code, offset, target):
+                taken[branch] = None
         return None
 
     monitoring.use_tool_id(tool, "untested rules")
@@ -61,7 +68,24 @@ def _tracing() -> Iterator[dict[Branch, None]]:
         monitoring.free_tool_id(tool)
 
 
+def _branch(code: CodeType, offset: int, target: int) -> Branch | None:
+    """None for a loop that goes on or ends, since one more round is no new rule."""
+    if target == _ENTERED:
+        return code, None, True
+    if offset not in (conditions := _conditions(code)):
+        return None
+    operand, jump = conditions[offset]
+    jumps_if_true = jump.opname.endswith(("IF_TRUE", "IF_NONE"))
+    return code, operand.positions, (target == jump.argval) == jumps_if_true
+
+
+@cache
+def _conditions(code: CodeType) -> dict[int, tuple[dis.Instruction, dis.Instruction]]:
+    """Each conditional jump by its offset, after the instruction that gives the value it tests."""
+    listed = [each for each in dis.get_instructions(code) if each.opname not in _PLUMBING]
+    return {pair[1].offset: pair for pair in pairwise(listed) if "JUMP_IF" in pair[1].opname}
+
+
 def _line(branch: Branch) -> int:
-    code, offset, _ = branch
-    lines = (line for start, end, line in code.co_lines() if start <= offset < end)
-    return next(lines, None) or code.co_firstlineno
+    code, place, _ = branch
+    return (place and place.lineno) or code.co_firstlineno

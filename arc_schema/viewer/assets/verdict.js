@@ -5,6 +5,7 @@ const STOPS = {
   miss: "the miss",
   level: "the new level",
   death: "the game over",
+  life: "the lost life",
   reset: "the RESET",
   unclaimed: "changes that the model made no claim about",
   uncertified: "the model's loss of its certificate",
