@@ -19,12 +19,13 @@ from pathlib import Path
 from statistics import mean
 
 from arc_games.catalogue import local_games
+from arc_games.generator.folders import SOLUTIONS
 from arc_games.generator.sources import true_world_model
 from arc_games.local import LocalGame
 from arc_schema.local_sandboxes import local_sandboxes
 from benchmarks.search_cases import HISTORY, LARGE, cases
 from configs.schema import SandboxSettings
-from events.actions import parse_action
+from testkit.generated import solutions_of
 from testkit.worlds import ROOT
 from worldmodel.host.requests import SearchRequest
 
@@ -91,12 +92,12 @@ async def generated(given):
 def level_starts(folder):
     """Yield each game with its timeline up to the start of each level."""
     for game_id, game in sorted(local_games(folder).items()):
-        if (solutions := Path(folder, "solutions", f"{game_id}.json")).exists():
+        if Path(folder, SOLUTIONS, f"{game_id}.json").exists():
             play = LocalGame(game)
             timeline = [play.last]
-            for actions in json.loads(solutions.read_text()):
+            for actions in solutions_of(Path(folder), game_id):
                 yield game, list(timeline)
-                timeline += [play.act(parse_action(action)) for action in actions]
+                timeline += map(play.act, actions)
 
 
 if __name__ == "__main__":
