@@ -19,7 +19,7 @@ from worldmodel.host.requests import SearchRequest
 SETTINGS, ROUNDS = SandboxSettings(), 3
 # A large search is cut off once the reference has expanded this many states.
 EXPANDED_STATES = {"sk48": 60_000, "s5i5": 8_000}
-SMALL_CAP_MB = 128
+SMALL_CAP_MB = 256
 LATTICE = """
 def ground(grid, level): return 0, 0, 0
 def actions(state): return MOVES

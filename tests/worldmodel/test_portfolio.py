@@ -1,8 +1,11 @@
 """The searches that run side by side, and their reports. Budgets in edges make them repeatable."""
 
 import random
+import sys
 import time
 from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +15,7 @@ from worldmodel.contract import Action
 from worldmodel.keys import StateKey
 from worldmodel.search.clicks import ClickGroups
 from worldmodel.search.clocks import find_clocks
-from worldmodel.search.planning import PlanSearch, solve
+from worldmodel.search.planning import PlanSearch, expression, solve
 from worldmodel.search.problem import Budget, Problem, reaches
 from worldmodel.search.shortening import shorten
 from worldmodel.search.won_levels import Progress
@@ -129,6 +132,40 @@ def test_a_slow_step_ends_in_time_and_says_why(sandboxed):
     model = sandboxed(slow + "import time\ndef rest(): time.sleep(0.2)", history(), seconds=1)
     report = model.search(seconds=1.5)
     assert (report.outcome, report.stopped, report.errors) == ("budget", "time", ())
+
+
+@pytest.mark.parametrize(("has_heuristic", "distance"), [(True, 15), (False, 8), (True, 90)])
+def test_a_slow_step_spends_its_few_edges_on_the_way_to_the_goal(
+    monkeypatch, has_heuristic, distance
+):
+    now = 0.0
+
+    def step(place, action):
+        nonlocal now
+        now += 0.2
+        return walk(place, action)
+
+    def heuristic(place):
+        return abs(place[0] - distance) + abs(place[1])
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith("worldmodel.search."):
+            clock = SimpleNamespace(monotonic=lambda: now, perf_counter=lambda: now)
+            monkeypatch.setattr(module, "time", clock, raising=False)
+            monkeypatch.setattr(module, "monotonic", clock.monotonic, raising=False)
+    world = problem(
+        (0, 0), step, expression(SimpleNamespace(names={}), f"state == ({distance}, 0)")
+    )
+    report = solve(replace(world, heuristic=heuristic if has_heuristic else None), Budget(30))
+    assert len(report.get("plan", ())) == (distance if distance < 90 else 0)
+    assert now < 31
+
+
+def test_a_search_that_fills_its_memory_keeps_its_plan(sandboxed):
+    heavy = COUNTERS + "def heuristic(state): return 3 * sum(abs(10 - count) for count in state)\n"
+    heavy += "def key(state): return repr(state) + ' ' * 50_000"
+    found = sandboxed(heavy, history(), memory_mb=256).search(workers=1)
+    assert (len(found.plan), found.stopped, found.can_go_on) == (40, "memory", False)
 
 
 def test_a_failure_is_explained(sandboxed):

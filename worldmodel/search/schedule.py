@@ -19,6 +19,8 @@ SETTLED = "the plan is very likely shortest"
 _OPENING_EDGES = 4000
 # These are shares of the budget.
 _OPENING, _LEAD, _HEAD_START, _SLICE = 0.1, 0.25, 0.35, 0.025
+# A `step` is slow if the whole budget buys fewer edges than the opening. The lead then gets more.
+_LEAD_WITH_SLOW_STEP = 0.7
 # Breadth-first search gets this share with no plan yet, a proof in reach, and a proof out of reach.
 _WITHOUT_PLAN, _FOR_PROOF, _FOR_BOUND = 0.4, 0.9, 0.1
 _LONGEST_SLICE_SECONDS, _FORK_AFTER_SECONDS = 1.0, 1.0
@@ -36,6 +38,7 @@ class Schedule:
         self._began, self._edges_before = monotonic(), portfolio.edges
         self._by_edges = budget.edges < inf
         self._total = budget.edges if self._by_edges else max(budget.deadline - self._began, 1e-9)
+        self._step_is_slow = not self._by_edges and self._total < step_seconds * _OPENING_EDGES
         self._memory_ran_out = False
         # The seconds that the guided searches have had in this call, in all and at their last plan.
         self._guided_seconds = self._improved_at = 0.0
@@ -75,7 +78,7 @@ class Schedule:
             if self._out_of_patience():
                 return NO_IMPROVEMENT
             before = self._used()
-            if portfolio.leading and before < _LEAD:
+            if portfolio.leading and before < self._lead_share():
                 self._slice(self._run_lead, _SLICE)
             elif search.active and is_new and self._has_head_start():
                 self._slice(portfolio.run_breadth_first, _SLICE)
@@ -94,10 +97,13 @@ class Schedule:
         self._slice(portfolio.run_breadth_first, _OPENING, _OPENING_EDGES)
         portfolio.leading &= not portfolio.decided and leading.exists(problem)
 
+    def _lead_share(self) -> float:
+        return _LEAD_WITH_SLOW_STEP if self._step_is_slow else _LEAD
+
     def _has_head_start(self) -> bool:
         """Only a proof ends a search early, so the search that can give one has its turn first."""
         search = self._portfolio.breadth_first
-        if self._most_clicks_are_alike():
+        if self._breadth_is_too_costly():
             return False
         if self._used() >= _HEAD_START + _LEAD / 2 * bool(self._portfolio.local):
             return False
@@ -129,12 +135,12 @@ class Schedule:
 
     def _share(self) -> float:
         if not self._portfolio.best.plan:
-            return _FOR_BOUND if self._most_clicks_are_alike() else _WITHOUT_PLAN
+            return _FOR_BOUND if self._breadth_is_too_costly() else _WITHOUT_PLAN
         return _FOR_PROOF if self._proof_is_in_reach() else _FOR_BOUND
 
-    def _most_clicks_are_alike(self) -> bool:
-        """Breadth-first search must try every click, so it would then mostly waste its time."""
-        return self._portfolio.skipped_clicks > self._portfolio.guided_edges
+    def _breadth_is_too_costly(self) -> bool:
+        """Breadth-first search gets nowhere with a slow `step`, or if most clicks are alike."""
+        return self._step_is_slow or self._portfolio.skipped_clicks > self._portfolio.guided_edges
 
     def _proof_is_in_reach(self) -> bool:
         search = self._portfolio.breadth_first
