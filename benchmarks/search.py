@@ -54,7 +54,7 @@ async def edge_cost(case, at, most_states=None):
 
 
 async def memory(folder):
-    """Memory per state in each search of over a million edges."""
+    """Memory per state and speed, with one worker and two, in searches of over a million edges."""
     for case in cases(folder).values():
         for expected in (search for search in case.searches if search["edges"] > 1_000_000):
             for workers in (1, 2):
@@ -68,7 +68,8 @@ async def memory_per_state(case, expected, workers):
             found = await sandboxes.search(breadth_first(workers))
     assert len(found.plan) == expected["length"], found
     each = peak.added / found.states
-    print(f"{case.name} at {expected['at']}, workers {workers}: {each:.0f} B a state")
+    told = f"{each:.0f} B a state, {found.seconds:.1f} s"
+    print(f"{case.name} at {expected['at']}, workers {workers}: {told}")
 
 
 async def memory_cap(folder):

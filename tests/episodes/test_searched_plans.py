@@ -1,5 +1,5 @@
-from testkit.worlds import exact_model
-from tests.support.scripted import code, commit_plan, search
+from testkit.worlds import MAZE, exact_model
+from tests.support.scripted import code, commit, commit_plan, search
 
 # The goal can be reached only under the first rival, which the first step refutes.
 REFUTED_AT_ONCE = exact_model("maze").replace("BURN = 1", 'UNKNOWNS = {"BURN": [0, 1]}') + (
@@ -10,3 +10,9 @@ REFUTED_AT_ONCE = exact_model("maze").replace("BURN = 1", 'UNKNOWNS = {"BURN": [
 def test_the_rest_of_a_searched_plan_is_simulated_again_after_unknowns_are_pruned(script):
     episode, answers = script(code(REFUTED_AT_ONCE), search(), commit_plan("p1"))
     assert episode.steps == 1 and "the rest of the plan misses its goal" in answers[2].text
+
+
+def test_a_typed_plan_is_played_as_it_is_and_its_shorter_length_is_told(script):
+    episode, answers = script(code(exact_model("maze")), commit("4", "3", *MAZE[0]))
+    assert f"In the model, {len(MAZE[0])} actions do the same" in answers[1].text
+    assert episode.steps == len(MAZE[0]) + 2
