@@ -40,6 +40,7 @@ class Card:
             return
         lifetime = self._setup.config.service.idle_seconds
         keeping = asyncio.create_task(CardKeeper(self._setup.folder, lifetime, self._refresh).run())
+        keeping.add_done_callback(_warn_if_failed)
         try:
             yield
         finally:
@@ -73,3 +74,8 @@ class Card:
             structlog.get_logger().warning(
                 "the scorecard is not closed; a resume tries again", cause=cause
             )
+
+
+def _warn_if_failed(keeping: asyncio.Task[None]) -> None:
+    if not keeping.cancelled() and (error := keeping.exception()):
+        structlog.get_logger().warning(f"the scorecard is no longer kept alive: {error!r}")
