@@ -52,7 +52,7 @@ def backtest(
     report = backtest_on(model, episode, unconfined, seconds)
     if not report.loaded:
         return report
-    source, settings = read_text(Path(model)), _sandbox_settings(unconfined, seconds)
+    source, settings = read_text(Path(model)), _sandbox_settings(episode, unconfined, seconds)
     measured = asyncio.run(measure_unseen(source, episode.timeline, game, settings, unseen, seed))
     return UnseenBacktest(**dict(report), unseen=measured)
 
@@ -82,14 +82,14 @@ def plan(
     request = SearchRequest(
         seconds=seconds, goal=goal, use_heuristic=heuristic, method=method, workers=workers
     )
-    settings = _sandbox_settings(unconfined)
+    settings = _sandbox_settings(episode, unconfined)
     return _ask(model, episode.timeline[: at + 1], settings, lambda it: it.search(request))
 
 
 def backtest_on(
     model: str | Path, episode: Episode, unconfined: bool, seconds: float | None = None
 ) -> Backtest:
-    settings = _sandbox_settings(unconfined, seconds)
+    settings = _sandbox_settings(episode, unconfined, seconds)
     return _ask(model, episode.timeline, settings, lambda client: client.backtest())
 
 
@@ -132,9 +132,13 @@ def _local_game(history: str | Path, episode: Episode, games_dir: str | Path | N
         raise BadInput(f"{advice} ({error})") from None
 
 
-def _sandbox_settings(unconfined: bool, seconds: float | None = None) -> SandboxSettings:
+def _sandbox_settings(
+    episode: Episode, unconfined: bool, seconds: float | None = None
+) -> SandboxSettings:
+    """A world model may import the modules that the episode's run allowed."""
     limit = {} if seconds is None else {"seconds": seconds}
-    config = amend(Config(), {"sandbox": {"unconfined": unconfined} | limit})
+    modules = [module.name for module in episode.policy.modules]
+    config = amend(Config(), {"sandbox": {"unconfined": unconfined, "modules": modules} | limit})
     return with_confinement_settled(config, needs_sandbox=True).sandbox
 
 

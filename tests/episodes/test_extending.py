@@ -66,6 +66,25 @@ def test_a_tool_may_replace_one_of_ours_sees_no_baselines_and_may_fail(script):
     ]
 
 
+def test_added_modules_can_be_imported_and_their_neighbours_stay_unreadable(script, tmp_path):
+    (tmp_path / "my_rules.py").write_text("ANSWER = 42")
+    (tmp_path / "my_package").mkdir()
+    (tmp_path / "my_package" / "__init__.py").write_text("")
+    (tmp_path / "my_package" / "part.py").write_text("ANSWER = 43")
+    source = "import my_rules\nUSE_BOARD = True\ndef step(board, action): return board"
+    (tmp_path / "model.py").write_text(source)
+    episode, (imported, unlisted, neighbour, _) = script(
+        ("run_python", {"code": "from my_package import part; print(part.ANSWER)"}),
+        ("run_python", {"code": "import my_tools"}),
+        ("run_python", {"code": f"open({str(tmp_path / 'my_tools.py')!r})"}),
+        ("write_code", {"source": source}),
+        sandbox={"modules": ["my_rules", "my_package"]},
+    )
+    assert "43" in imported.text and episode.loaded
+    assert "ModuleNotFoundError" in unlisted.text and "PermissionError" in neighbour.text
+    assert arc_schema.backtest(tmp_path / "model.py", f"{tmp_path / 'run'}:maze").loaded
+
+
 def test_a_prompt_is_read_beside_its_config_and_kept_as_text(tmp_path):
     (folder := tmp_path / "idea").mkdir()
     (folder / "p.txt").write_bytes("\ufeffWin $5.\r\nSoon.\r\n".encode())

@@ -126,8 +126,8 @@ class SandboxPool:
         await self._make_room()
         if not self._fork_server or not self._fork_server.alive:
             self._fork_server = ForkServer()
-        memory_bytes = settings.memory_mb << 20
-        return await Sandbox.start(self._fork_server, not settings.unconfined, memory_bytes)
+        confined, memory_bytes = not settings.unconfined, settings.memory_mb << 20
+        return await Sandbox.start(self._fork_server, confined, memory_bytes, settings.modules)
 
     async def _make_room(self) -> None:
         """Close the sandboxes that have been idle longest. Their histories are kept."""

@@ -10,13 +10,14 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from worldmodel.faults import AGENT_FILES
-from worldmodel.sandbox import wire
+from worldmodel.sandbox import extra_modules, wire
 from worldmodel.sandbox.limits import KEPT_CHARACTERS
 from worldmodel.sandbox.wire import Message
 
@@ -63,10 +64,13 @@ class ForkServer:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def fork(self, confined: bool, memory_bytes: int) -> tuple[int, socket.socket]:
+    def fork(
+        self, confined: bool, memory_bytes: int, modules: Iterable[str]
+    ) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()
         with theirs:
-            request = {"confined": confined, "memory_bytes": memory_bytes}
+            request: Message = {"confined": confined, "memory_bytes": memory_bytes}
+            request["modules"] = extra_modules.locations(modules)
             try:
                 return self._send(request, [theirs.fileno()]), ours
             except (OSError, ValueError):
@@ -102,8 +106,10 @@ class Sandbox:
         self._fork_server, self._pid, self._reader, self._writer = fork_server, pid, reader, writer
 
     @classmethod
-    async def start(cls, fork_server: ForkServer, confined: bool, memory_bytes: int) -> "Sandbox":
-        pid, connection = await asyncio.to_thread(fork_server.fork, confined, memory_bytes)
+    async def start(
+        cls, fork_server: ForkServer, confined: bool, memory_bytes: int, modules: Iterable[str] = ()
+    ) -> "Sandbox":
+        pid, connection = await asyncio.to_thread(fork_server.fork, confined, memory_bytes, modules)
         return cls(fork_server, pid, *await asyncio.open_unix_connection(sock=connection))
 
     async def ask(self, request: bytes, seconds: float) -> Message:

@@ -6,6 +6,7 @@ import resource
 import struct
 import sys
 import sysconfig
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,10 +44,10 @@ def limit_resources(memory_bytes: int) -> None:
         _lower(kind, limit)
 
 
-def confine(scratch: Path) -> None:
+def confine(scratch: Path, modules: Sequence[Path] = ()) -> None:
     _limit_processes()
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    _restrict_files(scratch)
+    _restrict_files(scratch, modules)
     _call("syscall", syscalls.number(syscalls.CAPSET), struct.pack("Ii", 0x20080522, 0), bytes(24))
     program = ctypes.create_string_buffer(code := syscalls.bpf_program())
     header = struct.pack("HP", len(code) // 8, ctypes.addressof(program))
@@ -72,12 +73,12 @@ def _lower(kind: int, limit: int) -> None:
         resource.setrlimit(kind, (limit, limit))
 
 
-def _restrict_files(scratch: Path) -> None:
+def _restrict_files(scratch: Path, modules: Sequence[Path]) -> None:
     version = _landlock_version()
     handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
     ruleset = _call("syscall", _CREATE_RULESET, struct.pack("Q", handled), 8, 0)
     own = _READ_FILE | _READ_DIR | _WRITE_FILE | _REMOVE | _MAKE_DIR_OR_FILE | _TRUNCATE
-    for path, rights in [*_readable(), (scratch, own & handled)]:
+    for path, rights in [*_readable(modules), (scratch, own & handled)]:
         descriptor = os.open(path, os.O_PATH)
         _call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, descriptor), 0)
         os.close(descriptor)
@@ -85,10 +86,10 @@ def _restrict_files(scratch: Path) -> None:
     os.close(ruleset)
 
 
-def _readable() -> list[tuple[Path, int]]:
+def _readable(modules: Sequence[Path]) -> list[tuple[Path, int]]:
     standard, numpy = Path(sysconfig.get_path("stdlib")), Path(np.__file__).parent
     paths = [path for path in standard.iterdir() if not path.name.endswith("-packages")]
-    paths += [numpy, numpy.with_name("numpy.libs"), Path(__file__).parents[1]]
+    paths += [numpy, numpy.with_name("numpy.libs"), Path(__file__).parents[1], *modules]
     return [
         (standard, _READ_DIR),
         *((path, _READ_FILE | _READ_DIR * path.is_dir()) for path in paths if path.exists()),

@@ -18,7 +18,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from worldmodel.sandbox import confinement
+from worldmodel.sandbox import confinement, extra_modules
 from worldmodel.sandbox.server import serve
 
 # Loaded beforehand, since some need system libraries that a sandbox cannot read.
@@ -35,7 +35,7 @@ def main(control: socket.socket, home: Path) -> None:
     gc.freeze()
     children: set[int] = set()
     try:
-        while (received := socket.recv_fds(control, 4096, 1))[0]:
+        while (received := socket.recv_fds(control, 2**16, 1))[0]:
             request, descriptors = json.loads(received[0]), received[1]
             if "end" in request:
                 _end(pid := request["end"], home)
@@ -82,8 +82,9 @@ def _become_sandbox(descriptor: int, home: Path, request: dict[str, Any]) -> Non
             faulthandler.enable(stack)
             faulthandler.register(signal.SIGUSR1, stack)
             confinement.limit_resources(request["memory_bytes"])
+            modules = extra_modules.allow(request["modules"])
             if request["confined"]:
-                confinement.confine(scratch)
+                confinement.confine(scratch, modules)
             serve(descriptor, printed.fileno(), request["memory_bytes"])
     except OSError as error:
         os.write(2, f"sandbox: {error}\n".encode())
