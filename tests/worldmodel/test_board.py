@@ -1,6 +1,7 @@
 """The board library: reading frames, editing boards, drawing them, and judging a prediction."""
 
 import copy
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tests.support.manual import python_example
 from worldmodel.backtest import Backtester
 from worldmodel.board import MOVES, BoardReader, Cell
 from worldmodel.board.drawing import draw
+from worldmodel.board.looks import LETTERS, UNNAMED, Looks
 from worldmodel.contract import Action, DecodedStep
 from worldmodel.loading import Program
 
@@ -185,3 +187,21 @@ def test_a_bar_is_not_held_against_a_world_model_on_the_board():
 def test_a_bad_declaration_is_a_load_error(sandboxed, tiles):
     report = sandboxed(PUSH.replace("= True", f"= {tiles}"), played("push", [])).backtest()
     assert not report.loaded and "USE_BOARD must be" in report.errors[0].message
+
+
+def test_when_the_letters_run_out_further_looks_stay_unnamed():
+    looks = Looks()
+    pictures = iter(np.random.default_rng(0).integers(0, 16, (500, 3, 3), dtype=np.int8))
+    assert "".join(looks.add(next(pictures)).letter for _ in LETTERS) == LETTERS
+    # The second is another look of the first, as when an unnamed sprite turns.
+    letters = [looks.add(next(pictures), letter).letter for letter in (None, UNNAMED, None)]
+    assert letters == [UNNAMED] * 3 and UNNAMED not in looks.by_letter
+
+
+def test_a_sprite_that_has_moved_is_not_taken_for_the_floor_of_another():
+    looks, cross = Looks(), np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
+    grass, sand = (looks.add(np.full((3, 3), colour, np.int8)) for colour in (2, 3))
+    hero, twin = (looks.add(np.where(cross, colour, grass.pixels)) for colour in (8, 9))
+    looks.floors[hero.letter] = Counter(grass.letter)
+    look = looks.add_tile(np.where(cross, 9, sand.pixels), [hero, grass, sand], [twin], set())
+    assert (look.letter, look.floor, twin.floor) == (twin.letter, sand.letter, grass.letter)

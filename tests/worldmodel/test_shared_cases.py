@@ -43,6 +43,12 @@ def test_an_example_on_the_board_is_exact_and_finds_a_shortest_plan(sandboxed, n
     assert len(sandboxed(source, timeline[: search["at"] + 1]).search().plan) == search["length"]
 
 
+@pytest.mark.parametrize("name", ["ls20", "s5i5", "sk48"])
+def test_the_other_examples_keep_their_letters_and_stay_exact(sandboxed, name):
+    source = (ROOT / "examples" / "world_models" / f"{name}.py").read_text()
+    assert sandboxed(source, case(name)[1]).backtest().certified
+
+
 def fitted(report, name):
     return [values[name] for values in [*report.earlier_levels.values(), report.unknowns]]
 

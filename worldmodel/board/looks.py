@@ -65,7 +65,8 @@ class Looks:
 
     def add(self, pixels: Grid, letter: str | None = None) -> Look:
         """A new look, under a new letter unless one is given."""
-        if self.full or (letter is None and len(self.by_letter) == len(LETTERS)):
+        unnamed = len(self.by_letter) == len(LETTERS) if letter is None else letter == UNNAMED
+        if self.full or unnamed:
             return Look(pixels.copy(), UNNAMED, self.step)
         look = Look(pixels.copy(), letter or LETTERS[len(self.by_letter)], self.step)
         self.by_letter.setdefault(look.letter, []).append(look)
@@ -88,10 +89,14 @@ class Looks:
             look = self.add(pixels, turned.letter)
             look.floor = turned.floor
             return look
+        # A thing that moves is taken for a floor only if no other fits, and only under a move.
+        still = [look for look in floors if look.letter not in self.floors]
+        floors = [*still, *(look for look in floors if look not in still)]
         for sprite in [*arriving, *(look for look in alike if look.letter in turning), *alike]:
             moving = sprite in arriving or sprite.letter in turning
             for picture in turns(sprite.pixels) if sprite.letter in turning else [sprite.pixels]:
-                if pair := _two_floors(picture, pixels, floors, sprite.letter, moving):
+                beneath = floors if moving else still
+                if pair := _two_floors(picture, pixels, beneath, sprite.letter, moving):
                     look = self.add(pixels, sprite.letter)
                     look.floor, look.clear = pair[1].letter, picture != pixels
                     if picture is sprite.pixels and not sprite.floor:

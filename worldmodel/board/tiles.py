@@ -77,7 +77,6 @@ class TileReader:
                 arriving = [look for look in arriving if look not in common]
                 turning = {look.letter for look in arriving if walked} | set(looks.floors)
                 floors = list(dict.fromkeys([*nearby, *common]))
-                floors = [look for look in floors if look.letter not in looks.floors]
                 look = looks.add_tile(pixels, floors, arriving, turning)
             counts[look] += len(cells)
             known |= dict.fromkeys(cells, look)
