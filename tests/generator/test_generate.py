@@ -6,6 +6,9 @@ import subprocess
 import sys
 from collections import Counter
 from importlib import resources
+from itertools import combinations
+from operator import ne
+from statistics import median
 
 import pytest
 from arc_agi import Arcade, OperationMode
@@ -15,15 +18,20 @@ from arc_games.catalogue import local_games
 from arc_games.generator.design.games import design_game
 from arc_games.generator.design.levels import build_world
 from arc_games.generator.design.rule_sets import draw_rules
-from arc_games.generator.design.solving import greed_wins
+from arc_games.generator.design.solving import Exploration, greed_wins
 from arc_games.generator.design.tiers import TIERS
 from arc_games.generator.folders import proved_source
-from arc_games.generator.rules import rules_of
+from arc_games.generator.looks.shapes import draw_sprite
+from arc_games.generator.rules import FOLDERS, rules_of
+from arc_games.generator.runtime.board import Board
+from arc_games.generator.runtime.session import Session
 from arc_games.local import LocalGame
 from arc_schema import generate
 from events.actions import RESET, Action
 from testkit.commands import environment
 from testkit.generated import solutions_of, true_rules
+
+RULES = [rule for folder in FOLDERS for rule in rules_of(folder)]
 
 
 def files(folder):
@@ -47,7 +55,7 @@ def shortest(world, most):
 
 @pytest.fixture(scope="module")
 def hard():
-    return design_game("hard", 1, 3)
+    return design_game("hard", 1, 1)
 
 
 def test_the_official_toolkit_loads_each_game_and_its_solution_wins(easy_games):
@@ -76,10 +84,9 @@ def test_a_game_has_a_reference_baseline_and_imports_nothing_of_ours(easy_games)
 
 def test_any_rules_can_share_a_file():
     """A game's file joins modules, so a name that two of them define would be lost."""
-    rules = rules_of("board") + rules_of("machine")
     runtime = [m for name, m in sys.modules.items() if ".generator.runtime." in name]
     defined = Counter()
-    for module in [*runtime, *map(inspect.getmodule, rules)]:
+    for module in [*runtime, *map(inspect.getmodule, RULES)]:
         for node in ast.parse(inspect.getsource(module)).body:
             if isinstance(node, ast.ClassDef | ast.FunctionDef):
                 defined[node.name] += 1
@@ -91,7 +98,7 @@ def test_any_rules_can_share_a_file():
 
 def test_the_prompts_name_no_rule():
     everyday = {"clear", "follow", "keys", "order", "paint", "reach"}
-    names = {rule.name() for rule in rules_of("board") + rules_of("machine")} - everyday
+    names = {rule.name() for rule in RULES} - everyday
     prompts = [f for f in resources.files("arc_agent.prompts").iterdir() if f.name.endswith(".txt")]
     words = {word for file in prompts for word in re.findall(r"\w+", file.read_text().lower())}
     assert "grid" in words and not names & words
@@ -104,15 +111,20 @@ def test_another_process_writes_the_same_bytes(easy_games, tmp_path):
     assert len(again) == 6 and again.items() < files(easy_games).items()
 
 
-def test_drawn_rules_are_varied_and_never_conflict():
+@pytest.mark.parametrize(
+    ("tier", "folders", "left_out", "twists", "distinct"),
+    [("medium", ["board"], set(), 1, 540), ("hard", ["board", "hard_board"], {"spikes"}, 2, 580)],
+)
+def test_drawn_rules_are_varied_and_never_conflict(tier, folders, left_out, twists, distinct):
     dice = random.Random(0)
-    drawn = [draw_rules("board", TIERS["hard"], dice) for _ in range(600)]
-    assert {rule for each in drawn for rule, _ in each.chosen} == set(rules_of("board"))
-    assert len({frozenset(rule for rule, _ in each.chosen) for each in drawn}) > 580
+    drawn = [draw_rules("board", TIERS[tier], dice) for _ in range(600)]
+    names = {rule.name() for folder in folders for rule in rules_of(folder)}
+    assert {rule.name() for each in drawn for rule, _ in each.chosen} == names - left_out
+    assert len({frozenset(rule for rule, _ in each.chosen) for each in drawn}) > distinct
     for each in drawn:
         taken = [what for rule, _ in each.chosen for what in rule.takes]
         assert len(taken) == len(set(taken))
-        assert [len(each.of(part)) for part in ("control", "goal", "twist")] == [1, 1, 1]
+        assert [len(each.of(part)) for part in ("control", "goal", "twist")] == [1, 1, twists]
 
 
 def test_hard_levels_are_long_use_three_rules_and_defeat_greed(hard):
@@ -123,6 +135,30 @@ def test_hard_levels_are_long_use_three_rules_and_defeat_greed(hard):
         if number >= len(levels) // 2:
             assert len(solution) >= 25 and len(lesson) >= 3
             assert not greed_wins(world, world.target, 5 * len(solution))
+
+
+def test_the_later_hard_levels_have_many_states(hard):
+    later = list(zip(hard.game["levels"], hard.solutions, strict=True))[len(hard.solutions) // 2 :]
+    searches = [Exploration(build_world(hard.rules, lv), len(s), 10**5, 99) for lv, s in later]
+    assert median(search.states for search in searches) > 1000
+
+
+def test_sprites_differ_by_as_many_pixels_as_are_asked_for():
+    dice, used = random.Random(0), set()
+    sprites = ["".join(draw_sprite("floor", 5, used, 8, dice)[0]) for _ in range(6)]
+    assert min(sum(map(ne, *pair)) for pair in combinations(sprites, 2)) >= 8
+
+
+def test_a_second_twist_ends_a_hard_game(hard):
+    twist = hard.rules.of("twist")[1].name()
+    assert [twist in lesson for lesson in hard.lessons].index(True) == len(hard.lessons) - 1
+    level, solution = hard.game["levels"][-1], hard.solutions[-1]
+    session = Session(Board, hard.rules.chosen, hard.game)
+    session.worlds[-1] = Board(hard.rules.chosen, level, hard.game["look"], without=twist)
+    position = session.begin(len(hard.lessons) - 1)
+    for action in solution:
+        position = session.act(position, *action)
+    assert not position.won
 
 
 def test_each_level_adds_one_rule_at_most_and_the_twist_comes_late(hard):

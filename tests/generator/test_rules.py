@@ -2,11 +2,11 @@
 
 import pytest
 
-from arc_games.generator.rules import rules_of
+from arc_games.generator.rules import FOLDERS, rules_of
 from arc_games.generator.runtime.board import Board
 from arc_games.generator.runtime.machine import Machine
 
-RULES = {rule.name(): rule for family in ("board", "machine") for rule in rules_of(family)}
+RULES = {rule.name(): rule for folder in FOLDERS for rule in rules_of(folder)}
 CONTROLS = {"remapped", "steering", "pointing"}
 # For the keys 1 to 5, as `Arrows` and a rule with key 5 list their moves.
 MOVES = "^v<>*"
@@ -97,6 +97,23 @@ BOARDS = [
     ("twins", "@.#@.", "", ">", "10 40"),
     ("selecting", "@.#@.", "", "*>", "00 40"),
     ("spin", "@c./#.#", "c=compass", ">>", "11"),
+    ("bells", "@bg.", "b=bell g=grille", ">>>", "10"),
+    ("bells", "@bg.", "b=bell g=grille", ">>>>", "20"),
+    ("bells", "@bgg", "b=bell g=grille", ">>>>>", "20"),
+    ("turnstiles", "@tT", "t=treadle T=turnstile", ">>", "10"),
+    ("turnstiles", "@tT", "t=treadle T=turnstile", "><>>", "20"),
+    ("turnstiles", "@tT", "t=treadle T=turnstile", "><><>>", "10"),
+    ("vanes", "@vs/..#", "v=vane:1 s=sluice", ">>", "20"),
+    ("vanes", "@vs/..#", "v=vane:1 s=sluice", ">v^>", "10"),
+    ("stones", "@#s/.##", "s=stone", "*", "20 00"),
+    ("stones", "@#s/.##", "s=stone", "v*", "01 20"),
+    ("fleeing", "@#m./.###", "m=mouse", "^", "00 30"),
+    ("fleeing", "@#m./.###", "m=mouse", "v", "01 20"),
+    ("boost", "@b.......", "b=booster", ">>>>", "60"),
+    ("dizziness", "@w./#../#../#..", "w=whirl", ">>>>>", "23"),
+    ("lag", "@c../##..", "c=clutch", ">v", "20"),
+    ("lag", "@c../##..", "c=clutch", ">v>", "21"),
+    ("lag", "@c../##..", "c=clutch", "><<<", "00"),
 ]
 
 
@@ -147,6 +164,10 @@ def test_a_goal_is_met_by_the_last_key_and_no_sooner(rules, drawing, legend, key
         ("clicking nudge overflow", "nudge link", [0, 0], (0, 2)),
         ("clicking nudge gearing", "nudge cog", [0], (2, 1)),
         ("clicking gears interlock", "gear brake", [0, 0], (4, 3)),
+        ("clicking nudge motors", "nudge motor", [0], (4, 1)),
+        ("clicking nudge motors", "nudge motor", [0, 0], (1, 1)),
+        ("clicking nudge ratchets", "nudge ratchet", [0, 0], (4, 1)),
+        ("clicking nudge ratchets", "nudge ratchet", [0, 0, 0], (0, 1)),
     ],
 )
 def test_where_the_gauges_end(rules, things, moves, readings):

@@ -5,7 +5,7 @@ from hashlib import sha256
 from math import ceil
 from random import Random
 
-from arc_games.generator.design.lessons import draw_lesson, introductions
+from arc_games.generator.design.lessons import Lesson, draw_lesson, introductions
 from arc_games.generator.design.levels import WORLDS, Candidate, LevelSearch
 from arc_games.generator.design.rule_sets import RuleSet, draw_rules
 from arc_games.generator.design.tiers import TIERS, Tier
@@ -19,6 +19,8 @@ _MACHINE_SHARE = 0.2
 _FIRST_ATTEMPTS = 1
 # Even the shortest level leaves this many actions for experiments, and the first has twice as many.
 _LEAST_BUDGET = 48
+# A level is enlarged for this long even in a game that has used up its steps.
+_LEAST_ENLARGING_STEPS = 150_000
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,14 @@ def design_game(tier_name: str, seed: int, number: int) -> Design:
     key, tier = f"{tier_name}/{seed}/{number}", TIERS[tier_name]
     random = Random(key)
     family = "machine" if random.random() < _MACHINE_SHARE else "board"
-    found = None
+    found, steps_left = None, tier.steps
     while found is None:
         rules = draw_rules(family, tier, random)
-        found = _find_levels(rules, tier, random)
+        search = LevelSearch(rules, random)
+        found = _find_levels(search, rules, tier, random)
+        steps_left -= search.steps
+    if tier.steps:
+        _enlarge_later_half(search, found, steps_left)
 
     slack = random.uniform(*tier.slack)
     levels = [
@@ -50,29 +56,41 @@ def design_game(tier_name: str, seed: int, number: int) -> Design:
     ]
     levels[0]["budget"] *= 2
     game = {"lives": random.choice([1, 1, 2, 3]), "undo": random.random() < 0.3, "levels": levels}
-    game["look"] = dress(rules, levels, Random(f"{key}/look"))
+    game["look"] = dress(rules, levels, tier, Random(f"{key}/look"))
     session = Session(WORLDS[family], rules.chosen, game)
     solutions = [_spell(session, level, each.moves) for level, (each, _) in enumerate(found)]
     name = "g" + sha256(key.encode()).hexdigest()[:9]
-    return Design(name, tier_name, rules, game, [names for _, names in found], solutions)
+    lessons = [sorted(rule.name() for rule in lesson.rules) for _, lesson in found]
+    return Design(name, tier_name, rules, game, lessons, solutions)
 
 
 def _find_levels(
-    rules: RuleSet, tier: Tier, random: Random
-) -> list[tuple[Candidate, list[str]]] | None:
-    search, count = LevelSearch(rules, random), random.choice(tier.levels)
-    found: dict[int, tuple[Candidate, list[str]]] = {}
+    search: LevelSearch, rules: RuleSet, tier: Tier, random: Random
+) -> list[tuple[Candidate, Lesson]] | None:
+    count = random.choice(tier.levels)
+    found: dict[int, tuple[Candidate, Lesson]] = {}
     # The levels that are likeliest to fail go first, so that little work is lost.
-    twisted = introductions(rules, tier, count).index(rules.of("twist"))
-    for number in sorted(range(count), key=lambda number: (number not in (0, twisted), -number)):
+    twisted = [introductions(rules, tier, count).index([twist]) for twist in rules.of("twist")]
+    for number in sorted(range(count), key=lambda number: (number not in (0, *twisted), -number)):
         for attempt in range(_FIRST_ATTEMPTS + len(found)):
             lesson = draw_lesson(rules, tier, count, number, attempt, random)
             if candidate := search.find(lesson):
-                found[number] = candidate, sorted(rule.name() for rule in lesson.rules)
+                found[number] = candidate, lesson
                 break
         else:
             return None
     return [found[number] for number in range(count)]
+
+
+def _enlarge_later_half(
+    search: LevelSearch, found: list[tuple[Candidate, Lesson]], steps: int
+) -> None:
+    """The levels share the steps, and what one does not need goes to those after it."""
+    end = search.steps + steps
+    for number in range(len(found) // 2, len(found)):
+        candidate, lesson = found[number]
+        share = max((end - search.steps) // (len(found) - number), _LEAST_ENLARGING_STEPS)
+        found[number] = search.enlarge(candidate, lesson, share), lesson
 
 
 def _spell(session: Session, level: int, moves: list[int]) -> list[Action]:

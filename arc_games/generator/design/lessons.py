@@ -23,15 +23,20 @@ class Lesson(NamedTuple):
     most_states: int
     resists_chance: bool
     resists_greed: bool
+    # Whether a rule that turns the controls matters once it changes the keys of the solution.
+    turned_controls_matter: bool
+    # Whether more states make a layout better. Until a level is found, they only slow the search.
+    enlarging: bool = False
 
 
 def introductions(rules: RuleSet, tier: Tier, levels: int) -> list[list[RuleType]]:
-    """The rules that are new on each level. The twist follows every mechanic."""
+    """The rules that are new on each level. Twists come last, and a second ends the game."""
     needed = rules.needed_by(rules.of("goal")[0])
     ordered = list(dict.fromkeys(needed + rules.of("mechanic") + rules.of("twist")))
     at_once = max(len(needed), tier.first_rules)
     new = [ordered[:at_once]] + [[rule] for rule in ordered[at_once:]]
-    return new + [[]] * (levels - len(new))
+    final = len(new) - len(rules.of("twist")) + 1
+    return new[:final] + [[]] * (levels - len(new)) + new[final:]
 
 
 def draw_lesson(
@@ -40,10 +45,19 @@ def draw_lesson(
     """Later attempts ask for less, where the tier allows it."""
     new = introductions(rules, tier, levels)
     later, last = number >= levels // 2, number == levels - 1
-    count = tier.later_rules + (last and attempt == 0) if later else 2
+    count = tier.later_rules + (last and not new[number] and attempt == 0) if later else 2
+    # Two rules may be too few to make an early level as large as a hard game needs.
+    count += tier.hard_rules and not later and attempt > 0
     known = [rule for introduced in new[:number] for rule in introduced]
+    if rules.family == "machine" and last and new[number]:
+        # The badges of two twists could cover each other.
+        known = [rule for rule in known if rule.part != "twist"]
     wanted = rules.needed_by(rules.of("goal")[0])
-    for rule in new[number] + random.sample(known, len(known)):
+    known = random.sample(known, len(known))
+    if tier.hard_rules and later and attempt < 2:
+        # A second piece multiplies the states, and must be planned for together with the hero.
+        known = [rule for rule in known if "weight" in rule.gives][:1] + known
+    for rule in new[number] + known:
         if rule in new[number] or len(wanted) < count:
             wanted = list(dict.fromkeys([*wanted, *rules.needed_by(rule), rule]))
 
@@ -62,4 +76,5 @@ def draw_lesson(
         most_states=1600 if number else 400,
         resists_chance=tier.resists_chance and number > 0,
         resists_greed=demanding,
+        turned_controls_matter=tier.hard_rules,
     )

@@ -4,9 +4,9 @@ One exploration of a layout finds the shortest way to every possible target, so 
 chosen last, among the farthest. All effort is counted in steps, which keeps it reproducible.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from math import inf
+from math import inf, log2
 from random import Random
 
 from arc_games.generator.design.boards import BoardLayouts
@@ -34,6 +34,11 @@ _CHANGES_WITHOUT_GAIN = 80
 _TARGETS_TRIED = 4
 _PATIENCE = 10
 _RANDOM_WALKS = 40
+# The bounds of an enlarged level, and how many actions of length a doubling of its states is worth.
+_ENLARGED_LENGTH, _ENLARGED_STATES = 60, 8000
+_WORTH_OF_DOUBLING = 10
+# Beyond this, each further change takes too long to judge.
+_ENOUGH_STATES = 3500
 
 
 @dataclass
@@ -45,6 +50,7 @@ class Candidate:
     merit: float = -100
     fits: bool = False
     states: int = 0
+    nearer_states: int = 0
 
 
 class LevelSearch:
@@ -54,16 +60,34 @@ class LevelSearch:
         self.steps = 0
 
     def find(self, lesson: Lesson) -> Candidate | None:
-        if not (found := self._climb(lesson)):
-            return None
+        found = self._climb(lesson)
+        return found and self._trimmed(found, lesson)
+
+    def enlarge(self, found: Candidate, lesson: Lesson, steps: int) -> Candidate:
+        """A level that still fits the lesson, with more states or a longer solution if it can."""
+        lesson = lesson._replace(
+            aim=_ENLARGED_LENGTH,
+            longest=_ENLARGED_LENGTH,
+            most_states=_ENLARGED_STATES,
+            enlarging=True,
+        )
+        kinds, end = self._kinds_in(lesson), self.steps + steps
+        best = replace(found, merit=_merit(len(found.moves), found.nearer_states, 0, lesson))
+        while self.steps < end and best.nearer_states < _ENOUGH_STATES:
+            changed = self._layouts.change(best.level, kinds, [], best.route)
+            # Proving that a large level fits is costly, so it is done only for a clear gain.
+            new = self._judge(changed, lesson, replace(best, merit=best.merit + 2))
+            best = new if new.fits else best
+        return self._trimmed(best, lesson)
+
+    def _trimmed(self, found: Candidate, lesson: Lesson) -> Candidate:
         trimmed = self._layouts.trim(found.level)
         if trimmed != found.level and (tidier := self._judge(trimmed, lesson, found)).fits:
             return tidier
         return found
 
     def _climb(self, lesson: Lesson) -> Candidate | None:
-        present = self._rules.of("control", "goal") + lesson.rules
-        kinds = [kind for rule in present for kind in rule.kinds]
+        kinds = self._kinds_in(lesson)
         began, allowed = self.steps, _STEPS_PER_ACTION * lesson.aim
         best = acceptable = None
         stale, highest = 0, 0.0
@@ -98,15 +122,15 @@ class LevelSearch:
             reached = explored(rule.name()).targets.get(target)
             return reached.length if reached else inf
 
-        best, twist = Candidate(level, lesson.rules), self._rules.of("twist")[0]
+        best = Candidate(level, lesson.rules)
+        unused = [twist.name() for twist in self._rules.of("twist") if twist not in lesson.rules]
         for target, reached in list(found.targets.items())[: -_TARGETS_TRIED - 1 : -1]:
             moves, route = found.route(reached.state)
-            breadth = min(reached.nearer_states / max(lesson.fewest_states, 1), 1)
-            merit = min(len(moves), lesson.aim) + 4 * breadth - found.states / 300
+            merit = _merit(len(moves), reached.nearer_states, found.states, lesson)
             if not moves or merit < max(to_beat, best.merit):
                 break
             named = [world.move_names[move] for move in moves]
-            if twist not in lesson.rules and not wins(without(twist.name()), named, target):
+            if not all(wins(without(twist), named, target) for twist in unused):
                 continue
             # A rule matters if the shortest solution has another length without it. Replaying is
             # a cheaper sign of that, so it stands in until the level is otherwise finished.
@@ -117,17 +141,29 @@ class LevelSearch:
                 continue
             obstacles = [rule for rule in lesson.rules if rule.obstacle]
             idle += [rule for rule in obstacles if length_without(rule, target) >= len(moves)]
-            finished = not idle and len(moves) >= lesson.shortest and breadth == 1
+            is_broad = reached.nearer_states >= lesson.fewest_states
+            finished = not idle and len(moves) >= lesson.shortest and is_broad
             if finished:
-                idle = [rule for rule in enabling if length_without(rule, target) == len(moves)]
+                idle = [
+                    rule
+                    for rule in enabling
+                    if not (lesson.turned_controls_matter and "heading" in rule.takes)
+                    if length_without(rule, target) == len(moves)
+                ]
             fits = finished and not idle and not self._is_too_easy(world, target, moves, lesson)
             merit -= len(idle) * lesson.aim / 2 + (finished and not fits)
             if fits or merit > best.merit:
                 level = level | {"target": target}
-                best = Candidate(level, idle, moves, route, merit, fits, found.states)
+                best = Candidate(
+                    level, idle, moves, route, merit, fits, found.states, reached.nearer_states
+                )
             if fits:
                 break
         return best
+
+    def _kinds_in(self, lesson: Lesson) -> list[Kind]:
+        present = self._rules.of("control", "goal") + lesson.rules
+        return [kind for rule in present for kind in rule.kinds]
 
     def _kinds_of(self, rule: RuleType) -> list[Kind]:
         return [kind for each in (rule, *self._rules.needed_by(rule)) for kind in each.kinds]
@@ -144,6 +180,13 @@ class LevelSearch:
         found = Exploration(world, depth, most_states, _PATIENCE)
         self.steps += found.steps
         return found
+
+
+def _merit(length: int, nearer_states: int, states: int, lesson: Lesson) -> float:
+    if lesson.enlarging:
+        return length + _WORTH_OF_DOUBLING * log2(max(nearer_states, 1))
+    breadth = min(nearer_states / max(lesson.fewest_states, 1), 1)
+    return min(length, lesson.aim) + 4 * breadth - states / 300
 
 
 def build_world(rules: RuleSet, level: Json, without: str = "") -> World:

@@ -27,9 +27,13 @@ class RuleSet:
 
 def draw_rules(family: str, tier: Tier, random: Random) -> RuleSet:
     """The mechanics are listed after those that they need."""
-    available = rules_of(family)
+    common = [rule for rule in rules_of(family) if rule.name() not in tier.left_out]
+    hard = rules_of(f"hard_{family}")
+    hard_mechanics = min(2, sum(rule.part == "mechanic" for rule in hard)) * tier.hard_rules
 
-    def add(rules: list[RuleType], part: str, need: str = "") -> list[RuleType]:
+    def add(
+        rules: list[RuleType], part: str, need: str = "", available: list[RuleType] = common
+    ) -> list[RuleType]:
         """The rules with one more and all that it needs, or no rules if that cannot be done."""
         taken = {each for rule in rules for each in rule.takes}
         fitting = [
@@ -40,7 +44,9 @@ def draw_rules(family: str, tier: Tier, random: Random) -> RuleSet:
         ]
         if not fitting:
             return []
-        new = random.choices(fitting, [rule.weight for rule in fitting])[0]
+        # The weights favour the plainest controls and goals, which hard games do not need.
+        weights = [1 if tier.hard_rules else rule.weight for rule in fitting]
+        new = random.choices(fitting, weights)[0]
         rules = [*rules, new]
         for wanted in new.needs:
             if rules and not any(_provides(rule, wanted) for rule in rules):
@@ -54,9 +60,14 @@ def draw_rules(family: str, tier: Tier, random: Random) -> RuleSet:
         rules = add([], "control")
         for part in ["goal", "twist"] + ["style"] * (random.random() < tier.styled):
             rules = rules and add(rules, part)
-        while rules and mechanics(rules) < tier.mechanics:
+        if tier.hard_rules:
+            rules = rules and add(rules, "twist", available=hard)
+        while rules and mechanics(rules) < tier.mechanics - hard_mechanics:
             rules = add(rules, "mechanic")
-        if mechanics(rules) == tier.mechanics:
+        for _ in range(hard_mechanics):
+            rules = rules and add(rules, "mechanic", available=hard)
+        lacks_piece = hard_mechanics and not any("weight" in rule.gives for rule in rules)
+        if mechanics(rules) == tier.mechanics and not lacks_piece:
             options = [{k: random.choice(v) for k, v in rule.options.items()} for rule in rules]
             return RuleSet(family, list(zip(rules, options, strict=True)))
 

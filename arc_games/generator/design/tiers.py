@@ -19,12 +19,27 @@ class Tier(NamedTuple):
     states: int = 0
     resists_chance: bool = True
     resists_greed: bool = False
+    # A game also draws from the `hard_` rules: up to two mechanics, and a twist for its last level.
+    hard_rules: bool = False
+    # The names of rules that the tier never draws.
+    left_out: tuple[str, ...] = ()
+    # What is left of these steps of search, once the levels are found, enlarges the later half.
+    steps: int = 0
+    # Many kinds of thing need room to look different. A tile is at least this many pixels wide,
+    # and two sprites differ in this many pixels where their roles allow it.
+    least_tile: int = 4
+    least_difference: int = 1
 
 
 TIERS = {
     "easy": Tier((5, 6), 2, 0.1, (3, 6, 13), 0, 2, (5, 8), resists_chance=False),
     "medium": Tier((6, 7), 3, 0.2, (6, 12, 22), 1, 2, (3.5, 6)),
-    "hard": Tier((7, 8), 5, 0.3, (15, 19, 30), 2, 3, (2.5, 4), states=180, resists_greed=True),
-}
+    "hard": Tier(
+        (7, 8), 6, 0.3, (15, 19, 30), 2, 3, (1.5, 2.2),
+        states=180, resists_greed=True, hard_rules=True, steps=4_000_000,
+        # A death by spikes comes from a count that is not shown, and is unfair on a long level.
+        left_out=("spikes",), least_tile=5, least_difference=8,
+    ),
+}  # fmt: skip
 # In a tier that resists greed, no level of the later half is shorter.
 LATER_LENGTH = 25

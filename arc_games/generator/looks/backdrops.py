@@ -14,12 +14,12 @@ _MARGIN = 2
 _ROOM = 64 - 2 * _MARGIN
 
 
-def tile_for(levels: list[Json], random: Random) -> int:
+def tile_for(levels: list[Json], least: int, random: Random) -> int:
     """A tile size at which every board fits, with one more row above it for the goal."""
     columns = max(level["width"] for level in levels)
     rows = max(len(level["cells"]) // level["width"] for level in levels)
     largest = min(7, _ROOM // columns, (_ROOM - 1) // (rows + 1))
-    return random.choice([largest, largest, max(largest - 1, 4)])
+    return random.choice([largest, largest, max(largest - 1, least)])
 
 
 def lay_out_boards(

@@ -1,6 +1,7 @@
 """Draws the sprites of a game, so that no two kinds share a shape."""
 
 from collections.abc import Callable
+from operator import ne
 from random import Random
 
 from arc_games.generator.runtime.world import Role
@@ -8,13 +9,21 @@ from arc_games.generator.runtime.world import Role
 Rows = list[str]
 
 
-def draw_sprite(role: Role, side: int, used: set[str], random: Random) -> tuple[Rows, Rows]:
+def draw_sprite(
+    role: Role, side: int, used: set[str], least_difference: int, random: Random
+) -> tuple[Rows, Rows]:
     """A plain and a changed picture, in the main colour M and the second colour S."""
     while True:
         plain = _plain(role, side, random)
         text = "".join(plain)
-        # Few shapes exist at the smallest size, so one may now and then return in other colours.
-        if text.count("M") >= side and (text not in used or random.random() < 0.01):
+        is_new = all(sum(map(ne, text, other)) >= least_difference for other in used)
+        if text.count("M") < side:
+            continue
+        if is_new:
+            break
+        # Some roles have few shapes, so the demand slowly eases, until one may even return.
+        least_difference -= random.random() < 0.01
+        if not least_difference:
             break
     used.add(text)
     if role == "barrier":

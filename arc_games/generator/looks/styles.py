@@ -3,6 +3,7 @@
 from random import Random
 
 from arc_games.generator.design.rule_sets import RuleSet
+from arc_games.generator.design.tiers import Tier
 from arc_games.generator.looks.backdrops import lay_out_boards, lay_out_machines, tile_for
 from arc_games.generator.looks.shapes import draw_sprite
 from arc_games.generator.runtime.world import Json
@@ -12,7 +13,7 @@ _SURFACES = ["01", "10", "12", "23", "34", "43", "45", "54", "a9", "9a", "76", "
 _GREYS, _HUES = "012345", "6789abcdef"
 
 
-def dress(rules: RuleSet, levels: list[Json], random: Random) -> Json:
+def dress(rules: RuleSet, levels: list[Json], tier: Tier, random: Random) -> Json:
     """Return the game's look, and add to each level its backdrop and places on the screen."""
     floor = random.choice(_SURFACES[:8] * 2 + _SURFACES)
     wall = random.choice([each for each in _SURFACES if not set(each) & set(floor)])
@@ -24,7 +25,7 @@ def dress(rules: RuleSet, levels: list[Json], random: Random) -> Json:
     spare = [grey for grey in greys if grey != outside]
     # Tints come from the end and rules' colours from the front, so they overlap as late as can be.
     tints, colours = hues[-4:], (hues[:-4] + spare + hues[-4:] if tinted else hues + spare)
-    tile = tile_for(levels, random) if is_board else random.choice([5, 5, 6, 7])
+    tile = tile_for(levels, tier.least_tile, random) if is_board else random.choice([5, 5, 6, 7])
 
     kinds: Json = {}
     used: set[str] = set()
@@ -36,7 +37,7 @@ def dress(rules: RuleSet, levels: list[Json], random: Random) -> Json:
         second = random.choice(quiet)
         for kind in rule.kinds:
             if kind.name not in kinds:
-                plain, changed = draw_sprite(kind.role, tile, used, random)
+                plain, changed = draw_sprite(kind.role, tile, used, tier.least_difference, random)
                 kinds[kind.name] = {"main": main, "second": second}
                 kinds[kind.name] |= {"plain": plain, "changed": changed}
 

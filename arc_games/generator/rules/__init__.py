@@ -1,4 +1,4 @@
-"""Every rule is one file in `board` or `machine`, and is found by being there."""
+"""Every rule is one file in one of `FOLDERS`, and is found by being there."""
 
 import pkgutil
 from functools import cache
@@ -8,11 +8,12 @@ from typing import Any
 from arc_games.generator.runtime.world import Rule
 
 RuleType = type[Rule[Any]]
+FOLDERS = ("board", "machine", "hard_board", "hard_machine")
 
 
 @cache
-def rules_of(family: str) -> list[RuleType]:
-    """The rules of "board" or "machine", by name. The file `ice.py` holds the class `Ice`."""
-    package = import_module(f"{__name__}.{family}")
+def rules_of(folder: str) -> list[RuleType]:
+    """The rules of a folder, such as "board", by name. The file `ice.py` holds the class `Ice`."""
+    package = import_module(f"{__name__}.{folder}")
     names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
     return [getattr(import_module(f"{package.__name__}.{name}"), name.title()) for name in names]

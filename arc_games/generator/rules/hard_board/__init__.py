@@ -1,0 +1,1 @@
+"""Rules for boards that only the `hard` tier draws."""

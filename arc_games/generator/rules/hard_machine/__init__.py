@@ -1,0 +1,1 @@
+"""Rules for machines that only the `hard` tier draws."""
