@@ -177,6 +177,14 @@ def test_a_game_off_a_grid_gets_sprites_at_pixel_positions():
     assert not backtested(WALK.format(tiles=1, letter="A", stride=3), steps).certified
 
 
+def test_a_sprite_that_is_moved_onto_another_is_drawn_over_it():
+    grid = np.zeros((64, 64), np.int8)
+    grid[10:12, 10:15], grid[14:16, 10:15] = 9, 3
+    board = read([DecodedStep(Action(0), grid, 0)], (1,)).board()
+    assert (draw(board.move((10, 10), (0, 4)))[14:16, 10:15] == 9).all()
+    assert (draw(board.move((10, 10), (1, 4)))[14:16, 11:15] == -1).all()
+
+
 def test_a_bar_is_not_held_against_a_world_model_on_the_board():
     steps = decoded(played("maze", MAZE[0][:-1]))
     report = backtested(WALK.format(tiles=True, letter="C", stride=1), steps).report()

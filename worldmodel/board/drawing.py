@@ -1,5 +1,8 @@
 """Draws a board with the looks that the history has shown. The rest is -1, which claims nothing."""
 
+from itertools import groupby
+from operator import itemgetter
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -98,15 +101,15 @@ def _agreed(pictures: list[Grid]) -> Grid | np.int8:
 
 
 def _sprites(board: Board, learned: Learned) -> Grid:
-    """Where sprites overlap, the history does not say which is on top, so nothing is claimed."""
+    """A stack says which is on top. Where sprites of different cells overlap, nothing does."""
     grid = board._layout.scenery.copy()
     cover = np.zeros(grid.shape, dtype=np.int8)
-    for cell, look in sprite_looks(board, learned):
-        if look:
-            layer = np.zeros(grid.shape, dtype=np.int8)
+    for cell, stack in groupby(sprite_looks(board, learned), itemgetter(0)):
+        layer = np.zeros(grid.shape, dtype=np.int8)
+        for look in (look for _, look in stack if look):
             paste(layer, cell.x, cell.y, np.ones_like(look.pixels), look.pixels >= 0)
             paste(grid, cell.x, cell.y, look.pixels, look.pixels >= 0)
-            cover += layer
+        cover += layer
     grid[cover > 1] = -1
     return grid
 

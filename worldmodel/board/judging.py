@@ -110,11 +110,12 @@ def _judge_sprites(board: Board, learned: Learned) -> Judgement:
         look = layout.reading[cell]
         if reader.reading.get(cell) is look and look.letter not in board._stack(cell):
             wrong.append(f"{look.letter} is still at {cell}")
-    if ((claims >= 0) & (claims != real)).any():
+    if (differs := (claims >= 0) & (claims != real)).any():
         wrong += [
             f"{look.letter} is at {cell}"
             for cell, look in reader.reading.items()
             if look.letter not in board._stack(cell)
+            and differs[layout.box(cell, look.pixels.shape)].any()
         ]
     elif not wrong:
         learned |= new_looks
