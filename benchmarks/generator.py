@@ -3,6 +3,7 @@
     python -m benchmarks.generator make DIR [--tier T] [--count N] [--seconds S]
     python -m benchmarks.generator check DIR [--tier T]
     python -m benchmarks.generator summary DIR
+    python -m benchmarks.generator later DIR [--tier T]
     python -m benchmarks.generator builtin DIR [--tier T] [--first N] [--count N] [--max-actions N]
     python -m benchmarks.generator sheet DIR
 
@@ -27,6 +28,7 @@ from PIL import Image, ImageColor
 
 from arc_games.catalogue import local_games
 from arc_games.generator.design.games import design_game
+from arc_games.generator.design.solving import Exploration, greed_wins
 from arc_games.generator.folders import write_game
 from benchmarks.builtin import play
 from events.frames import PALETTE
@@ -113,6 +115,25 @@ def summary(options):
     print(", ".join(f"{rule} {count}" for rule, count in uses.most_common()))
 
 
+def later(options):
+    """How long and how large the levels of each game's later half are."""
+    for tier in options.tier:
+        lengths, states, greedy = [], [], 0
+        for game in local_games(str(options.folder / tier)).values():
+            levels = list(zip(true_rules(game)["SESSION"].worlds, game.info.baselines, strict=True))
+            for world, baseline in levels[len(levels) // 2 :]:
+                goal = Exploration(world, baseline, 10**6, baseline).targets[world.target]
+                assert goal.length == baseline
+                lengths.append(baseline)
+                states.append(goal.nearer_states)
+                greedy += greed_wins(world, world.target, ALLOWANCE * baseline)
+        print(
+            f"{tier}: least, median and most actions {np.percentile(lengths, [0, 50, 100])} and "
+            f"nearer states {np.percentile(states, [0, 50, 100])}; "
+            f"a greedy walk wins {greedy} of {len(lengths)}"
+        )
+
+
 def timing(seconds):
     median, most, longest = np.percentile(list(seconds), [50, 95, 100])
     return f"seconds: median {median:.1f}, 95% {most:.1f}, longest {longest:.1f}"
@@ -148,7 +169,7 @@ def sheet(options):
 
 
 if __name__ == "__main__":
-    commands = {command.__name__: command for command in (make, check, summary, builtin, sheet)}
+    commands = {each.__name__: each for each in (make, check, summary, later, builtin, sheet)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=commands)
     parser.add_argument("folder", type=Path)

@@ -97,7 +97,7 @@ def test_any_rules_can_share_a_file():
 
 
 def test_the_prompts_name_no_rule():
-    everyday = {"clear", "follow", "keys", "order", "paint", "reach"}
+    everyday = {"clear", "cover", "follow", "keys", "order", "paint", "reach"}
     names = {rule.name() for rule in RULES} - everyday
     prompts = [f for f in resources.files("arc_agent.prompts").iterdir() if f.name.endswith(".txt")]
     words = {word for file in prompts for word in re.findall(r"\w+", file.read_text().lower())}
