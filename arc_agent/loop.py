@@ -28,7 +28,7 @@ from events.log import LogUnwritable, StaleWriter
 from events.types import EpisodeEnded, ModelSwapped
 
 Move = Literal["request", "send", "judge", "answer", "call", "deliberate"]
-STOPPED = EpisodeEnded.because("stopped", "the run was stopped")
+STOPPED = EpisodeEnded.because("stopped", "play was stopped before the game ended")
 _FAULTS: dict[Move, Cause] = {"send": "game_failed", "deliberate": "player_failed"}
 
 
