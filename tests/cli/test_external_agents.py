@@ -88,12 +88,14 @@ def test_a_caller_that_hangs_up_does_not_cut_its_commit_short(live):
 
 def test_a_call_is_answered_even_if_its_deliberator_dies_while_it_runs(live):
     folder, driver = live
+    command("tool", folder, "push", "run_python", '{"code": "kept = 1"}')
     script = json.dumps({"code": "import time; time.sleep(1); print('survived')"})
     with in_background("tool", folder, "push", "run_python", script) as caller:
         until(lambda: read_run(folder).find("push").calls)
         for deliberator in processes(driver, "Deliberator"):
             deliberator.kill()
-        assert (caller.stdout.read(), caller.wait()) == ("survived\n", 0)
+        fresh = "The interpreter is fresh: the variables of earlier calls are gone."
+        assert (caller.stdout.read(), caller.wait()) == (f"{fresh}\nsurvived\n", 0)
     assert "Level 2 of 4" in command("tool", folder, "push").stdout
 
 
