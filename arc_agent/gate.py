@@ -1,11 +1,14 @@
 """When a queue may start, and when it must end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from events.actions import Action
 from events.values import QueueStop
 
 Gate = Literal["certified", "checked", "open", "none"]
+MOST_PROBED = 6
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,11 @@ def may_queue(gate: Gate, loaded: bool, certified: bool, expectations: bool) -> 
     if gate == "certified":
         return certified
     return gate in ("open", "none") or loaded or expectations
+
+
+def may_probe(actions: Sequence[Action]) -> bool:
+    """A probe needs no world model. It repeats no action, so that it cannot stand in for a plan."""
+    return len(set(actions)) == len(actions) <= MOST_PROBED
 
 
 def stop_after(step: Findings, gate: Gate, stop_on_miss: bool) -> QueueStop | None:

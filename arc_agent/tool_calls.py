@@ -12,7 +12,7 @@ from arc_agent.prompts.briefing import DOUBT
 from arc_agent.text.paging import page
 from arc_agent.tools.commit_result import commit_result
 from arc_agent.tools.definition import ToolError, ToolResult
-from arc_agent.tools.offers import with_experiment
+from arc_agent.tools.offers import with_offer
 from arc_agent.tools.registry import find_tool
 from events.types import DoubtRaised, ToolAnswered
 
@@ -70,7 +70,7 @@ async def answer_commit(context: EpisodeContext) -> None:
     if episode.refusal:
         # A game or the service words its own refusals, and may name the game in them.
         result = replace(result, text=result.text.replace(episode.game.game_id, "this game"))
-    result = await with_experiment(context, result)
+    result = await with_offer(context, result)
     if should_doubt(episode, context.config.escalation):
         doubt = DoubtRaised(level=episode.level)
         result = replace(result, text=f"{result.text}\n{DOUBT}", effects=(*result.effects, doubt))

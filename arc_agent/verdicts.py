@@ -23,12 +23,13 @@ async def judge(context: EpisodeContext) -> None:
         for expected in queue.commit.expectations:
             if expected.after == queue.used:
                 check = _with_expectation(check or Check(loaded=False), expected, episode)
+    probed = queue is not None and queue.commit.probe
     stop = (
         None
         if policy.gate == "none"
-        else stop_after(_findings(episode, check), policy.gate, policy.stop_on_miss)
+        else stop_after(_findings(episode, check), policy.gate, policy.stop_on_miss and not probed)
     )
-    context.journal.add(StepJudged(step=now.step, check=check, stop=stop))
+    context.journal.add(StepJudged(step=now.step, check=check, stop=stop, probed=probed))
 
 
 def _with_expectation(check: Check, expected: Expectation, episode: Episode) -> Check:
@@ -61,8 +62,16 @@ def _findings(episode: Episode, check: Check | None) -> Findings:
         # Following the bars takes time, so it is done only where there is a queue to stop.
         life_lost=running and bar_step(episode, now.step).life_lost,
         reset=now.action.id == RESET_ID,
-        unclaimed=not claimed
-        and (episode.grid_at(now.step) != episode.grid_at(now.step - 1)).any().item(),
+        unclaimed=not claimed and _changed_beside_the_bars(episode, check),
         certified=check is not None and (check.certified or earned),
         plan_holds=check is None or check.plan_holds,
     )
+
+
+def _changed_beside_the_bars(episode: Episode, check: Check | None) -> bool:
+    """A world model need not claim a bar, so a tick of one is no surprise to it."""
+    changed = episode.grid_at(episode.steps) != episode.grid_at(episode.steps - 1)
+    if check and check.checked and changed.any():
+        for tick in bar_step(episode, episode.steps).ticks:
+            changed[tick.bar.ys, tick.bar.xs] = False
+    return bool(changed.any())

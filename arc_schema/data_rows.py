@@ -122,8 +122,8 @@ def _steps(episode: Episode, times: list[datetime]) -> list[Row]:
                 "levels_completed": step.level,
                 "state": step.state,
                 "frame_lost": isinstance(step, e.FrameLost),
-                "checked": bool(check and (check.checked or check.mismatch)),
-                "missed": bool(check and check.mismatch),
+                "checked": bool(check and not verdict.probed and (check.checked or check.mismatch)),
+                "missed": bool(verdict and verdict.missed),
                 "stop": verdict and verdict.stop,
             }
         )

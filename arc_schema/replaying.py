@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arc_agent.gate import may_queue
+from arc_agent.gate import may_probe, may_queue
 from arc_common.errors import BadInput, Fault
 from arc_games.catalogue import GameSource, local_games
 from arc_games.local import LocalGame
@@ -89,6 +89,9 @@ def _audit(log: Log, result: Replay) -> None:
 def _breach(episode: Episode, event: e.Event) -> str | None:
     """How an event breaks the policy in force before it."""
     match event:
+        case e.ActionsCommitted(probe=True):
+            if not may_probe(event.actions):
+                return "a probe was committed that is too long or repeats an action"
         case e.ActionsCommitted() if len(event.actions) > 1:
             gate, expecting = episode.policy.gate, bool(event.expectations)
             if not may_queue(gate, episode.loaded, episode.certified, expecting):

@@ -158,6 +158,7 @@ class ActionsCommitted(Value):
     """The player has queued these actions. `held_back` are kept for a later commit.
 
     A `searched` plan is stopped once it no longer reaches `goal`, or the level's own goal if None.
+    A `probe` is a few different actions that are played to see what they do, with no prediction.
     `preface` and `warnings` are text that goes into the commit's answer.
     """
 
@@ -167,6 +168,7 @@ class ActionsCommitted(Value):
     expectations: tuple[Expectation, ...] = ()
     plan_id: str | None = None
     searched: bool = False
+    probe: bool = False
     goal: str | None = None
     preface: str = ""
     warnings: str = ""
@@ -230,16 +232,20 @@ Step = FrameObserved | FrameLost
 
 
 class StepJudged(Value):
-    """The verdict on a step. A `stop` voids the rest of the queue."""
+    """The verdict on a step. A `stop` voids the rest of the queue.
+
+    A `probed` step was sent with no prediction. Its check only keeps the world model up to date.
+    """
 
     kind: Literal["step_judged"] = "step_judged"
     step: int
     check: Check | None = None
     stop: QueueStop | None = None
+    probed: bool = False
 
     @property
     def missed(self) -> bool:
-        return self.check is not None and self.check.mismatch is not None
+        return self.check is not None and self.check.mismatch is not None and not self.probed
 
 
 # Thinking.

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from arc_agent.context import EpisodeContext
-from arc_agent.gate import may_queue
+from arc_agent.gate import MOST_PROBED, may_probe, may_queue
 from arc_agent.tools import previews
 from arc_agent.tools.definition import Arguments, Positive, Text, ToolError, ToolResult, tool
 from arc_agent.tools.plans import reaches_goal
@@ -35,7 +35,7 @@ def _as_written(value: Any) -> Any:
 
 
 class Expect(Arguments):
-    after: int = Field(ge=1, description="Which move of this commit, from 1.")
+    after: int = Field(ge=1, description="Which move, from 1.")
     cells: list[Annotated[list[Coordinate], Field(min_length=3, max_length=3)]] = Field(
         [], max_length=4096, description="[x, y, colour] each."
     )
@@ -57,8 +57,9 @@ class CommitActions(Arguments):
     expect: list[Expect] = Field(
         [], max_length=MAX_QUEUE, description="Predictions to check, beside the model's."
     )
-    dry_run: bool | None = Field(None, description="Only simulate, and warn of wasted actions.")
-    note: Text = Field("", description="Why, in a line, for whoever watches the run.")
+    probe: bool | None = Field(None, description="Try each action, with no prediction.")
+    dry_run: bool | None = Field(None, description="Only simulate, and warn of waste.")
+    note: Text = Field("", description="Why, in a line.")
 
 
 @tool(order=60, phase="executing")
@@ -76,6 +77,10 @@ async def commit_actions(
         if arguments.plan is None
         else stored_plan(episode, arguments.plan)
     )
+    if arguments.probe:
+        if arguments.expect or not may_probe(draft.actions):
+            raise ToolError(f"a probe has at most {MOST_PROBED} different actions, and no `expect`")
+        draft = draft.model_copy(update={"probe": True})
     actions = draft.actions[: arguments.first]
     if any(expected.after > len(actions) for expected in arguments.expect):
         raise ToolError(f"expect: `after` runs from 1 to {len(actions)}")
@@ -88,7 +93,7 @@ async def commit_actions(
         _check_legality(episode, actions)
         return await previews.dry_run(context, actions)
     commit = checked_commit(episode, draft)
-    if len(actions) == 1 or commit.searched:
+    if len(actions) == 1 or commit.searched or commit.probe:
         return commit
     return commit.model_copy(update={"warnings": await previews.warnings(context, actions)})
 
@@ -101,12 +106,14 @@ def require_seen(episode: Episode) -> None:
 def checked_commit(episode: Episode, commit: ActionsCommitted) -> ActionsCommitted:
     """Every commit of a tool passes through here, and so through the gate."""
     _check_legality(episode, commit.actions)
-    gate = episode.policy.gate
-    if len(commit.actions) > 1 and not may_queue(
+    gate, is_queue = episode.policy.gate, len(commit.actions) > 1 and not commit.probe
+    if is_queue and not may_queue(
         gate, episode.loaded, episode.certified, bool(commit.expectations)
     ):
         wanted = "a certified model" if gate == "certified" else "a model that loads, or `expect`"
-        raise ToolError(f"more than one action needs {wanted}; one action is always allowed")
+        raise ToolError(
+            f"more than one action needs {wanted}; one action is always allowed, as is a probe"
+        )
     return commit
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from arc_agent.bar_history import bar_step
 from arc_agent.readers import reader_at
-from arc_agent.text import backtests, boards, grids, searches, steps
+from arc_agent.text import animations, backtests, boards, grids, searches, steps
 from arc_agent.text.code import code_error
 from arc_agent.tools.definition import ToolResult
 from events.actions import RESET
@@ -43,10 +43,16 @@ def commit_result(episode: Episode, queue: Queue, limit: str | None) -> ToolResu
     bar_news, unclaimed = _beside_the_prediction(episode, numbers)
     checks = [check for number in numbers if (check := episode.verdicts[number].check)]
     lines = [queue.commit.preface, _headline(episode, queue, len(numbers), limit)]
-    lines += [*_steps(episode, numbers, unclaimed), *bar_news]
+    lines += _steps(episode, numbers, unclaimed)
+    if numbers and not _predicted(episode, numbers[-1]):
+        lines.append(animations.brief_animation(episode))
+    lines += bar_news
     if checks and episode.loaded and bar_step(episode, numbers[-1]).life_lost:
         lines.append("Search avoids a lost life only where is_dead is true.")
-    lines += [*_misses(episode, numbers, checks), *_lessons(checks), queue.commit.warnings]
+    lines += [*_misses(episode, numbers, [] if queue.commit.probe else checks)]
+    if queue.commit.probe and any(check.mismatch for check in checks):
+        lines.append("The model does not explain all of these steps yet.")
+    lines += [*_lessons(checks), queue.commit.warnings]
     if queue.rest and queue.stop not in ("level", "death") and not limit:
         lines.append(f'Unplayed (plan "rest"): {searches.written(queue.rest[:40])}')
     ending, with_image = _ending(episode, numbers, letters_before)
@@ -78,7 +84,7 @@ def _headline(episode: Episode, queue: Queue, played: int, limit: str | None) ->
 def _predicted(episode: Episode, number: int) -> bool:
     verdict = episode.verdicts[number]
     claimed = verdict.check is not None and verdict.check.checked and verdict.stop != "unclaimed"
-    return claimed and not verdict.missed
+    return claimed and not verdict.missed and not verdict.probed
 
 
 def _is_plain(episode: Episode, number: int) -> bool:

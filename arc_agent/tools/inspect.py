@@ -1,7 +1,7 @@
 """The tool that shows a frame, the world model or the notes."""
 
 import asyncio
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Annotated, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from pydantic import Field
 from arc_agent.context import EpisodeContext
 from arc_agent.readers import reader_at
 from arc_agent.services import Sandboxes
-from arc_agent.text import boards, grids, steps
+from arc_agent.text import animations, boards, grids, steps
 from arc_agent.text.code import code_error
 from arc_agent.text.paging import page
 from arc_agent.tools.definition import (
@@ -174,21 +174,12 @@ def _objects(grid: Grid) -> str:
 
 
 def _animation(episode: Episode, arguments: Inspect, number: int) -> str:
-    before, shown = max(number - 1, 0), _frames(episode, number)
-    step = episode.timeline[number]
-    if step.level != episode.timeline[before].level and step.state != "WIN" and len(shown) > 1:
-        # The last frame is the next level's.
-        shown = shown[:-1]
+    shown = animations.frames_within_level(episode, number)
     if arguments.crop:
         return grids.filmstrip(
             [_cropped(frame, arguments) for frame in shown], *_area(arguments)[:2]
         )
-    frames = [episode.grid_at(before), *shown]
-    lines = []
-    for index, (old, new) in enumerate(pairwise(frames)):
-        if told := changes(old, new):
-            more = f"; {len(told) - 4} more" if len(told) > 4 else ""
-            lines.append(f"frame {index}: {'; '.join(told[:4])}{more}")
+    lines = animations.frame_lines(episode.grid_at(max(number - 1, 0)), shown)
     return "\n".join(lines) or "Nothing changes."
 
 

@@ -29,13 +29,27 @@ async def experiment(
     return searches.experiment(result, event.plan_id or "", ""), [event]
 
 
-async def with_experiment(context: EpisodeContext, result: ToolResult) -> ToolResult:
-    """After a commit that narrowed the rivals, or opened a level on which they may differ."""
+async def with_offer(context: EpisodeContext, result: ToolResult) -> ToolResult:
+    """Add an experiment to a commit's answer if the rivals disagree, or a new level's plan."""
     episode, queue = context.episode, context.episode.queue
     numbers = range(queue.first_step, episode.steps + 1) if queue else range(0)
     checks = [check for number in numbers if (check := episode.verdicts[number].check)]
-    news = episode.level_began_at_step in numbers or any(check.pruned for check in checks)
-    if not (news and checks and checks[-1].survivors > 1 and searchable(episode)):
+    if not (checks and searchable(episode)):
         return result
-    text, events = await experiment(context, episode)
+    new_level = episode.level_began_at_step in numbers
+    text, events = "", list[WorldModelSearched]()
+    if checks[-1].survivors > 1 and (new_level or any(check.pruned for check in checks)):
+        text, events = await experiment(context, episode)
+    if new_level and not events:
+        text, events = await _plan(context)
     return replace(result, text=f"{result.text}\n{text}".rstrip(), effects=tuple(events))
+
+
+async def _plan(context: EpisodeContext) -> tuple[str, list[WorldModelSearched]]:
+    """Nothing is said without a plan, since a new level often has rules that are not known yet."""
+    result = await context.sandboxes.search(QUICK)
+    if result.outcome != "found":
+        return "", []
+    event = offered_event(context.episode, result)
+    told = result.model_copy(update={"can_go_on": False})
+    return searches.search(told, f"Plan {event.plan_id}"), [event]

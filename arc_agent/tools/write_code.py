@@ -22,7 +22,7 @@ from worldmodel.host.requests import SearchRequest
 class WriteCode(Arguments):
     source: Text | None = None
     edits: list[Edit] = []
-    commit: bool | None = Field(None, description="If it is certified, search and play the plan.")
+    commit: bool | None = Field(None, description="If certified, search and play. Needs no edit.")
 
 
 @tool(order=10)
@@ -32,13 +32,15 @@ async def write_code(
     """Write world_model.py whole (`source`) or patch it (`edits`). Answers with the backtest and a
     quick search."""
     episode = context.episode
-    if arguments.source is None and not arguments.edits:
+    is_edit = arguments.source is not None or bool(arguments.edits)
+    if not is_edit and not (arguments.commit and episode.source):
         raise ToolError("give source or edits")
     source = patched(
         episode.source or "" if arguments.source is None else arguments.source, arguments.edits
     )
-    revision, report = episode.revision + 1, await context.sandboxes.backtest(draft=source)
-    lines = [f"Revision {revision} saved. {backtests.backtest(episode, report, misses=2)}"]
+    revision, report = episode.revision + is_edit, await context.sandboxes.backtest(draft=source)
+    saved = f"Revision {revision} saved. " if is_edit else ""
+    lines = [saved + backtests.backtest(episode, report, misses=2)]
     if report.loaded and (tiles := report.tiles or ()) != tiles_of(episode):
         reader = await asyncio.to_thread(reader_at, episode, episode.steps, tiles)
         lines.append(f"The letters have changed. {boards.board(reader)}")
@@ -48,7 +50,7 @@ async def write_code(
     if searchable(revised):
         lines += await _search(context, revised, report, bool(arguments.commit))
     effects: tuple[Event, ...] = (
-        CodeRevised(revision=revision, source=source),
+        *([CodeRevised(revision=revision, source=source)] if is_edit else []),
         WorldModelBacktested(revision=revision, step=episode.steps, report=report),
         *revised.offers[len(episode.offers) :],
     )
@@ -91,4 +93,7 @@ def _commit(revised: Episode, report: Backtest) -> ActionsCommitted:
         raise ToolError("the model has no is_goal")
     if not revised.offers[-1].plan_id:
         raise ToolError("the search found no plan")
+    found = revised.offers[-1].report
+    if found.actions_left is not None and len(found.plan) > found.actions_left:
+        raise ToolError("the bar may run out first. To play the plan anyway, use commit_actions")
     return checked_commit(revised, stored_plan(revised, "latest"))

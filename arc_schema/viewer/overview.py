@@ -75,6 +75,6 @@ def _levels(episode: Timeline) -> list[Document]:
     for step, verdict in episode.verdicts.items():
         if verdict.check and 0 < step <= episode.steps:
             level = levels[bisect_left(ends, step)]
-            level["checked"] += verdict.check.checked or verdict.missed
+            level["checked"] += (verdict.check.checked or verdict.missed) and not verdict.probed
             level["missed"] += verdict.missed
     return levels

@@ -151,7 +151,7 @@ class Playback:
 
 def _verdict(verdict: e.StepJudged) -> Document:
     check = verdict.check
-    if check is None:
+    if check is None or verdict.probed:
         return {"stop": verdict.stop}
     predicted = _cells(check.mismatch.predicted) if check.mismatch else b""
     return {

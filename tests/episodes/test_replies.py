@@ -16,6 +16,7 @@ from arc_schema.replaying import replay
 from events.backtests import Check
 from events.episode import Episode
 from events.folds.commits import Queue
+from events.frames import encode_frames
 from events.types import ActionsCommitted, StepJudged
 from events.values import Policy
 from testkit.solutions import SOLUTIONS
@@ -206,3 +207,48 @@ def test_every_step_of_a_long_commit_is_told_and_of_a_very_long_one_both_ends():
 def test_a_bar_is_read_out_on_each_step(script):
     _, answers = script(commit(*MAZE[0][:5], "3"), world_model=False)
     assert "; bar 36/40\n" in answers[0].text and "which shows 34/40." in answers[0].text
+
+
+def test_a_new_level_comes_with_a_plan_and_write_code_plays_one_without_an_edit(script):
+    again = "write_code", {"commit": True}
+    episode, answers = script(again, code_and_play(PUSH), commit_plan("latest"), again, game="push")
+    refused, first, second, third = (answer.text for answer in answers)
+    assert "give source or edits" in refused
+    assert f"Plan q2: {len(PUSHES[1])} actions, shortest" in first and "cleared level 2" in second
+    assert third.startswith("Certified") and "\nRan " in third and episode.revision == 1
+
+
+def test_a_plan_that_outlasts_the_bar_is_not_played_unasked(script):
+    patient = WALK.replace(
+        "    return b if b[at + way]",
+        "    if b.waited < 40 and action.id == 1:\n"
+        "        return b.set(waited=b.waited + 1)\n"
+        "    return b if b[at + way]",
+    ).replace('"D" not in b', '"D" not in b and b.waited == 40')
+    patient += "\ndef ground(b, level):\n    return b.set(waited=0)"
+    walk = commit("2", "2", "4", "3", "4")
+    episode, answers = script(code(WALK), walk, code_and_play(patient))
+    assert "Nothing was played: the bar may run out first" in answers[2].text
+    assert episode.steps == 5
+
+
+def test_a_step_that_was_not_predicted_comes_with_its_short_animation():
+    episode = Episode("any", timeline=history(("4", dot(1)), ("4", dot(9))))
+    frames = encode_frames(np.stack([dot(5), dot(12), dot(9)]))
+    episode.timeline[2] = episode.timeline[2].model_copy(update={"frames": frames})
+    episode.verdicts = {2: StepJudged(step=2)}
+    text = commit_result(episode, Queue(ActionsCommitted(actions=("4",)), 2, used=1), None).text
+    told = [line for line in text.splitlines() if line.startswith("  frame ")]
+    assert [line.split("moved ")[1].split(" to")[0] for line in told] == [
+        *("right 4", "right 7", "left 3")
+    ]
+
+
+def test_a_tick_of_the_bar_alone_does_not_stop_a_model_that_leaves_it_unclaimed(script):
+    masked = exact_model("maze") + (
+        "\ndrawn = render\ndef render(state):\n"
+        "    grid = drawn(state)\n    grid[60:] = -1\n    return grid"
+    )
+    episode, answers = script(code(masked), commit("4", "4", "2", "2", "2", "3"))
+    assert answers[1].text.startswith("Ran 6 of 6, as predicted") and episode.certified
+    assert np.flatnonzero((episode.grid_at(5) != episode.grid_at(4)).any(axis=1)).min() >= 60

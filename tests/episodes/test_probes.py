@@ -1,0 +1,34 @@
+"""A probe tries a few different actions without a world model, and cannot replace a plan."""
+
+import pytest
+
+import arc_schema
+from arc_schema.replaying import replay
+from tests.support.scripted import code, commit
+
+STILL = "USE_BOARD = True\ndef step(board, action): return board"
+
+
+def test_a_probe_needs_no_model_and_tells_every_step(script, tmp_path):
+    episode, (answer,) = script(commit("1", "2", "3", "4", probe=True))
+    assert episode.steps == 4 and answer.text.startswith("Ran 4 of 4.")
+    assert all(f"#{n} [{n}]" in answer.text for n in (1, 2, 3, 4))
+    assert replay(tmp_path / "run").ok
+
+
+def test_a_wrong_model_does_not_stop_a_probe_and_loses_its_certificate(script, tmp_path):
+    episode, (_, probed, refused) = script(
+        code(STILL), commit("2", "4", "1", "3", probe=True), commit("2", "2")
+    )
+    assert (episode.steps, episode.mispredictions, episode.certified) == (4, 0, False)
+    assert "does not explain" in probed.text and "Miss" not in probed.text
+    assert "needs a certified model" in refused.text and replay(tmp_path / "run").ok
+    (game,) = arc_schema.score(tmp_path / "run").games
+    assert (game.predicted_share, game.unpredicted_single_share) == (0, 1)
+    assert not arc_schema.dataframes(tmp_path / "run").steps[["checked", "missed"]].any(axis=None)
+
+
+@pytest.mark.parametrize("actions", [["1", "2", "1"], ["1*2"], [f"6:{x},1" for x in range(7)]])
+def test_a_probe_that_repeats_an_action_or_is_long_is_refused(script, actions):
+    episode, (answer,) = script(commit(*actions, probe=True))
+    assert episode.steps == 0 and "at most 6 different actions" in answer.text
