@@ -110,7 +110,7 @@ def _steps(episode: Episode, times: list[datetime]) -> list[Row]:
     rows, cleared = [], 0
     for step, time in zip(episode.timeline, times, strict=True):
         verdict = episode.verdicts.get(step.step)
-        check = verdict and verdict.check
+        check = verdict.check if verdict and not verdict.probed else None
         rows.append(
             {
                 "step": step.step,
@@ -122,7 +122,7 @@ def _steps(episode: Episode, times: list[datetime]) -> list[Row]:
                 "levels_completed": step.level,
                 "state": step.state,
                 "frame_lost": isinstance(step, e.FrameLost),
-                "checked": bool(check and not verdict.probed and (check.checked or check.mismatch)),
+                "checked": bool(check and (check.checked or check.mismatch)),
                 "missed": bool(verdict and verdict.missed),
                 "stop": verdict and verdict.stop,
             }

@@ -55,7 +55,7 @@ def test_the_model_names_what_it_found(default_run):
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])
 def test_a_fresh_instance_plans_as_the_long_lived_one(default_run, game):
     run, folder = read_run(default_run[0]), default_run[0]
-    assert_fresh_instances_decide_as_logged(records_of(folder, run.find(game).stream), every=8)
+    assert_fresh_instances_decide_as_logged(records_of(folder, run.find(game).stream), every=6)
 
 
 def test_it_shows_progress_and_a_closing_table(default_run):
