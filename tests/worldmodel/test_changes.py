@@ -148,3 +148,11 @@ def test_many_like_tiles_that_toggle_share_their_lines():
         "4 objects recoloured 8→9: 4×4 at (10,5) (20,5) (30,5) (40,5)",
         "4 objects recoloured 9→8: 2×2 at (11,6) (21,6) (31,6) (41,6)",
     ]
+
+
+def test_a_floor_whose_pattern_repeats_at_the_stride_does_not_move_with_a_sprite():
+    floor = np.where(np.indices((64, 64)).sum(axis=0) % 5, 2, 3).astype(np.int8)
+    floor[:20], floor[25:], floor[:, :10], floor[:, 40:] = 0, 0, 0, 0
+    before, after = floor.copy(), floor.copy()
+    before[20:25, 20:25] = after[20:25, 25:30] = 9
+    assert changes(before, after) == ["5×5 object (colour 9) moved right 5 to (25,20)"]

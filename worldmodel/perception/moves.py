@@ -56,6 +56,7 @@ class MoveFinder:
         self._take_turned(unless=union(p.cells for parts in options.values() for p in parts))
         self._take_shifted(options)
         self._found = [found for found in self._found if not self._is_fragment(found)]
+        self._found = [found for found in map(self._without_floor, self._found) if found.cells]
         self._left = union(found.origin for found in self._found)
         self._reached = union(found.cells for found in self._found)
         self._take_turned()
@@ -180,6 +181,27 @@ class MoveFinder:
                 ):
                     return [(link, step) for link in links]
         return [(body, offset)]
+
+    def _without_floor(self, found: _Found) -> _Found:
+        """A floor whose pattern repeats at the stride seems to go along, before and behind.
+
+        A cell at either end of a move is dropped if that leaves no changed cell unexplained.
+        """
+        if found.turned:
+            return found
+        changed, offset = self._parts.changed, self._maps.offset(*found.shift)
+        body = union(f.origin for f in self._found if f.shift == found.shift and not f.turned)
+        while True:
+            shown = changed | shifted(body, offset)
+            behind = body & ~shown & ~shifted(changed & ~body, -offset)
+            rest = body & ~behind
+            ahead = rest & ~shifted(changed | rest, -offset)
+            ahead &= ~(changed & ~shifted(rest, offset))
+            if not behind | ahead:
+                break
+            body = rest & ~ahead
+        origin = found.origin & body
+        return _Found(origin, shifted(origin, offset), found.shift)
 
     def _is_fragment(self, found: _Found) -> bool:
         """Whether it is a detail, such as an eye, of something that changed in another way."""
