@@ -55,7 +55,7 @@ def bar_readings(bars: Bars) -> str:
     told, limit = [], bars.limit
     for bar in (bar for bar in bars.found if bar.trusted):
         shows = f"shows {len(bar) - bar.spent}/{len(bar)}"
-        if bar is limit and bar.rate and bar.rate.settled:
+        if bar is limit:
             told.append(
                 f"About {bar.actions_left} actions left on the bar at {_place(bar)}, which {shows}."
             )

@@ -66,3 +66,13 @@ def test_a_bundled_games_fuel_is_found_and_a_game_without_a_bar_has_none():
     for step in decoded(played("push", "11333224441")):
         push.see(step)
     assert (maze.actions_left, push.found) == (40 - 12, [])
+
+
+def test_no_count_of_actions_is_given_on_a_new_level_until_its_own_ticks_show_it():
+    bars, _ = list(seen(frame(n, 2 * n) for n in range(12)))[-1]
+    told = []
+    for n in range(12):
+        bars.see(DecodedStep(Action(4), frame(n, 64 * n // 90), 1))
+        told.append(bars.actions_left)
+    assert told[0] is None and told[-1]
+    assert all(left is None or 0.75 < left / (90 - n) < 1.33 for n, left in enumerate(told))

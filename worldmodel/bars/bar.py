@@ -52,6 +52,10 @@ class Bar:
         return self.rate.actions_left if self.rate and self.trusted and not self.wraps else None
 
     @property
+    def settled(self) -> bool:
+        return self.rate is not None and self.rate.settled
+
+    @property
     def nearly_spent(self) -> bool:
         """Whether the next action may be its last. The count of actions left can be one out."""
         left = self.actions_left

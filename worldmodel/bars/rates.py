@@ -21,6 +21,8 @@ _FREE_WEIGHTS = np.array([1, 0.1, 0.02, 0.02, 0.02, 0.01, 0.01])
 _IS_FREE = np.array([[kind in free for free in _FREE] for kind in range(_IDLE + 1)])
 _CONTRADICTED, _NEGLIGIBLE, _MOST_KEPT = 0.002, 1e-7, 1500
 _DOUBT = 0.5
+# With fewer ticks on a level, the fit rests on a guess that the budget is round or as it was.
+_TICKS_TO_SETTLE = 3
 
 
 class Rate:
@@ -35,6 +37,7 @@ class Rate:
         self._budget, self._rounding, self._free = kept[0] + 1, kept[1], kept[2]
         self._weight = weights[kept] / weights.max()
         self._count = np.zeros(len(self._weight), dtype=int)
+        self._ticks = self._shown = 0
 
     @property
     def budget(self) -> int:
@@ -48,7 +51,8 @@ class Rate:
     @property
     def settled(self) -> bool:
         """Whether the likely hypotheses roughly agree on the actions that are left."""
-        return self._left(0.9) - self._left(0.1) <= _DOUBT * self.actions_left + 2
+        agreed = self._left(0.9) - self._left(0.1) <= _DOUBT * self.actions_left + 2
+        return agreed and self._ticks >= _TICKS_TO_SETTLE
 
     def _left(self, quantile: float) -> int:
         left = np.maximum(self._budget - self._count, 0)
@@ -61,6 +65,7 @@ class Rate:
         return int(np.bincount(spent, self._weight).argmax())
 
     def see(self, action_id: int, idle: bool, spent: int) -> None:
+        self._ticks, self._shown = self._ticks + (spent > self._shown), spent
         free = _IS_FREE[action_id] | (_IS_FREE[_IDLE] & idle)
         self._count += ~free[self._free]
         wrong = self._spent(self._count) != spent
@@ -76,7 +81,7 @@ class Rate:
 
     def restart(self, spent: int) -> None:
         """The bar was refilled, which says nothing about its rate."""
-        self._count[:] = 0
+        self._count[:], self._shown = 0, spent
         self._correct(spent)
 
     def _correct(self, spent: int) -> None:

@@ -34,8 +34,8 @@ class Bars:
 
     @property
     def limit(self) -> Bar | None:
-        """The bar that will run out first."""
-        limits = [bar for bar in self.found if bar.actions_left is not None]
+        """The bar that will run out first, among those whose fit has settled."""
+        limits = [bar for bar in self.found if bar.actions_left is not None and bar.settled]
         return min(limits, key=lambda bar: bar.actions_left or 0, default=None)
 
     @property
