@@ -1,11 +1,11 @@
 """What all the boards of one attempt at a level share: the first frame, and how it was read."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from worldmodel.board.cells import MOVES, Cell
+from worldmodel.board.cells import Cell
+from worldmodel.board.floors import FloorGuesser
 from worldmodel.board.tiles import Reading
 from worldmodel.contract import Grid
 
@@ -34,14 +34,14 @@ class Layout:
             for cell, look in reading.items():
                 paste(self.scenery, cell.x, cell.y, np.full_like(look.pixels, -1), look.pixels >= 0)
         self._guesses: dict[Cell, str] = {}
-        self._floors = {letter: seen.copy() for letter, seen in reader.looks.floors.items()}
+        self._guesser = FloorGuesser(reading, reader.looks.floors)
 
     def floor(self, cell: Cell) -> str:
         """What lies under the first frame's stack. It is a guess until a frame has shown it."""
         if not self.on_grid or cell not in self.stacks:
             return NOTHING
         if cell not in self._guesses:
-            self._guesses[cell] = self._guess(Cell(*cell))
+            self._guesses[cell] = self._guesser.guess(Cell(*cell), self.stacks[cell]) or NOTHING
         return self.uncovered.get(cell) or self._guesses[cell]
 
     def box(self, cell: Cell, shape: tuple[int, ...] | None = None) -> tuple[slice, slice]:
@@ -49,21 +49,6 @@ class Layout:
         height, width = shape or (size, size)
         x, y = x + cell[0] * size, y + cell[1] * size
         return np.s_[y : y + height, x : x + width]
-
-    def _guess(self, cell: Cell) -> str:
-        own, counts = self.reading[cell], {k: len(cells) for k, cells in self.places.items()}
-        near = Counter(self.stacks.get(cell + move, NOTHING)[0] for move in MOVES.values())
-        walked = {floor for seen in self._floors.values() for floor in seen}
-        stood_on = self._floors.get(own.letter, Counter())
-        corners = np.s_[:: self.lattice.size - 1, :: self.lattice.size - 1]
-
-        def likelihood(letter: str) -> tuple[object, ...]:
-            look = self.reading[self.places[letter][0]]
-            shows_around = (look.pixels == own.pixels)[corners].all() and counts[letter] > 2
-            return shows_around, stood_on[letter], letter in walked, near[letter], counts[letter]
-
-        others = [k for k in counts if k not in self.stacks[cell] and k not in self._floors]
-        return max(others, key=likelihood, default=NOTHING)
 
 
 def paste(grid: Any, x: int, y: int, pixels: Any, where: Any) -> None:

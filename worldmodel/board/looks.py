@@ -92,8 +92,10 @@ class Looks:
         # A thing that moves is taken for a floor only if no other fits, and only under a move.
         still = [look for look in floors if look.letter not in self.floors]
         floors = [*still, *(look for look in floors if look not in still)]
-        for sprite in [*arriving, *(look for look in alike if look.letter in turning), *alike]:
-            moving = sprite in arriving or sprite.letter in turning
+        sprites = [*arriving, *(look for look in alike if look.letter in turning), *alike]
+        # A tile of one colour has nothing for a floor to show through.
+        for sprite in (look for look in sprites if np.ptp(look.pixels)):
+            moving = sprite in arriving or (bool(arriving) and sprite.letter in turning)
             for picture in turns(sprite.pixels) if sprite.letter in turning else [sprite.pixels]:
                 beneath = floors if moving else still
                 if pair := _two_floors(picture, pixels, beneath, sprite.letter, moving):
