@@ -42,7 +42,7 @@ class Program:
     ) -> WorldModel:
         if self._in_schema_format:
             return schema_format.adapt(lambda preset: self._run(values, preset))
-        names = self._run(values, adapter.predefined() if reader else {})
+        names = self._run(values, {})
         functions = {name: names[name] for name in _FUNCTIONS if callable(names.get(name))}
         if "step" not in functions:
             raise ContractError("the model must define the function step(state, action)")
@@ -51,7 +51,7 @@ class Program:
 
     def _run(self, values: Values, preset: dict[str, Any]) -> dict[str, Any]:
         module = ModuleType(_MODULE)
-        vars(module).update(preset | copy.deepcopy(values), Action=Action)
+        vars(module).update(adapter.predefined() | preset | copy.deepcopy(values), Action=Action)
         # Dataclasses look their module up while the class is being made.
         sys.modules[_MODULE] = module
         exec(self._code, vars(module))
