@@ -13,6 +13,14 @@ class Untested(Value):
     also: dict[int, str] = {}
 
 
+class FirstTouch(Value):
+    """A move of a plan, from 1, that runs into a letter which history never touched."""
+
+    move: int
+    letter: str
+    cell: tuple[int, int]
+
+
 class NeverRan(Value):
     """A condition of the world model that a search tested, and never found true, or never false."""
 
@@ -64,6 +72,7 @@ class Search(Value):
     certified: bool = False
     ends_dead: bool = False
     untested: Untested | None = None
+    first_touches: tuple[FirstTouch, ...] = ()
     tracing_error: CodeError | None = None
     varied: dict[str, int] = {}
     sampled: int = 0

@@ -1,5 +1,6 @@
 """Holds a world model to the history, one step at a time. A live check is simply the next step."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from worldmodel.bars.deferred import DeferredBars
 from worldmodel.board.drawing import Learned
+from worldmodel.board.touches import touched
 from worldmodel.contract import RESET_ID, DecodedStep, Grid, Judgement, State, never
 from worldmodel.faults import Abort, ContractError, Errors, Json, describe
 from worldmodel.loading import Program
@@ -33,6 +35,7 @@ class _Trial:
     news: list[str] = field(default_factory=list)
     # After a lost life the state is read from the frame, unless the world model drew that frame.
     restarts: bool = False
+    touched: Collection[str] = ()
 
 
 class Backtester:
@@ -50,6 +53,8 @@ class Backtester:
         self._level = self._grounded_at = 0
         self._grounded = False
         self.checked = self._changed = 0
+        # The letters that something has been moved onto.
+        self.touched: set[str] = set()
         self._wrong: list[int] = []
         self._mismatches: list[Json] = []
         self._news: dict[str, None] = {}
@@ -125,6 +130,7 @@ class Backtester:
         trials = [self._try(rival, step, own, level_up) for rival in self.survivors]
         fitting = [trial for trial in trials if not trial.causes]
         first = (fitting or trials)[0]
+        self.touched.update(first.touched)
         if not level_up and not step.dead and not first.restarts:
             self._changed += int(np.count_nonzero(own))
         claimed = first.claimed + (0 if own.any() else int(np.count_nonzero(moved)))
@@ -152,6 +158,7 @@ class Backtester:
         model, trial = rival.model, _Trial(rival, [])
         try:
             state = model.step(rival.state, step.action)
+            trial.touched = touched(rival.state, state)
             if bool(model.is_goal(state)) != level_up:
                 trial.causes.append(_disagreement("is_goal", "the level was", level_up, "cleared"))
             rival.state = state if level_up else self._follow(trial, state, step, moved)

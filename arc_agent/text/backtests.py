@@ -4,19 +4,22 @@ from collections.abc import Sequence
 
 from arc_agent.text.code import code_error, printed
 from arc_agent.text.steps import miss
-from events.backtests import Backtest
+from events.backtests import Backtest, Mismatch
 from events.episode import Episode
 from worldmodel.backtest import MIN_CLAIMED
 
 _LOOKS_TOLD = 6
 
 
-def backtest(episode: Episode, report: Backtest, misses: int = 4) -> str:
+def backtest(
+    episode: Episode, report: Backtest, misses: int = 4, seen: Sequence[Mismatch] = ()
+) -> str:
+    """The misses that were `seen` before are told without their crops."""
     lines = [_verdict(report)]
     if report.loaded:
         shown = [m for m in report.mismatches if 0 < m.step <= episode.steps][:misses]
         lines += [f"Wrong steps: {ranges(report.wrong)}."] if report.wrong else []
-        lines += [miss(episode, mismatch) for mismatch in shown]
+        lines += [miss(episode, mismatch, mismatch not in seen) for mismatch in shown]
         lines += [new_looks(report.new_looks)] if report.new_looks else []
     if report.unknowns:
         left = f"{report.survivors} combination{'s' * (report.survivors != 1)} left"

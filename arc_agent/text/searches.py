@@ -123,6 +123,9 @@ def warnings(report: Search) -> list[str]:
             f"at line {untested.line}: {untested.source}"
         )
         lines += [f"  and at line {line}: {source}" for line, source in untested.also.items()]
+    if touches := report.first_touches:
+        told = (f"{t.letter} at move {t.move} [{t.cell[0]},{t.cell[1]}]" for t in touches)
+        lines.append(f"The plan touches letters that history never touched: {', '.join(told)}.")
     if report.tracing_error:
         reason = report.tracing_error.message
         lines.append(f"The plan could not be checked for untested branches: {reason}")

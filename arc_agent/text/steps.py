@@ -4,6 +4,7 @@ import numpy as np
 
 from arc_agent.bar_history import Tick, bar_step
 from arc_agent.text.grids import side_by_side
+from arc_agent.text.letter_steps import LetterStep
 from events.actions import RESET_ID
 from events.backtests import EXPECTATION_FAILED, Mismatch
 from events.episode import Episode
@@ -39,7 +40,10 @@ def present_frame(episode: Episode) -> str:
     )
 
 
-def step_line(episode: Episode, number: int, most: int = 5) -> str:
+def step_line(
+    episode: Episode, number: int, most: int = 5, letters: LetterStep | None = None
+) -> str:
+    """What the `letters` do not account for is told by its pixels."""
     step = episode.timeline[number]
     head = f"#{number} [{step.action}]"
     if isinstance(step, FrameLost):
@@ -51,7 +55,8 @@ def step_line(episode: Episode, number: int, most: int = 5) -> str:
     if step.action.id == RESET_ID:
         return f"{head} RESET"
     bars = bar_step(episode, number)
-    lines = [_first(told(differences_at(episode, number)), most), *map(_reading, bars.ticks)]
+    changes = [*(letters.lines if letters else ()), *told(differences_at(episode, number, letters))]
+    lines = [_first(changes, most), *map(_reading, bars.ticks)]
     death = "GAME OVER; " if step.state == "GAME_OVER" else ""
     death += "LIFE LOST, and the level began again; " * bars.life_lost
     if bars.ticks and lines[0] == _NO_CHANGE:
@@ -94,8 +99,10 @@ def earlier_grids(episode: Episode, number: int) -> list[Grid]:
     return [episode.grid_at(n) for n in recent if episode.timeline[n].level == level]
 
 
-def differences_at(episode: Episode, number: int) -> Differences:
+def differences_at(episode: Episode, number: int, letters: LetterStep | None = None) -> Differences:
     before, after = _without_ticks(episode, number - 1, number), episode.grid_at(number)
+    if letters:
+        before = np.where(letters.pixels, after, before)
     return differences(before, after, earlier_grids(episode, number - 1))
 
 
@@ -140,13 +147,13 @@ def _flashes(episode: Episode, step: FrameObserved) -> str:
     return _frame_count(step)
 
 
-def miss(episode: Episode, mismatch: Mismatch) -> str:
+def miss(episode: Episode, mismatch: Mismatch, crops: bool = True) -> str:
     step = episode.timeline[mismatch.step]
     # An expectation is the player's own, and needs no world model.
     text = "At" if mismatch.causes == (EXPECTATION_FAILED,) else "Miss at"
     text += f" #{step.step} [{step.action}], level {_level_of(episode, step.step)}: "
     text += "; ".join(mismatch.causes)
-    if not mismatch.predicted or not isinstance(step, FrameObserved):
+    if not crops or not mismatch.predicted or not isinstance(step, FrameObserved):
         return text + "."
     predicted, real = decode_frames(mismatch.predicted)[0], step.grid
     wrong = (predicted >= 0) & (predicted != real)

@@ -9,9 +9,10 @@ from arc_agent.bar_history import bar_step
 from arc_agent.readers import reader_at
 from arc_agent.text import animations, backtests, boards, grids, searches, steps
 from arc_agent.text.code import code_error
+from arc_agent.text.letter_steps import LetterStep, letter_step
 from arc_agent.tools.definition import ToolResult
 from events.actions import RESET
-from events.backtests import EXPECTATION_FAILED, Check
+from events.backtests import EXPECTATION_FAILED, Check, Mismatch
 from events.episode import Episode
 from events.folds.commits import Queue
 from events.types import FrameObserved
@@ -34,16 +35,17 @@ _WHY_STOPPED = {
     "plan_fails": "with what is now known, the rest of the plan misses its goal",
     "gap": "a frame was lost",
 }
+LetterSteps = dict[int, LetterStep | None]
 
 
 def commit_result(episode: Episode, queue: Queue, limit: str | None) -> ToolResult:
     """What happened in the game comes first, and the world model's own errors come after."""
     numbers = range(queue.first_step, episode.steps + 1)
     letters_before = reader_at(episode, queue.first_step - 1).reading
-    bar_news, unclaimed = _beside_the_prediction(episode, numbers)
+    bar_news, unclaimed, letters = _beside_the_prediction(episode, numbers)
     checks = [check for number in numbers if (check := episode.verdicts[number].check)]
     lines = [queue.commit.preface, _headline(episode, queue, len(numbers), limit)]
-    lines += _steps(episode, numbers, unclaimed)
+    lines += _steps(episode, numbers, unclaimed, letters)
     if numbers and not _predicted(episode, numbers[-1]):
         lines.append(animations.brief_animation(episode))
     lines += bar_news
@@ -94,17 +96,23 @@ def _is_plain(episode: Episode, number: int) -> bool:
     return isinstance(step, FrameObserved) and step.action != RESET and same_level
 
 
-def _beside_the_prediction(episode: Episode, numbers: range) -> tuple[list[str], list[int]]:
-    """What the bars did, and the predicted steps on which something changed under a mask."""
-    news, unclaimed = [], []
+def _beside_the_prediction(
+    episode: Episode, numbers: range
+) -> tuple[list[str], list[int], LetterSteps]:
+    """What the bars did, the predicted steps with a change under a mask, and what letters did.
+
+    They are gathered together because the board's reader only goes forwards.
+    """
+    news, unclaimed, letters = [], [], LetterSteps()
     for number in numbers:
         before = boards.bar_states(reader_at(episode, number - 1).bars)
+        letters[number] = letter_step(episode, number)
         bars, check = reader_at(episode, number).bars, episode.verdicts[number].check
         if _is_plain(episode, number):
             news += [f"At #{number} {told}." for told in boards.bar_news(before, bars)]
             if check and _predicted(episode, number) and _hides_more_than_bars(check, bars):
                 unclaimed.append(number)
-    return news[-_BAR_NEWS_TOLD:], unclaimed
+    return news[-_BAR_NEWS_TOLD:], unclaimed, letters
 
 
 def _hides_more_than_bars(check: Check, bars: Bars) -> bool:
@@ -112,11 +120,13 @@ def _hides_more_than_bars(check: Check, bars: Bars) -> bool:
     return len(cells) >= UNCLAIMED_KEPT or not bars.mask.flat[cells].all()
 
 
-def _steps(episode: Episode, numbers: range, unclaimed: list[int]) -> list[str]:
+def _steps(
+    episode: Episode, numbers: range, unclaimed: list[int], letters: LetterSteps
+) -> list[str]:
     """Steps that went wholly as predicted hold no news, so of those only the last is told."""
     told = [n for n in numbers if n == numbers[-1] or n in unclaimed or not _predicted(episode, n)]
     most = 10 if len(told) == 1 else 5 if len(told) <= 20 else 3
-    lines = _from_both_ends(told, lambda number: steps.step_line(episode, number, most))
+    lines = _from_both_ends(told, lambda n: steps.step_line(episode, n, most, letters[n]))
     if unclaimed:
         lines.append(f"Unclaimed cells changed at #{backtests.ranges(tuple(unclaimed))}.")
     return lines
@@ -134,12 +144,33 @@ def _from_both_ends(numbers: list[int], line_of: Callable[[int], str]) -> list[s
 
 
 def _misses(episode: Episode, numbers: range, checks: list[Check]) -> list[str]:
-    if misses := [check.mismatch for check in checks if check.mismatch]:
-        more = [f"{len(misses) - 2} more misses: see run_backtest."] if len(misses) > 2 else []
-        return [*(steps.miss(episode, mismatch) for mismatch in misses[:2]), *more]
-    if numbers and _is_plain(episode, numbers[-1]) and not _predicted(episode, numbers[-1]):
-        return [steps.close_up(episode)]
-    return []
+    """A miss leaves the model's state wrong, so the misses that follow it are not shown."""
+    misses = [check.mismatch for check in checks if check.mismatch]
+    fresh = [miss for miss in misses if not _follows_a_miss(episode, miss)]
+    lines = [steps.miss(episode, miss) for miss in fresh[:2]]
+    if len(fresh) > 2:
+        lines.append(f"{len(fresh) - 2} more misses: see run_backtest.")
+    if stale := tuple(miss.step for miss in misses if miss not in fresh):
+        lines.append(
+            f"The model is still wrong at #{backtests.ranges(stale)}, after an earlier miss: "
+            "see run_backtest."
+        )
+    if fresh or not numbers or not _is_plain(episode, numbers[-1]):
+        return lines
+    return lines if _predicted(episode, numbers[-1]) else [steps.close_up(episode), *lines]
+
+
+def _follows_a_miss(episode: Episode, miss: Mismatch) -> bool:
+    """Whether the present model also missed the step before, with no fresh start between them."""
+    number, report = miss.step - 1, episode.backtest
+    if EXPECTATION_FAILED in miss.causes or not report or number < 1:
+        return False
+    if not _is_plain(episode, number) or bar_step(episode, number).life_lost:
+        return False
+    if number <= episode.backtested_at:
+        return number in report.wrong
+    check = episode.verdicts[number].check
+    return bool(check and check.mismatch and EXPECTATION_FAILED not in check.mismatch.causes)
 
 
 def _lessons(checks: list[Check]) -> list[str]:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from arc_agent.context import EpisodeContext
 from arc_agent.text import steps
+from arc_agent.text.letter_steps import letter_step
 from arc_agent.text.paging import MAX_CHARACTERS
 from arc_agent.tools.definition import (
     Arguments,
@@ -45,7 +46,8 @@ def history_text(episode: Episode, arguments: ReadHistory) -> str:
     lines, size = [], 0
     for number in numbers:
         verdict = episode.verdicts.get(number)
-        line = steps.step_line(episode, number) + _mark(verdict.check if verdict else None)
+        line = steps.step_line(episode, number, letters=letter_step(episode, number))
+        line += _mark(verdict.check if verdict else None)
         if (size := size + len(line) + 1) > MAX_CHARACTERS - 100:
             lines.append(f"[go on with first={number}]")
             break

@@ -18,6 +18,8 @@ from events.episode import Episode
 from events.types import ActionsCommitted, CodeRevised, Event, WorldModelBacktested
 from worldmodel.host.requests import SearchRequest
 
+_MISSES_TOLD = 2
+
 
 class WriteCode(Arguments):
     source: Text | None = None
@@ -40,7 +42,8 @@ async def write_code(
     )
     revision, report = episode.revision + is_edit, await context.sandboxes.backtest(draft=source)
     saved = f"Revision {revision} saved. " if is_edit else ""
-    lines = [saved + backtests.backtest(episode, report, misses=2)]
+    seen = episode.backtest.mismatches[:_MISSES_TOLD] if episode.backtest else ()
+    lines = [saved + backtests.backtest(episode, report, _MISSES_TOLD, seen)]
     if report.loaded and (tiles := report.tiles or ()) != tiles_of(episode):
         reader = await asyncio.to_thread(reader_at, episode, episode.steps, tiles)
         lines.append(f"The letters have changed. {boards.board(reader)}")

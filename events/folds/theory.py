@@ -18,6 +18,7 @@ class Theory(Fold):
     source: str | None = None
     revision: int = 0
     backtest: Backtest | None = None
+    backtested_at: int = 0
     loaded: bool = False
     certified: bool = False
     searches: list[e.WorldModelSearched] = field(default_factory=list)
@@ -38,7 +39,7 @@ class Theory(Fold):
             case "code_revised":
                 self.source, self.revision = event.source, event.revision
             case "model_backtested":
-                self.backtest = event.report
+                self.backtest, self.backtested_at = event.report, event.step
                 self.loaded, self.certified = event.report.loaded, event.report.certified
             case "model_searched":
                 (self.offers if event.offered else self.searches).append(event)

@@ -36,7 +36,9 @@ def test_one_action_is_always_allowed_but_a_queue_and_search_need_certification(
 def test_the_first_miss_voids_the_queue_and_the_rest_runs_after_a_repair(script):
     calls = code(NO_DOWN), commit(*MAZE[0]), commit_plan("rest"), code(EXACT), commit_plan("rest")
     episode, answers = script(*calls)
-    assert answers[1].text.startswith("Ran 3 of 27; stopped: a misprediction.\n#3 [2] 5×5 object")
+    assert answers[1].text.startswith(
+        "Ran 3 of 27; stopped: a misprediction.\n#3 [2] C moved down 1 to [4,3]"
+    )
     assert "before | predicted | real" in answers[1].text
     assert answers[2].is_error and answers[4].text.startswith("Ran 24 of 24")
     assert (episode.level, episode.steps, episode.mispredictions) == (1, 27, 1)
@@ -68,7 +70,7 @@ def test_a_queue_ends_once_its_model_is_no_longer_certified(script):
 def test_what_happened_comes_before_the_models_own_exception(script):
     _, answers = script(code(EXACT.replace("dx, dy = MOVES[action.id]", "1 / 0")), commit("4", "4"))
     text = answers[1].text
-    assert text.index("moved right 5") < text.index("Error at step 1, line") < text.index("1 / 0")
+    assert text.index("C moved right 1") < text.index("Error at step 1, line") < text.index("1 / 0")
 
 
 def test_a_model_that_hangs_on_a_live_step_is_a_miss_and_the_game_goes_on(script):

@@ -10,6 +10,7 @@ import pytest
 from arc_agent.prompts.briefing import briefing
 from arc_agent.prompts.system import system_prompt
 from arc_agent.tools.commit_result import commit_result
+from arc_agent.tools.read_history import ReadHistory, history_text
 from arc_agent.tools.registry import specifications
 from arc_agent.verdicts import judge
 from arc_schema.replaying import replay
@@ -20,7 +21,7 @@ from events.frames import encode_frames
 from events.types import ActionsCommitted, StepJudged
 from events.values import Policy
 from testkit.solutions import SOLUTIONS
-from testkit.worlds import MAZE, dot, exact_model, history
+from testkit.worlds import MAZE, dot, exact_model, history, played
 from tests.support.manual import python_example
 from tests.support.scripted import code, commit, commit_plan, search
 
@@ -252,3 +253,21 @@ def test_a_tick_of_the_bar_alone_does_not_stop_a_model_that_leaves_it_unclaimed(
     episode, answers = script(code(masked), commit("4", "4", "2", "2", "2", "3"))
     assert answers[1].text.startswith("Ran 6 of 6, as predicted") and episode.certified
     assert np.flatnonzero((episode.grid_at(5) != episode.grid_at(4)).any(axis=1)).min() >= 60
+
+
+def test_on_tiles_a_step_is_told_by_its_letters():
+    episode = Episode("any", timeline=played("push", "44"))
+    assert history_text(episode, ReadHistory()).splitlines() == [
+        "#1 [4] D moved right 1 to [3,4]",
+        "#2 [4] D moved right 1 to [4,4] off C; E moved right 1 to [5,4] onto C",
+    ]
+
+
+def test_a_miss_is_shown_once_and_a_plan_names_the_letters_that_it_is_first_to_touch(script):
+    wrong = WALK.replace("MOVES[", "-MOVES[")
+    _, answers = script(code(wrong), commit("4"), commit("4"), code(wrong), code(wrong + "\n"))
+    plan, first, second, backtest, again = (answer.text for answer in answers)
+    assert "letters that history never touched: B at move 1 [" in plan
+    assert "Miss at #1" in first and "predicted" in first and "predicted" in backtest
+    assert "still wrong at #2" in second and "Miss" not in second
+    assert "Miss at #1" in again and "predicted" not in again

@@ -15,6 +15,7 @@ from worldmodel.backtest import Backtester
 from worldmodel.board import MOVES, BoardReader, Cell
 from worldmodel.board.drawing import draw
 from worldmodel.board.looks import LETTERS, UNNAMED, Looks
+from worldmodel.board.touches import first_touches
 from worldmodel.contract import Action, DecodedStep
 from worldmodel.loading import Program
 
@@ -213,3 +214,38 @@ def test_a_sprite_that_has_moved_is_not_taken_for_the_floor_of_another():
     looks.floors[hero.letter] = Counter(grass.letter)
     look = looks.add_tile(np.where(cross, 9, sand.pixels), [hero, grass, sand], [twin], set())
     assert (look.letter, look.floor, twin.floor) == (twin.letter, sand.letter, grass.letter)
+
+
+def test_the_floor_under_a_thing_is_the_one_that_shows_through_it_and_not_the_wall_beside_it():
+    floor = floor_of("4444444", "4141114", "4444444")
+    ring = np.pad(np.full((3, 3), -1), 1, constant_values=9)
+    (step,) = scenes(floor, [(5, 5)], ring)
+    step.grid[5:10, 15:20][np.pad(CROSS, 1, constant_values=-1) >= 0] = 9
+    step.grid[5:10, 30:35] = 1
+    board = read([step], (5, 0, 0)).board()
+    assert board.under((1, 1)) == board.under((3, 1)) == board[4, 1]
+
+
+def test_a_plain_floor_is_not_taken_for_a_sprite_over_another_tile():
+    looks, middle = Looks(), np.pad(np.ones((1, 1), bool), 1)
+    plain, dotted, other = (
+        looks.add(np.where(middle, *colours).astype(np.int8))
+        for colours in [(0, 0), (0, 4), (7, 5)]
+    )
+    looks.add_tile(np.where(middle, 7, 0).astype(np.int8), [dotted, other], [plain], set())
+    assert not plain.floor
+
+
+def test_names_are_predefined_off_the_board_too_and_a_models_own_win():
+    source = "def objects(): return 1\ndef step(s, a): return np.int8(objects()), Cell(1, 2) * 2"
+    assert Program(source).instance({}).step(None, Action(1)) == (1, (2, 4))
+
+
+def test_a_plan_tells_where_it_first_touches_a_letter_that_history_never_touched(push):
+    backtester = backtested(PUSH, push[:2])
+    (rival,), plan = backtester.believed(), [Action(4)] * 3
+    assert next(first_touches(rival.model, rival.state, plan, backtester.touched)) == {
+        "move": 1,
+        "letter": "E",
+        "cell": [4, 4],
+    }

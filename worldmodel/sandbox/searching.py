@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from math import inf
 
+from worldmodel.board.touches import first_touches
 from worldmodel.contract import SECONDS_PER_STEP, Action, as_action
 from worldmodel.faults import ContractError, describe
 from worldmodel.sandbox.forks import FORK_BYTES
@@ -23,6 +25,7 @@ from worldmodel.search.workers import Cores
 _SEARCH_SHARE_OF_MEMORY = 0.85
 # Tracing may overrun the search's time limit by this much.
 _TRACING_SECONDS = 2.0
+_TOUCHES_TOLD = 5
 _QUESTION = ("goal", "heuristic", "use_heuristic", "method")
 
 
@@ -106,12 +109,16 @@ class Searcher:
 
 
 def trace(workspace: Workspace, plan: Sequence[Action], step_seconds: float) -> Message:
-    """Look for the plan's first untested branch. If that fails, the plan is still good."""
+    """Look for the plan's untested branch and letters. If that fails, the plan is still good."""
     backtester, history = workspace.backtester, workspace.history
     workspace.allow(step_seconds + SECONDS_PER_STEP * len(history), "tracing")
     try:
         rival = backtester.believed()[0]
-        return {"untested": first_untested(backtester.program, rival, history, plan)}
+        touches = first_touches(rival.model, rival.state, plan, backtester.touched)
+        return {
+            "untested": first_untested(backtester.program, rival, history, plan),
+            "first_touches": list(islice(touches, _TOUCHES_TOLD)),
+        }
     except BaseException as error:
         return {"tracing_error": describe(error)}
 
