@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
 from worldmodel.board.layout import paste
-from worldmodel.board.looks import Look, Looks
+from worldmodel.board.looks import UNNAMED, Look, Looks
 from worldmodel.board.tiles import cut
 from worldmodel.contract import Grid
 
@@ -49,9 +49,15 @@ def _tiles(board: Board, learned: Learned) -> Grid:
     tiles = cut(grid, layout.lattice)
     tiles[:] = cut(layout.frame, layout.lattice)
     for letter in (letter for letter in layout.places if len(looks.by_letter.get(letter, ())) > 1):
-        if letter in looks.floors:
-            for cell in layout.places[letter]:
+        known = looks.of(letter, layout.lattice.size)
+        for cell in layout.places[letter]:
+            if letter in looks.floors:
                 tiles[cell.y, cell.x] = _tile(board, cell, learned)
+            elif len(alike := [k for k in known if k.floor == layout.stacks[cell][:-1]]) > 1:
+                tiles[cell.y, cell.x] = _agreed([look.pixels for look in alike])
+    # One unnamed look may give way to another, with no change of letter.
+    for cell in layout.places.get(UNNAMED, ()):
+        tiles[cell.y, cell.x] = _UNCLAIMED
     for cell in board.changes.keys() & layout.stacks.keys():
         tiles[cell.y, cell.x] = _tile(board, cell, learned)
     return grid
@@ -62,6 +68,9 @@ def _tile(board: Board, cell: Cell, learned: Learned) -> Grid | np.int8:
     looks, size = layout.reader.looks, layout.lattice.size
     if is_guess(board, cell):
         return _UNCLAIMED
+    if cell not in board.changes:
+        # The first frame's look may have shown its floor since the board was read.
+        beneath = layout.reading[cell].floor or beneath
     if (look := learned.get(pile(board, cell))) and len(look.pixels) == size:
         return look.pixels
     if not (known := looks.of(top, size)):
