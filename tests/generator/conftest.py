@@ -1,9 +1,9 @@
-import sys
-
 import pytest
 
 from arc_schema import generate
-from arc_schema.cli.app import main
+from tests.support.fixtures import cli
+
+__all__ = ["cli"]
 
 
 @pytest.fixture(scope="session")
@@ -11,14 +11,3 @@ def easy_games(tmp_path_factory):
     folder = tmp_path_factory.mktemp("generated") / "games"
     generate(folder, count=3, seed=3, tier="easy")
     return folder
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys):
-    def cli(*arguments):
-        monkeypatch.setattr(sys, "argv", ["arc-schema", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code or 0, *capsys.readouterr()
-
-    return cli
