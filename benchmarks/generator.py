@@ -28,6 +28,7 @@ from PIL import Image, ImageColor
 
 from arc_games.catalogue import local_games
 from arc_games.generator.design.games import design_game
+from arc_games.generator.design.shortcuts import is_solved_by_eye
 from arc_games.generator.design.solving import Exploration, greed_wins
 from arc_games.generator.folders import write_game
 from benchmarks.builtin import play
@@ -116,9 +117,9 @@ def summary(options):
 
 
 def later(options):
-    """How long and how large the levels of each game's later half are."""
+    """How long, how large and how hard the levels of each game's later half are."""
     for tier in options.tier:
-        lengths, states, greedy = [], [], 0
+        lengths, states, greedy, by_eye = [], [], 0, 0
         for game in local_games(str(options.folder / tier)).values():
             levels = list(zip(true_rules(game)["SESSION"].worlds, game.info.baselines, strict=True))
             for world, baseline in levels[len(levels) // 2 :]:
@@ -127,10 +128,11 @@ def later(options):
                 lengths.append(baseline)
                 states.append(goal.nearer_states)
                 greedy += greed_wins(world, world.target, ALLOWANCE * baseline)
+                by_eye += is_solved_by_eye(world, baseline)
         print(
             f"{tier}: least, median and most actions {np.percentile(lengths, [0, 50, 100])} and "
             f"nearer states {np.percentile(states, [0, 50, 100])}; "
-            f"a greedy walk wins {greedy} of {len(lengths)}"
+            f"a greedy walk wins {greedy} of {len(lengths)}, and a cheap planner {by_eye}"
         )
 
 

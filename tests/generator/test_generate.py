@@ -18,6 +18,7 @@ from arc_games.catalogue import local_games
 from arc_games.generator.design.games import design_game
 from arc_games.generator.design.levels import build_world
 from arc_games.generator.design.rule_sets import draw_rules
+from arc_games.generator.design.shortcuts import decisions, is_solved_by_eye
 from arc_games.generator.design.solving import Exploration, greed_wins
 from arc_games.generator.design.tiers import TIERS
 from arc_games.generator.folders import proved_source
@@ -141,6 +142,21 @@ def test_the_later_hard_levels_have_many_states(hard):
     later = list(zip(hard.game["levels"], hard.solutions, strict=True))[len(hard.solutions) // 2 :]
     searches = [Exploration(build_world(hard.rules, lv), len(s), 10**5, 99) for lv, s in later]
     assert median(search.states for search in searches) > 1000
+
+
+def test_most_hardened_levels_defeat_the_cheap_planners(hard):
+    by_eye = [
+        is_solved_by_eye(build_world(hard.rules, level), len(solution))
+        for level, solution in zip(hard.game["levels"], hard.solutions, strict=True)
+    ]
+    assert by_eye[0] and sum(by_eye[2:]) < len(by_eye[2:]) / 2
+
+
+@pytest.mark.parametrize(
+    ("buttons", "count"), [("A" * 36, 1), ("AAABBBA", 3), ("ABC" * 5, 3), ("ABCACB", 6)]
+)
+def test_repeating_buttons_is_no_decision(buttons, count):
+    assert decisions(list(map(ord, buttons))) == count
 
 
 def test_sprites_differ_by_as_many_pixels_as_are_asked_for():

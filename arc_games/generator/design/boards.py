@@ -9,6 +9,12 @@ from random import Random
 from arc_games.generator.runtime.board import NOWHERE, neighbours
 from arc_games.generator.runtime.world import Json, Kind, State
 
+_CHANGES = ["idle", "thing", "wall", "shift", "carve", "stretch", "extend"]
+# The odds of each change, for each purpose.
+_TO_MATTER = [8, 5, 3, 2, 2, 0, 0]
+_TO_LENGTHEN = [0, 5, 2, 2, 1, 3, 7]
+_TO_TIGHTEN = [0, 8, 2, 3, 3, 1, 2]
+
 
 class BoardLayouts:
     def __init__(self, random: Random) -> None:
@@ -44,13 +50,20 @@ class BoardLayouts:
 
     def change(self, level: Json, kinds: list[Kind], idle: list[Kind], route: list[State]) -> Json:
         """`idle` are the kinds whose rules do not matter yet on `route`, the best solution."""
+        return self._change(level, kinds, idle, route, _TO_MATTER if idle else _TO_LENGTHEN)
+
+    def tighten(self, level: Json, kinds: list[Kind], route: list[State]) -> Json:
+        """A change that seldom digs a passage, since walking along one takes no thought."""
+        return self._change(level, kinds, [], route, _TO_TIGHTEN)
+
+    def _change(
+        self, level: Json, kinds: list[Kind], idle: list[Kind], route: list[State], odds: list[int]
+    ) -> Json:
         random = self._random
         level = level | {"things": [list(thing) for thing in level["things"]]}
         free, visited = _free(level), {state[0] for state in route}
         path = [cell for cell in free if cell in visited]
-        changes = ["idle", "thing", "wall", "shift", "carve", "stretch", "extend"]
-        weights = [8, 5, 3, 2, 2, 0, 0] if idle else [0, 5, 2, 2, 1, 3, 7]
-        change = random.choices(changes, weights)[0] if free else "carve"
+        change = random.choices(_CHANGES, odds)[0] if free else "carve"
         if change in ("idle", "thing"):
             kind = random.choice([k for k in (idle if change == "idle" else kinds) if k.most])
             thing = random.choice([each for each in level["things"] if each[0] == kind.name])

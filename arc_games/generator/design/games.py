@@ -8,7 +8,7 @@ from random import Random
 from arc_games.generator.design.lessons import Lesson, draw_lesson, introductions
 from arc_games.generator.design.levels import WORLDS, Candidate, LevelSearch
 from arc_games.generator.design.rule_sets import RuleSet, draw_rules
-from arc_games.generator.design.tiers import TIERS, Tier
+from arc_games.generator.design.tiers import FIRST_HARDENED, TIERS, Tier
 from arc_games.generator.looks.styles import dress
 from arc_games.generator.runtime.session import Session
 from arc_games.generator.runtime.world import Json
@@ -19,8 +19,9 @@ _MACHINE_SHARE = 0.2
 _FIRST_ATTEMPTS = 1
 # Even the shortest level leaves this many actions for experiments, and the first has twice as many.
 _LEAST_BUDGET = 48
-# A level is enlarged for this long even in a game that has used up its steps.
-_LEAST_ENLARGING_STEPS = 150_000
+# The levels are hardened for this long even in a game that has used up its steps.
+_LEAST_HARDENING_STEPS = 1_000_000
+_STEPS_PER_ROUND, _MERIT_PER_ROUND = 60_000, 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def design_game(tier_name: str, seed: int, number: int) -> Design:
         found = _find_levels(search, rules, tier, random)
         steps_left -= search.steps
     if tier.steps:
-        _enlarge_later_half(search, found, steps_left)
+        _harden(search, found, steps_left)
 
     slack = random.uniform(*tier.slack)
     levels = [
@@ -82,15 +83,20 @@ def _find_levels(
     return [found[number] for number in range(count)]
 
 
-def _enlarge_later_half(
-    search: LevelSearch, found: list[tuple[Candidate, Lesson]], steps: int
-) -> None:
-    """The levels share the steps, and what one does not need goes to those after it."""
-    end = search.steps + steps
-    for number in range(len(found) // 2, len(found)):
+def _harden(search: LevelSearch, found: list[tuple[Candidate, Lesson]], steps: int) -> None:
+    """Each round goes to the easiest level, unless that has had many rounds already."""
+    end = search.steps + max(steps, _LEAST_HARDENING_STEPS)
+    rounds = dict.fromkeys(range(FIRST_HARDENED, len(found)), 0)
+
+    def priority(number: int) -> tuple[bool, float]:
+        candidate = found[number][0]
+        return candidate.rated, candidate.merit + _MERIT_PER_ROUND * rounds[number]
+
+    while search.steps < end:
+        number = min(rounds, key=priority)
         candidate, lesson = found[number]
-        share = max((end - search.steps) // (len(found) - number), _LEAST_ENLARGING_STEPS)
-        found[number] = search.enlarge(candidate, lesson, share), lesson
+        found[number] = search.harden(candidate, lesson, _STEPS_PER_ROUND), lesson
+        rounds[number] += 1
 
 
 def _spell(session: Session, level: int, moves: list[int]) -> list[Action]:

@@ -4,7 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from arc_games.generator.design.rule_sets import RuleSet
-from arc_games.generator.design.tiers import LATER_LENGTH, Tier
+from arc_games.generator.design.tiers import FIRST_HARDENED, LATER_LENGTH, MACHINE_LENGTH, Tier
 from arc_games.generator.rules import RuleType
 
 
@@ -25,8 +25,12 @@ class Lesson(NamedTuple):
     resists_greed: bool
     # Whether a rule that turns the controls matters once it changes the keys of the solution.
     turned_controls_matter: bool
-    # Whether more states make a layout better. Until a level is found, they only slow the search.
-    enlarging: bool = False
+    # Whether the level will be hardened, so that the first search need only make it fit.
+    coupled: bool
+    # Whether a lone crate gets a second one, so that they are in each other's way.
+    crowded: bool
+    # Whether a layout is judged by its difficulty. Until a level is found, that costs too much.
+    hardening: bool = False
 
 
 def introductions(rules: RuleSet, tier: Tier, levels: int) -> list[list[RuleType]]:
@@ -34,6 +38,9 @@ def introductions(rules: RuleSet, tier: Tier, levels: int) -> list[list[RuleType
     needed = rules.needed_by(rules.of("goal")[0])
     ordered = list(dict.fromkeys(needed + rules.of("mechanic") + rules.of("twist")))
     at_once = max(len(needed), tier.first_rules)
+    if tier.hard_rules:
+        # Further pieces come early, so that the middle levels can have them too.
+        ordered[at_once:] = sorted(ordered[at_once:], key=lambda rule: "weight" not in rule.gives)
     new = [ordered[:at_once]] + [[rule] for rule in ordered[at_once:]]
     final = len(new) - len(rules.of("twist")) + 1
     return new[:final] + [[]] * (levels - len(new)) + new[final:]
@@ -54,9 +61,9 @@ def draw_lesson(
         known = [rule for rule in known if rule.part != "twist"]
     wanted = rules.needed_by(rules.of("goal")[0])
     known = random.sample(known, len(known))
-    if tier.hard_rules and later and attempt < 2:
-        # A second piece multiplies the states, and must be planned for together with the hero.
-        known = [rule for rule in known if "weight" in rule.gives][:1] + known
+    coupled = tier.hard_rules and number >= FIRST_HARDENED
+    if coupled and attempt < 2:
+        known = _one_piece_first(known, wanted + new[number], rules)
     for rule in new[number] + known:
         if rule in new[number] or len(wanted) < count:
             wanted = list(dict.fromkeys([*wanted, *rules.needed_by(rule), rule]))
@@ -66,6 +73,8 @@ def draw_lesson(
     eased = 0.8 ** min(attempt, 3)
     aim, demanding = round(length * eased), later and tier.resists_greed
     shortest = LATER_LENGTH if demanding else aim - aim // 5
+    if coupled and rules.family == "machine":
+        aim = shortest = MACHINE_LENGTH
     return Lesson(
         rules=wanted,
         shortest=shortest,
@@ -77,4 +86,23 @@ def draw_lesson(
         resists_chance=tier.resists_chance and number > 0,
         resists_greed=demanding,
         turned_controls_matter=tier.hard_rules,
+        coupled=coupled,
+        crowded=coupled and attempt < 2 and not (last and new[number]),
     )
+
+
+def _one_piece_first(
+    known: list[RuleType], present: list[RuleType], rules: RuleSet
+) -> list[RuleType]:
+    """Order the rules so that one of a level's adds a piece to plan for together with the hero.
+
+    Further kinds of piece go last, because a level that has them is seldom small enough to solve.
+    """
+
+    def adds_piece(rule: RuleType) -> bool:
+        together = (rule, *rules.needed_by(rule))
+        return any(kind.role == "piece" for each in together for kind in each.kinds)
+
+    weights = [] if any(map(adds_piece, present)) else [r for r in known if "weight" in r.gives]
+    weights.sort(key=lambda rule: "crates" not in rule.gives)
+    return weights[:1] + sorted(known, key=adds_piece)

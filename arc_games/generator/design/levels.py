@@ -6,10 +6,11 @@ chosen last, among the farthest. All effort is counted in steps, which keeps it 
 
 from dataclasses import dataclass, field, replace
 from functools import cache
-from math import inf, log2
+from math import inf
 from random import Random
 
 from arc_games.generator.design.boards import BoardLayouts
+from arc_games.generator.design.difficulty import Difficulty
 from arc_games.generator.design.lessons import Lesson
 from arc_games.generator.design.machines import MachineLayouts
 from arc_games.generator.design.rule_sets import RuleSet
@@ -21,7 +22,7 @@ from arc_games.generator.design.solving import (
     wins,
 )
 from arc_games.generator.rules import RuleType
-from arc_games.generator.runtime.board import Board
+from arc_games.generator.runtime.board import CRATE, Board
 from arc_games.generator.runtime.machine import Machine
 from arc_games.generator.runtime.world import Json, Kind, State, Target, World
 
@@ -34,11 +35,8 @@ _CHANGES_WITHOUT_GAIN = 80
 _TARGETS_TRIED = 4
 _PATIENCE = 10
 _RANDOM_WALKS = 40
-# The bounds of an enlarged level, and how many actions of length a doubling of its states is worth.
-_ENLARGED_LENGTH, _ENLARGED_STATES = 60, 8000
-_WORTH_OF_DOUBLING = 10
-# Beyond this, each further change takes too long to judge.
-_ENOUGH_STATES = 3500
+# The bounds of a hardened level.
+_HARDENED_LENGTH, _HARDENED_STATES = 48, 3000
 
 
 @dataclass
@@ -51,6 +49,8 @@ class Candidate:
     fits: bool = False
     states: int = 0
     nearer_states: int = 0
+    # Whether the merit is a rating of difficulty.
+    rated: bool = False
 
 
 class LevelSearch:
@@ -63,22 +63,28 @@ class LevelSearch:
         found = self._climb(lesson)
         return found and self._trimmed(found, lesson)
 
-    def enlarge(self, found: Candidate, lesson: Lesson, steps: int) -> Candidate:
-        """A level that still fits the lesson, with more states or a longer solution if it can."""
+    def harden(self, found: Candidate, lesson: Lesson, steps: int) -> Candidate:
+        """A level that still fits the lesson. Its merit is its difficulty, raised if possible."""
         lesson = lesson._replace(
-            aim=_ENLARGED_LENGTH,
-            longest=_ENLARGED_LENGTH,
-            most_states=_ENLARGED_STATES,
-            enlarging=True,
+            longest=max(_HARDENED_LENGTH, len(found.moves)),
+            most_states=_HARDENED_STATES,
+            hardening=True,
         )
-        kinds, end = self._kinds_in(lesson), self.steps + steps
-        best = replace(found, merit=_merit(len(found.moves), found.nearer_states, 0, lesson))
-        while self.steps < end and best.nearer_states < _ENOUGH_STATES:
-            changed = self._layouts.change(best.level, kinds, [], best.route)
-            # Proving that a large level fits is costly, so it is done only for a clear gain.
-            new = self._judge(changed, lesson, replace(best, merit=best.merit + 2))
+        kinds, end, best = self._kinds_in(lesson), self.steps + steps, found
+        if not found.rated:
+            rated = self._judge(found.level, lesson, replace(found, merit=-inf))
+            best = rated if rated.fits else replace(found, merit=0)
+        while self.steps < end:
+            changed = self._layouts.tighten(best.level, kinds, best.route)
+            self.steps += _STEPS_PER_LAYOUT
+            # A change that leaves the solution working seldom makes the level harder.
+            world = build_world(self._rules, changed)
+            if wins(world, [world.move_names[move] for move in best.moves], best.level["target"]):
+                continue
+            # Proving that a large level fits is costly, so it is done only for a gain.
+            new = self._judge(changed, lesson, replace(best, merit=best.merit + 1.1))
             best = new if new.fits else best
-        return self._trimmed(best, lesson)
+        return replace(self._trimmed(best, lesson), rated=True)
 
     def _trimmed(self, found: Candidate, lesson: Lesson) -> Candidate:
         trimmed = self._layouts.trim(found.level)
@@ -103,7 +109,7 @@ class LevelSearch:
                 new = self._judge(changed, lesson, best)
                 stale = 0 if new.merit > best.merit + 0.5 else stale + 1
                 best = new if new.merit >= best.merit - 0.3 or new.fits > best.fits else best
-            if best.fits and len(best.moves) >= lesson.aim:
+            if best.fits and len(best.moves) >= (lesson.shortest if lesson.coupled else lesson.aim):
                 return best
             acceptable, highest = best if best.fits else acceptable, max(highest, best.merit)
         return acceptable
@@ -124,9 +130,9 @@ class LevelSearch:
 
         best = Candidate(level, lesson.rules)
         unused = [twist.name() for twist in self._rules.of("twist") if twist not in lesson.rules]
-        for target, reached in list(found.targets.items())[: -_TARGETS_TRIED - 1 : -1]:
+        for merit, target in self._rank_targets(world, found, lesson, to_beat):
+            reached = found.targets[target]
             moves, route = found.route(reached.state)
-            merit = _merit(len(moves), reached.nearer_states, found.states, lesson)
             if not moves or merit < max(to_beat, best.merit):
                 break
             named = [world.move_names[move] for move in moves]
@@ -137,7 +143,7 @@ class LevelSearch:
             self.steps += len(moves) * len(lesson.rules)
             enabling = [rule for rule in lesson.rules if not rule.obstacle]
             idle = [rule for rule in enabling if wins(without(rule.name()), named, target)]
-            if merit - len(idle) * lesson.aim / 2 < to_beat:
+            if merit - len(idle) * lesson.aim / 2 < to_beat or (idle and lesson.hardening):
                 continue
             obstacles = [rule for rule in lesson.rules if rule.obstacle]
             idle += [rule for rule in obstacles if length_without(rule, target) >= len(moves)]
@@ -161,9 +167,25 @@ class LevelSearch:
                 break
         return best
 
+    def _rank_targets(
+        self, world: World, found: Exploration, lesson: Lesson, to_beat: float
+    ) -> list[tuple[float, Target]]:
+        """The few targets that are worth trying, each after its merit, and the best first."""
+        if lesson.hardening:
+            difficulty = Difficulty(world, found)
+            ranked = difficulty.rank(lesson.shortest, to_beat)
+            self.steps += difficulty.steps
+            return ranked[:_TARGETS_TRIED]
+        return [
+            (_merit(reached.length, reached.nearer_states, found.states, lesson), target)
+            for target, reached in list(found.targets.items())[: -_TARGETS_TRIED - 1 : -1]
+        ]
+
     def _kinds_in(self, lesson: Lesson) -> list[Kind]:
         present = self._rules.of("control", "goal") + lesson.rules
-        return [kind for rule in present for kind in rule.kinds]
+        kinds = [kind for rule in present for kind in rule.kinds]
+        pieces = sum(kind.role == "piece" for kind in kinds)
+        return kinds + [CRATE] * (lesson.crowded and CRATE in kinds and pieces == 2)
 
     def _kinds_of(self, rule: RuleType) -> list[Kind]:
         return [kind for each in (rule, *self._rules.needed_by(rule)) for kind in each.kinds]
@@ -183,8 +205,6 @@ class LevelSearch:
 
 
 def _merit(length: int, nearer_states: int, states: int, lesson: Lesson) -> float:
-    if lesson.enlarging:
-        return length + _WORTH_OF_DOUBLING * log2(max(nearer_states, 1))
     breadth = min(nearer_states / max(lesson.fewest_states, 1), 1)
     return min(length, lesson.aim) + 4 * breadth - states / 300
 

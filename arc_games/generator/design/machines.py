@@ -29,6 +29,12 @@ class MachineLayouts:
         """A machine has no margins to remove."""
         return level
 
+    def tighten(self, level: Json, kinds: list[Kind], route: list[State]) -> Json:
+        """One change seldom frees a machine from a repeated button, so it may make several."""
+        for _ in range(self._random.randint(1, 3)):
+            level = self.change(level, kinds, [], route)
+        return level
+
     def change(self, level: Json, kinds: list[Kind], idle: list[Kind], route: list[State]) -> Json:
         """`idle` are the kinds whose rules do not matter yet on the best solution."""
         random = self._random

@@ -23,7 +23,7 @@ class Tier(NamedTuple):
     hard_rules: bool = False
     # The names of rules that the tier never draws.
     left_out: tuple[str, ...] = ()
-    # What is left of these steps of search, once the levels are found, enlarges the later half.
+    # What is left of these steps of search, once the levels are found, hardens them.
     steps: int = 0
     # Many kinds of thing need room to look different. A tile is at least this many pixels wide,
     # and two sprites differ in this many pixels where their roles allow it.
@@ -36,10 +36,14 @@ TIERS = {
     "medium": Tier((6, 7), 3, 0.2, (6, 12, 22), 1, 2, (3.5, 6)),
     "hard": Tier(
         (7, 8), 6, 0.3, (15, 19, 30), 2, 3, (1.5, 2.2),
-        states=180, resists_greed=True, hard_rules=True, steps=4_000_000,
+        states=180, resists_greed=True, hard_rules=True, steps=3_400_000,
         # A death by spikes comes from a count that is not shown, and is unfair on a long level.
         left_out=("spikes",), least_tile=5, least_difference=8,
     ),
 }  # fmt: skip
-# In a tier that resists greed, no level of the later half is shorter.
+# In a tier that resists greed, no board of the later half is shorter.
 LATER_LENGTH = 25
+# No hardened machine is shorter. One that must be much longer only repeats one button.
+MACHINE_LENGTH = 12
+# The levels before this one, counted from 0, are for learning and are never hardened.
+FIRST_HARDENED = 2
