@@ -74,7 +74,7 @@ def draw_lesson(
     aim, demanding = round(length * eased), later and tier.resists_greed
     shortest = LATER_LENGTH if demanding else aim - aim // 5
     if coupled and rules.family == "machine":
-        aim = shortest = MACHINE_LENGTH
+        aim = shortest = LATER_LENGTH if demanding else MACHINE_LENGTH
     return Lesson(
         rules=wanted,
         shortest=shortest,

@@ -41,9 +41,9 @@ TIERS = {
         left_out=("spikes",), least_tile=5, least_difference=8,
     ),
 }  # fmt: skip
-# In a tier that resists greed, no board of the later half is shorter.
+# In a tier that resists greed, no level of the later half is shorter.
 LATER_LENGTH = 25
-# No hardened machine is shorter. One that must be much longer only repeats one button.
+# Before the later half, a machine may be this short, since length invites a repeated button.
 MACHINE_LENGTH = 12
 # The levels before this one, counted from 0, are for learning and are never hardened.
 FIRST_HARDENED = 2
