@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from worldmodel.perception.background import Background
-from worldmodel.perception.components import Object, objects
+from worldmodel.perception.components import Object, extent, objects
 from worldmodel.perception.moves import Move, MoveFinder
 from worldmodel.perception.parts import Parts, floor_kinds, kind
 
@@ -56,6 +56,9 @@ def differences(
     for was, now in in_place:
         if was in fixed:
             was.paint(held, now.colour)
+    for area in _traded_colours(old, new):
+        held[area] = new[area]
+        fixed |= {item for item in found.touched if _within(item, area)}
     gone, come = ([item for item in side if item not in fixed] for side in (gone, come))
     parts = Parts((held, new), (gone, come), kept, restlessness, background, held != old)
     found.moves = MoveFinder(parts).moves()
@@ -94,14 +97,29 @@ def _surely_recoloured(
     for was, now in in_place:
         # A sprite whose two colours trade places.
         others = by_colours.get((now.colour, was.colour), [])[:_MOST_COMPARED]
-        if any(other.shape != was.shape and _boxes_overlap(was, other) for other in others):
+        if any(other.shape != was.shape and _boxes_overlap(was.box, other.box) for other in others):
             yield was, now
 
 
-def _boxes_overlap(one: Object, other: Object) -> bool:
-    return all(
-        a.start < b.stop and b.start < a.stop for a, b in zip(one.box, other.box, strict=True)
-    )
+def _traded_colours(old: NDArray[Any], new: NDArray[Any]) -> Iterator[Mask]:
+    """Yield each pattern whose two colours trade places, which can look like a shift by one.
+
+    A sprite that does shift also trades colours, but with the floor that lies around it.
+    """
+    pairs = np.where(old != new, np.minimum(old, new) * 16 + np.maximum(old, new).astype(int), 0)
+    for item in objects(pairs):
+        if item.colour and item.size > 4:
+            item.paint(area := np.zeros(old.shape, dtype=bool), True)
+            low, high = area & (old < new), area & (old > new)
+            if low.any() and high.any() and _boxes_overlap(extent(low), extent(high)):
+                around = tuple(slice(max(side.start - 1, 0), side.stop + 1) for side in item.box)
+                ring = old[around][~area[around]]
+                if 4 * np.isin(ring, old[area]).sum() < ring.size:
+                    yield area
+
+
+def _boxes_overlap(one: tuple[slice, slice], other: tuple[slice, slice]) -> bool:
+    return all(a.start < b.stop and b.start < a.stop for a, b in zip(one, other, strict=True))
 
 
 def _hidden(items: list[Object], area: Mask, colours: set[int], floors: set[Any]) -> list[Object]:

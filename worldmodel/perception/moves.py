@@ -7,16 +7,15 @@ short distances come first, so that a sprite moves and its floor stays.
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worldmodel.perception.bitmaps import shifted, union
-from worldmodel.perception.components import extent, turns
-from worldmodel.perception.parts import Part, Parts
+from worldmodel.perception.parts import Motion, Part, Parts
+from worldmodel.perception.turning import turned
 
-_MOST_PLACES, _MOST_SHIFTS, _MOST_ROUNDS, _MOST_TURNED = 48, 150, 24, 12
+_MOST_PLACES, _MOST_SHIFTS, _MOST_ROUNDS = 48, 150, 24
 # Specks match by coincidence, unless one is alone and near, or goes with a larger object.
 _SPECK, _DETAIL, _NEAR = 2, 8, 8
 
@@ -32,13 +31,6 @@ class Move:
     turned: bool = False
 
 
-class _Found(NamedTuple):
-    origin: int
-    cells: int
-    shift: tuple[int, int]
-    turned: bool = False
-
-
 class MoveFinder:
     def __init__(self, parts: Parts) -> None:
         self._parts, self._maps = parts, parts.maps
@@ -49,7 +41,7 @@ class MoveFinder:
             parts.figure(parts.come, parts.bared),
         )
         self._left = self._reached = 0
-        self._found: list[_Found] = []
+        self._found: list[Motion] = []
 
     def moves(self) -> list[Move]:
         options = self._options()
@@ -60,8 +52,8 @@ class MoveFinder:
         self._left = union(found.origin for found in self._found)
         self._reached = union(found.cells for found in self._found)
         self._take_turned()
-        mask = self._maps.mask
-        return [Move(mask(f.origin), mask(f.cells), *f.shift, f.turned) for f in self._found]
+        mask, kept = self._maps.mask, [f for f in self._found if not self._is_floor_of_turn(f)]
+        return [Move(mask(f.origin), mask(f.cells), *f.shift, f.turned) for f in kept]
 
     def _take_shifted(self, options: dict[int, set[Part]]) -> None:
         for _ in range(_MOST_ROUNDS):
@@ -72,9 +64,9 @@ class MoveFinder:
             offset = max(options, key=scores.__getitem__)
             for body in self._bodies(offset, options.pop(offset)):
                 for link, step in self._row(body, offset):
-                    self._take(_Found(link, shifted(link, step), self._maps.vector(step)))
+                    self._take(Motion(link, shifted(link, step), self._maps.vector(step)))
 
-    def _take(self, found: _Found) -> None:
+    def _take(self, found: Motion) -> None:
         self._left, self._reached = self._left | found.origin, self._reached | found.cells
         self._found.append(found)
 
@@ -142,8 +134,14 @@ class MoveFinder:
             if self._is_free(cells, offset) and (cells | shifted(cells, offset)) & parts.changed
         ]
         along = [cells for cells in along if self._is_vacated(cells, offset)]
-        bodies = parts.joined([part.cells for part in self._live(offset, moved)], along)
-        if any(body.bit_count() > _SPECK for body in bodies):
+        live = [part.cells for part in self._live(offset, moved)]
+        bodies = parts.joined(live, along)
+        if sum(map(abs, self._maps.vector(offset))) <= _NEAR:
+            too_small = _SPECK
+        else:
+            # Far apart, there are more places for specks to match by coincidence.
+            too_small = _SPECK + 1 if any(c.bit_count() > _SPECK for c in live) else _DETAIL
+        if any(body.bit_count() > too_small for body in bodies):
             return bodies
         return [body for body in bodies if self._is_lone_speck(body, offset)]
 
@@ -182,7 +180,7 @@ class MoveFinder:
                     return [(link, step) for link in links]
         return [(body, offset)]
 
-    def _without_floor(self, found: _Found) -> _Found:
+    def _without_floor(self, found: Motion) -> Motion:
         """A floor whose pattern repeats at the stride seems to go along, before and behind.
 
         A cell at either end of a move is dropped if that leaves no changed cell unexplained.
@@ -201,9 +199,9 @@ class MoveFinder:
                 break
             body = rest & ~ahead
         origin = found.origin & body
-        return _Found(origin, shifted(origin, offset), found.shift)
+        return Motion(origin, shifted(origin, offset), found.shift)
 
-    def _is_fragment(self, found: _Found) -> bool:
+    def _is_fragment(self, found: Motion) -> bool:
         """Whether it is a detail, such as an eye, of something that changed in another way."""
         others = [other[:2] for other in self._found if other.shift != found.shift]
         together = [other[:2] for other in self._found if other.shift == found.shift]
@@ -216,24 +214,18 @@ class MoveFinder:
         detail = found.cells.bit_count() <= _DETAIL
         return min(shares) >= 0.4 or (detail and max(shares) >= 0.4)
 
-    def _take_turned(self, unless: int = 0) -> None:
-        """Objects that are a rotation or a mirror image of what they were."""
-        sides = zip(self._figures, (self._left, self._reached), self._parts.frames, strict=True)
-        before, after = (self._pictures(*side) for side in sides)
-        for origin, corner, picture in before:
-            views = {(view.shape, view.tobytes()) for view in turns(picture)}
-            same = [now for now in after if np.array_equal(now[2], picture)]
-            fits = [now for now in after if (now[2].shape, now[2].tobytes()) in views]
-            if fits and not same and origin & ~unless:
-                now = min(fits, key=lambda now: abs(now[1] - corner).sum())
-                after = [other for other in after if other is not now]
-                self._take(_Found(origin, now[0], tuple((now[1] - corner).tolist()), turned=True))
+    def _is_floor_of_turn(self, found: Motion) -> bool:
+        """Where a sprite turns as it moves, a patch of floor can seem to move the other way."""
+        return found.cells.bit_count() <= _DETAIL and any(
+            other.turned
+            and other is not found
+            and found.origin & other.cells
+            and found.cells & other.origin
+            for other in self._found
+        )
 
-    def _pictures(self, figure: list[int], taken: int, frame: NDArray[Any]) -> list[Any]:
-        bodies = self._parts.joined([cells for cells in figure if not cells & taken], [])
-        pictures = []
-        for body in [body for body in bodies if body.bit_count() > 2 * _SPECK][:_MOST_TURNED]:
-            box = extent(mask := self._maps.mask(body))
-            corner = np.array([box[1].start, box[0].start])
-            pictures.append((body, corner, np.where(mask, frame, -1)[box]))
-        return pictures
+    def _take_turned(self, unless: int = 0) -> None:
+        sides = zip(self._figures, (self._left, self._reached), strict=True)
+        old, new = ([cells for cells in figure if not cells & taken] for figure, taken in sides)
+        for found in turned(self._parts, old, new, unless):
+            self._take(found)

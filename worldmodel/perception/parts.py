@@ -23,6 +23,15 @@ class Part(NamedTuple):
     common: bool
 
 
+class Motion(NamedTuple):
+    """A move, with the cells that it left and reached as bitmaps."""
+
+    origin: int
+    cells: int
+    shift: tuple[int, int]
+    turned: bool = False
+
+
 class Parts:
     """`gone` and `come` are the parts found only in the old frame, and only in the new one."""
 
