@@ -8,7 +8,7 @@ from events.actions import Action
 from events.values import QueueStop
 
 Gate = Literal["certified", "checked", "open", "none"]
-MOST_PROBED = 6
+MOST_PROBED, MOST_REPEATED = 6, 3
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,12 @@ def may_queue(gate: Gate, loaded: bool, certified: bool, expectations: bool) -> 
 
 
 def may_probe(actions: Sequence[Action]) -> bool:
-    """A probe needs no world model. It repeats no action, so that it cannot stand in for a plan."""
-    return len(set(actions)) == len(actions) <= MOST_PROBED
+    """A probe needs no world model. It tries each action once, or one action a few times.
+
+    Neither can stand in for a plan.
+    """
+    kinds = len(set(actions))
+    return kinds == len(actions) <= MOST_PROBED or (kinds == 1 and len(actions) <= MOST_REPEATED)
 
 
 def stop_after(step: Findings, gate: Gate, stop_on_miss: bool) -> QueueStop | None:

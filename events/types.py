@@ -158,7 +158,7 @@ class ActionsCommitted(Value):
     """The player has queued these actions. `held_back` are kept for a later commit.
 
     A `searched` plan is stopped once it no longer reaches `goal`, or the level's own goal if None.
-    A `probe` is a few different actions that are played to see what they do, with no prediction.
+    A `probe` is a few actions that are played to see what they do, with no prediction.
     `preface` and `warnings` are text that goes into the commit's answer.
     """
 

@@ -7,8 +7,8 @@ from string import Template
 from events.values import Policy
 
 _GATES = {
-    "certified": "One action is always allowed, and so is a `probe` of up to 6 different actions. "
-    "Other queues, and search, need a certified model.",
+    "certified": "One action is always allowed, and so is a `probe` of up to 6 different actions, "
+    "or of one action 3 times. Other queues, and search, need a certified model.",
     "checked": "The model is optional. One action is always allowed; a longer queue needs a model "
     "that loads, certified or not, or your own expectations (`expect`) for each step.",
 }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from arc_agent.text.code import code_error, printed
 from arc_agent.text.steps import miss
-from events.backtests import Backtest, Mismatch
+from events.backtests import Backtest
 from events.episode import Episode
 from worldmodel.backtest import MIN_CLAIMED
 
@@ -12,15 +12,17 @@ _LOOKS_TOLD = 6
 
 
 def backtest(
-    episode: Episode, report: Backtest, misses: int = 4, seen: Sequence[Mismatch] = ()
+    episode: Episode, report: Backtest, misses: int = 4, earlier: Backtest | None = None
 ) -> str:
-    """The misses that were `seen` before are told without their crops."""
+    """The crops and the new looks that were told with an `earlier` backtest are left out."""
+    seen = earlier.mismatches[:misses] if earlier else ()
+    looks = [look for look in report.new_looks if not earlier or look not in earlier.new_looks]
     lines = [_verdict(report)]
     if report.loaded:
         shown = [m for m in report.mismatches if 0 < m.step <= episode.steps][:misses]
         lines += [f"Wrong steps: {ranges(report.wrong)}."] if report.wrong else []
         lines += [miss(episode, mismatch, mismatch not in seen) for mismatch in shown]
-        lines += [new_looks(report.new_looks)] if report.new_looks else []
+        lines += [new_looks(looks)] if looks else []
     if report.unknowns:
         left = f"{report.survivors} combination{'s' * (report.survivors != 1)} left"
         lines.append(f"Unknowns, {left}: {unknowns(report.unknowns)}")

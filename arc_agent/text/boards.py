@@ -42,12 +42,12 @@ def changed_letters(before: Reading, after: Reading) -> dict[Cell, str]:
     return changed
 
 
-def letter_changes(changed: dict[Cell, str]) -> str:
+def letter_changes(changed: dict[Cell, str], heading: str) -> str:
     places: dict[str, list[Cell]] = {}
     for cell, change in changed.items():
         places.setdefault(change, []).append(cell)
     told = (f"{change} at {_some(cells)}" for change, cells in places.items())
-    return f"On the board: {'; '.join(told)}." if places else ""
+    return f"{heading}: {'; '.join(told)}." if places else ""
 
 
 def bar_readings(bars: Bars) -> str:

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from arc_agent.context import EpisodeContext
-from arc_agent.gate import MOST_PROBED, may_probe, may_queue
+from arc_agent.gate import MOST_PROBED, MOST_REPEATED, may_probe, may_queue
+from arc_agent.readers import reader_at
 from arc_agent.tools import previews
 from arc_agent.tools.definition import Arguments, Positive, Text, ToolError, ToolResult, tool
 from arc_agent.tools.plans import reaches_goal
@@ -14,10 +15,12 @@ from events.actions import CLICK_ID, RESET, Action, parse_action
 from events.episode import Episode
 from events.types import ActionsCommitted
 from events.values import Coordinate, Expectation
+from worldmodel.board import Cell
 
 MAX_QUEUE = 1000
 # The toolkit calls the actions ACTION1 to ACTION7.
 _NAMED = re.compile("^ACTION(?=[1-7])", re.IGNORECASE)
+_CELL_CLICK = re.compile(r"6:\[([0-9]+),([0-9]+)\]")
 Written = Annotated[str, Field(max_length=40, coerce_numbers_to_str=True)]
 
 
@@ -46,7 +49,8 @@ class CommitActions(Arguments):
     actions: Annotated[list[Written], BeforeValidator(_as_written)] = Field(
         [],
         max_length=MAX_QUEUE,
-        description='"1" is a key, "6:25,9" a click at x=25 y=9, "4*10" a repeat, "0" RESET.',
+        description='"1" is a key, "6:25,9" a click at x=25 y=9, "6:[3,1]" a click on a cell, '
+        '"4*10" a repeat, "0" RESET.',
     )
     plan: str | None = Field(
         None,
@@ -73,13 +77,16 @@ async def commit_actions(
     if (arguments.plan is None) == (not arguments.actions):
         raise ToolError('give either actions, such as ["1", "6:25,9"], or plan')
     draft = (
-        _listed(arguments.actions)
+        _listed(episode, arguments.actions)
         if arguments.plan is None
         else stored_plan(episode, arguments.plan)
     )
     if arguments.probe:
         if arguments.expect or not may_probe(draft.actions):
-            raise ToolError(f"a probe has at most {MOST_PROBED} different actions, and no `expect`")
+            raise ToolError(
+                f"a probe has at most {MOST_PROBED} different actions, or one action "
+                f"{MOST_REPEATED} times, and no `expect`"
+            )
         draft = draft.model_copy(update={"probe": True})
     actions = draft.actions[: arguments.first]
     if any(expected.after > len(actions) for expected in arguments.expect):
@@ -125,7 +132,14 @@ def _check_legality(episode: Episode, actions: tuple[Action, ...]) -> None:
         raise ToolError(reason)
 
 
-def _listed(texts: list[str]) -> ActionsCommitted:
+def _click_on_cell(episode: Episode, column: int, row: int) -> Action:
+    reader, cell = reader_at(episode, episode.steps), Cell(column, row)
+    if cell not in reader.reading:
+        raise ToolError(f"the board has no cell {cell}")
+    return Action(*reader.board().click(cell))
+
+
+def _listed(episode: Episode, texts: list[str]) -> ActionsCommitted:
     actions: list[Action] = []
     for text in texts:
         written, star, times = text.replace(" ", "").partition("*")
@@ -133,12 +147,17 @@ def _listed(texts: list[str]) -> ActionsCommitted:
             raise ToolError(f'{text!r}: write a repeat as "4*10"')
         if len(actions) + int(times or 1) > MAX_QUEUE:
             raise ToolError(f"a commit holds at most {MAX_QUEUE} actions")
-        try:
-            action = RESET if written.upper() == "RESET" else parse_action(_NAMED.sub("", written))
-        except ValueError as error:
-            raise ToolError(str(error)) from None
-        actions += [action] * int(times or 1)
+        actions += [_action(episode, _NAMED.sub("", written))] * int(times or 1)
     return ActionsCommitted(actions=tuple(actions))
+
+
+def _action(episode: Episode, written: str) -> Action:
+    if cell := _CELL_CLICK.fullmatch(written):
+        return _click_on_cell(episode, *map(int, cell.groups()))
+    try:
+        return RESET if written.upper() == "RESET" else parse_action(written)
+    except ValueError as error:
+        raise ToolError(str(error)) from None
 
 
 def stored_plan(episode: Episode, name: str) -> ActionsCommitted:

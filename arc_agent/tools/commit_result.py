@@ -24,6 +24,8 @@ from worldmodel.board.tiles import Reading
 _STEPS_TOLD, _STEP_CHARACTERS, _BAR_NEWS_TOLD = 80, 6000, 12
 # A change of more pixels than this, or of more letters, comes with the whole board.
 _MANY_PIXELS, _MANY_LETTERS = 800, 30
+# A board of tiles this large has at most 16 rows, so it is cheap to show after a queue or a miss.
+_LARGE_TILE = 4
 _WHY_STOPPED = {
     "miss": "a misprediction",
     "level": "the level was cleared",
@@ -192,10 +194,16 @@ def _ending(episode: Episode, numbers: range, letters_before: Reading) -> tuple[
     if episode.level_began_at_step >= numbers[0]:
         frame = steps.present_frame(episode)
         return [status, steps.new_colours(episode), boards.board(reader), frame], True
-    lines = [steps.net_change(episode, numbers[0] - 1)] if len(numbers) > 1 else []
     letters = boards.changed_letters(letters_before, reader.reading)
+    # On large tiles the letters tell the net change better than the pixels do.
+    by_letters = bool(letters) and reader.lattice.size >= _LARGE_TILE
+    is_queue = len(numbers) > 1
+    lines = [steps.net_change(episode, numbers[0] - 1)] if is_queue and not by_letters else []
     pixels = episode.grid_at(numbers[0] - 1) != episode.grid_at(episode.steps)
     if len(letters) > _MANY_LETTERS or np.count_nonzero(pixels) > _MANY_PIXELS:
         return [*lines, boards.board(reader, numbers[0]), status], True
-    lines += [boards.letter_changes(letters), *boards.new_letters(reader, numbers[0])]
-    return [*lines, status], False
+    head = f"Net change since #{numbers[0] - 1}" if is_queue and by_letters else "On the board"
+    lines.append(boards.letter_changes(letters, head))
+    if by_letters and (is_queue or episode.verdicts[numbers[-1]].missed):
+        lines.append(repr(reader.board()))
+    return [*lines, *boards.new_letters(reader, numbers[0]), status], False

@@ -70,7 +70,7 @@ def _no_ops(preview: Preview) -> str:
     if not preview.no_ops:
         return ""
     moves = f"move{'s' * (len(preview.no_ops) > 1)} {backtests.ranges(preview.no_ops)}"
-    return f"The model predicts no effect for {moves} of the plan."
+    return f"The model predicts no visible effect for {moves} of the plan."
 
 
 def _shorter(episode: Episode, preview: Preview, result: Search) -> tuple[Action, ...]:

@@ -42,8 +42,7 @@ async def write_code(
     )
     revision, report = episode.revision + is_edit, await context.sandboxes.backtest(draft=source)
     saved = f"Revision {revision} saved. " if is_edit else ""
-    seen = episode.backtest.mismatches[:_MISSES_TOLD] if episode.backtest else ()
-    lines = [saved + backtests.backtest(episode, report, _MISSES_TOLD, seen)]
+    lines = [saved + backtests.backtest(episode, report, _MISSES_TOLD, episode.backtest)]
     if report.loaded and (tiles := report.tiles or ()) != tiles_of(episode):
         reader = await asyncio.to_thread(reader_at, episode, episode.steps, tiles)
         lines.append(f"The letters have changed. {boards.board(reader)}")

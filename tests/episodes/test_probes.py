@@ -1,4 +1,4 @@
-"""A probe tries a few different actions without a world model, and cannot replace a plan."""
+"""A probe tries a few actions without a world model, and cannot replace a plan."""
 
 import pytest
 
@@ -28,7 +28,12 @@ def test_a_wrong_model_does_not_stop_a_probe_and_loses_its_certificate(script, t
     assert not arc_schema.dataframes(tmp_path / "run").steps[["checked", "missed"]].any(axis=None)
 
 
-@pytest.mark.parametrize("actions", [["1", "2", "1"], ["1*2"], [f"6:{x},1" for x in range(7)]])
-def test_a_probe_that_repeats_an_action_or_is_long_is_refused(script, actions):
+def test_a_probe_may_try_one_action_three_times(script):
+    episode, (answer,) = script(commit("1*3", probe=True))
+    assert episode.steps == 3 and not answer.is_error
+
+
+@pytest.mark.parametrize("actions", [["1", "2", "1"], ["1*4"], [f"6:{x},1" for x in range(7)]])
+def test_a_probe_that_could_be_a_plan_is_refused(script, actions):
     episode, (answer,) = script(commit(*actions, probe=True))
     assert episode.steps == 0 and "at most 6 different actions" in answer.text

@@ -9,6 +9,7 @@ import pytest
 
 from arc_agent.prompts.briefing import briefing
 from arc_agent.prompts.system import system_prompt
+from arc_agent.readers import reader_at
 from arc_agent.tools.commit_result import commit_result
 from arc_agent.tools.read_history import ReadHistory, history_text
 from arc_agent.tools.registry import specifications
@@ -55,13 +56,25 @@ def test_one_call_writes_tests_searches_and_plays_and_a_new_look_does_not_stop_i
 def test_the_prompts_own_model_plans_and_its_plan_leaves_the_ids_of_searches_alone(script):
     episode, answers = script(code(WALK), search(), commit_plan("q1", first=5), commit_plan("rest"))
     assert "Plan q1: 27 actions, shortest" in answers[0].text and "Plan p1:" in answers[1].text
-    assert answers[2].text.splitlines()[-3:] == [
-        "Net change since #0: 5×5 object (colour 0+9) moved right 5, down 10 to (17,20)",
-        "On the board: C→B at [2,2]; B→C at [3,4].",
+    board = repr(reader_at(episode, 5).board())
+    assert answers[2].text.endswith(
+        f"Net change since #0: C→B at [2,2]; B→C at [3,4].\n{board}\n"
         "Step 5. Level 1 of 4, actions on it: 5. Legal actions: 1, 2, 3, 4. "
-        "About 35 actions left on the bar at (2,61), which shows 35/40.",
-    ]
+        "About 35 actions left on the bar at (2,61), which shows 35/40."
+    )
     assert episode.level == 1
+
+
+def test_a_new_look_is_told_by_one_backtest_only(script):
+    _, answers = script(*[code_and_play(PUSH)] * 2, code(PUSH), code(PUSH), game="push")
+    assert ["Learned as" in answer.text for answer in answers[2:]] == [True, False]
+
+
+def test_a_click_can_name_a_cell_of_the_board(script):
+    episode, (_, refused) = script(commit("6:[3, 4]"), commit("6:[99,0]"), game="flip")
+    board = reader_at(episode, 0).board()
+    assert episode.steps == 1 and board.cell(episode.timeline[1].action) == (3, 4)
+    assert "the board has no cell [99,0]" in refused.text
 
 
 @pytest.mark.parametrize(
@@ -92,7 +105,7 @@ def test_a_dry_run_warns_of_a_typed_or_stored_plan_and_sends_nothing(script):
     )
     assert answers[0].text.endswith("no model can play them.")
     for text, name in ((answers[2].text, "q2"), (answers[4].text, "q3")):
-        assert "clears the level at move 30" in text and "no effect for move 1 of" in text
+        assert "clears the level at move 30" in text and "no visible effect for move 1 of" in text
         assert f"Plan {name} does the same in 27 actions" in text and "Untested: move 1" in text
     assert (episode.steps, episode.level) == (27, 1)
 
@@ -100,7 +113,7 @@ def test_a_dry_run_warns_of_a_typed_or_stored_plan_and_sends_nothing(script):
 def test_a_wasteful_commit_is_played_and_told_of_its_waste_though_its_state_counts_fuel(script):
     episode, answers = script(code(exact_model("maze")), commit("4", "4"), commit("1", "1", "2"))
     assert "dry_run" not in answers[1].text
-    assert "no effect for moves 1-2 of the plan" in answers[2].text and episode.steps == 5
+    assert "no visible effect for moves 1-2 of the plan" in answers[2].text and episode.steps == 5
 
 
 def test_an_experiment_is_offered_when_rivals_are_declared_and_on_a_new_level(script):
