@@ -249,3 +249,23 @@ def test_a_plan_tells_where_it_first_touches_a_letter_that_history_never_touched
         "letter": "E",
         "cell": [4, 4],
     }
+
+
+def tile(text):
+    return np.array([[int(digit) for digit in row] for row in text.split()], np.int8)
+
+
+def test_a_sprite_that_steps_onto_a_thin_mark_keeps_its_own_letter():
+    looks = Looks()
+    floor, mark, hero = (looks.add(tile(t)) for t in ("111 111 111", "717 111 717", "191 999 191"))
+    looks.floors[hero.letter] = Counter(floor.letter)
+    both = looks.add_tile(tile("797 999 797"), [mark, hero, floor], [mark, hero], {hero.letter})
+    assert (both.letter, both.floor) == (hero.letter, mark.letter)
+
+
+def test_a_thin_mark_on_a_patterned_floor_is_not_taken_for_that_floor():
+    looks, pictures = Looks(), ("111 121 111", "777 777 777", "131 333 131", "191 999 191")
+    floor, gate, other, hero = (looks.add(tile(text)) for text in pictures)
+    looks.floors[hero.letter] = Counter(floor.letter)
+    opened = looks.add_tile(tile("717 121 717"), [gate, floor, other], [], {hero.letter})
+    assert opened.letter != floor.letter

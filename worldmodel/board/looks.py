@@ -92,7 +92,11 @@ class Looks:
         # A thing that moves is taken for a floor only if no other fits, and only under a move.
         still = [look for look in floors if look.letter not in self.floors]
         floors = [*still, *(look for look in floors if look not in still)]
+        # Where two things meet, the one that is known to move is on top.
+        arriving = sorted(arriving, key=lambda look: look.letter not in self.floors)
         sprites = [*arriving, *(look for look in alike if look.letter in turning), *alike]
+        usual_floors = {seen.most_common(1)[0][0] for seen in self.floors.values() if seen}
+        sprites = [look for look in sprites if look.letter not in usual_floors]
         # A tile of one colour has nothing for a floor to show through.
         for sprite in (look for look in sprites if np.ptp(look.pixels)):
             moving = sprite in arriving or (bool(arriving) and sprite.letter in turning)
