@@ -80,6 +80,8 @@ class Search(Value):
     # The state that came nearest to a goal, and the conditions of the goal that fail in it.
     nearest: str = ""
     unmet: tuple[str, ...] = ()
+    # Where the space was exhausted: the length of a plan from the level's start, or 0 for none.
+    after_reset: int | None = None
     errors: tuple[CodeError, ...] = ()
     rivals: tuple[Rival, ...] = ()
     shared_plan: tuple[ActionField, ...] = ()

@@ -206,7 +206,7 @@ class Backtester:
         for rival in self.survivors:
             rival.error = None
             try:
-                rival.state = rival.model.ground(grid.copy(), level)
+                rival.state = rival.first_state = rival.model.ground(grid.copy(), level)
             except BaseException as error:
                 self._break(rival, error)
         self._report_new_error()

@@ -21,6 +21,8 @@ class Rival:
     per_level: Values
     learned: Learned = field(default_factory=dict)
     state: State = None
+    # The state at the level's start, or after the last RESET.
+    first_state: State = None
     error: Json | None = None
     claimed: int = 0
     earlier_levels: dict[int, Values] = field(default_factory=dict)

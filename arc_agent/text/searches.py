@@ -91,15 +91,26 @@ def _fit(report: Search) -> list[str]:
 
 def _no_plan(report: Search) -> str:
     if report.outcome == "exhausted":
-        return (
-            f"No plan: no reachable state is a goal (depth {report.depth}). Doubt is_goal, the "
-            "candidate actions, the key and the parse."
-        )
+        head = f"No plan: no reachable state is a goal (depth {report.depth})."
+        return " ".join([head, *_ways_out(report)])
     return (
         f"No plan yet, stopped by: {report.stopped}, with states left to try.{_bound(report)} "
         f"Frontier {report.frontier:,}, step() takes {report.step_microseconds:g} µs."
         f"{_going_on(report)} A subgoal, a heuristic, a coarser key or fewer actions may help."
     )
+
+
+def _ways_out(report: Search) -> list[str]:
+    told = [
+        f"With {rival.values} there is a plan of {rival.plan_length} actions: put those values "
+        "first to play it."
+        for rival in report.rivals
+    ]
+    if length := report.after_reset:
+        return [*told, f"This may be a dead end: after RESET there is a plan of {length} actions."]
+    if report.after_reset == 0:
+        told.append("There is none from the level's start either, so the model is wrong.")
+    return [*told, "Doubt is_goal, the candidate actions, the key and the parse."]
 
 
 def _explanation(report: Search) -> list[str]:

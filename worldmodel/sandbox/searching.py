@@ -15,6 +15,7 @@ from worldmodel.sandbox.forks import FORK_BYTES
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
 from worldmodel.search.coverage import Coverage
+from worldmodel.search.dead_ends import ways_out
 from worldmodel.search.experiment import find_experiment
 from worldmodel.search.planning import PlanSearch
 from worldmodel.search.problem import Budget
@@ -65,6 +66,10 @@ class Searcher:
             report |= self._warnings(request, report, budget)
         elif self._coverage:
             report["never_ran"] = self._coverage.never_ran()
+        if report["outcome"] == "exhausted" and not request["goal"]:
+            self.close_coverage()
+            workspace.allow(request["seconds"] + request["step_seconds"], "the search")
+            report |= ways_out(workspace.backtester.believed(), workspace.history, budget)
         if search.can_go_on:
             report |= {"can_go_on": True, "kept_bytes": search.memory + FORK_BYTES}
         return report | {"certified": workspace.backtester.certified, "continued": continued}
