@@ -35,6 +35,9 @@ def no_settings_from_outside(monkeypatch, tmp_path):
         if name.startswith(("ARC_", "ANTHROPIC_", "OPENAI_", "OPERATION_MODE", "ENVIRONMENTS_")):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+    # No test server uses TLS, and each SDK client would otherwise load every root certificate.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
 
 
 class LastingForkServer(ForkServer):

@@ -4,6 +4,7 @@ A description is a map of tiles and a picture of each kind of tile. Both are pai
 corners, which are the cells that their left and upper neighbours do not predict.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,13 @@ _MOST_DIFFERENT = 0.45
 
 def best_lattice(grid: Grid, earlier: Lattice | None = None, size: int | None = None) -> Lattice:
     """`PIXELS` if the frame is on no grid. Levels tend to keep the size of an `earlier` one."""
+    return _best_lattice(grid.astype(np.int8).tobytes(), earlier.size if earlier else 0, size)
+
+
+# Every revision of a world model reads each level's first frame again.
+@lru_cache(maxsize=256)
+def _best_lattice(cells: bytes, kept: int, size: int | None) -> Lattice:
+    grid = np.frombuffer(cells, np.int8).reshape(SIDE, SIDE)
     # The outermost cells often hold a bar, which is on no lattice.
     inner = grid[1:-1, 1:-1]
     if size:
@@ -36,7 +44,6 @@ def best_lattice(grid: Grid, earlier: Lattice | None = None, size: int | None = 
     corners = int(_corners(inner).sum())
     options = [(float(_map_bits(corners, inner.size, len(np.unique(inner)))), PIXELS)]
     options += [_best_of_size(inner, size) for size in _SIZES]
-    kept = earlier.size if earlier else 0
     (as_sprites, _), *tiled = (
         (bits * (_SAME_AS_BEFORE if lattice.size == kept else 1), lattice)
         for bits, lattice in options
