@@ -1,4 +1,4 @@
-"""Every first attempt in some runs, as the table of docs/results.md.
+"""Every first attempt in some runs, as the table of public games in docs/results.md.
 
 python -m benchmarks.results RUN...
 """
