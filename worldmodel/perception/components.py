@@ -77,7 +77,8 @@ def objects(grid: ArrayLike, ignore: int | None = None) -> list[Object]:
     groups: dict[int, list[Run]] = {}
     lengths = np.diff(starts, append=cells.size).tolist()
     for run, start in enumerate(starts.tolist()):
-        groups.setdefault(leader(run), []).append((*divmod(start, width), lengths[run]))
+        row, column = divmod(start, width)
+        groups.setdefault(leader(run), []).append((row, column, lengths[run]))
     colours = cells.ravel()[starts].tolist()
     return [
         _object(int(colours[run]), runs) for run, runs in groups.items() if colours[run] != ignore

@@ -29,7 +29,8 @@ class Recall:
         edges, change = self._graph.edges, source.hash ^ target.hash
         before, after = self._grids[source.number], self._grids[target.number]
         cell = int((before != after).argmax())
-        self._changes.set(edges["exact"][edge], change=change, cell=cell, colour=before[cell])
+        colour = int(before[cell])
+        self._changes.set(edges["exact"][edge], change=change, cell=cell, colour=colour)
         origin, arrival = self._graph.pose_id(source.pose), self._graph.pose_id(target.pose)
         action = self._graph.actions[edge]
         if action.x is None and source.movers and origin != arrival:
@@ -50,4 +51,5 @@ class Recall:
         change = np.where(repeats, change, np.where((origin != 0) & (aim != 0), origin ^ aim, 0))
         expected, order = hashes[source] ^ change, hashes.argsort()
         found = order[np.searchsorted(hashes[order], expected).clip(max=len(order) - 1)]
-        return np.where((change != 0) & (hashes[found] == expected), found, UNKNOWN)
+        nodes: Ids = np.where((change != 0) & (hashes[found] == expected), found, UNKNOWN)
+        return nodes

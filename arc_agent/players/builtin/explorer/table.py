@@ -23,7 +23,8 @@ class Table:
         return self._columns[name][: self._length]
 
     def get(self, name: str, rows: Ids) -> NDArray[Any]:
-        return self._columns[name].take(rows, mode="clip")
+        values: NDArray[Any] = self._columns[name].take(rows, mode="clip")
+        return values
 
     def set(self, row: int, **values: float) -> None:
         # The last row stays empty: it is what `get` finds for any row beyond.
