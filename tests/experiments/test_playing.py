@@ -160,6 +160,8 @@ def test_external_players_play_each_run_and_the_experiment_can_be_stopped():
         tool("control/1", "commit_actions", actions=["4", "4"])
         tool("control/1", "give_up", reason="enough")
         until(lambda: not is_live(Path("out/control/1")))
+        # The driver polls for progress, so a live phase can trail the answer to a tool call.
+        until(lambda: arc_schema.status("out").episodes[0].phase == "deliberating")
         assert [(e.run, e.actions, e.phase) for e in arc_schema.status("out").episodes] == [
             ("full/1", 0, "deliberating"),
             ("control/1", 2, "limit"),
