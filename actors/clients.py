@@ -8,10 +8,10 @@ from actors.actor import Address, Message
 from arc_common.errors import ActorLost
 from arc_common.user_code import UserCodeFailed
 from arc_common.workers.pool import ProcessFailed
+from arc_games.arc.service.gateway import ServiceRequest
+from arc_games.arc.service.http import HttpResponse
 from arc_games.catalogue import GameSource
 from arc_games.local import GameHistory
-from arc_games.service.gateway import ServiceRequest
-from arc_games.service.http import HttpResponse
 from configs.schema import Limits
 from events.actions import Action
 from events.backtests import Backtest, Check

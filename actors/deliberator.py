@@ -14,7 +14,7 @@ from arc_agent.inbox import ExternalAnswer, ExternalCall, unavailable
 from arc_agent.loop import STOPPED, EpisodeRunner
 from arc_agent.progress import Progress
 from arc_agent.services import GameConnection
-from arc_games.service.remote_game import RemoteGame
+from arc_games.arc.service.remote_game import RemoteGame
 from events.episode import Episode
 from events.journal import Journal
 from events.types import ToolAnswered

@@ -9,8 +9,8 @@ from actors.actor import Actor, Message
 from actors.clients import RecorderClient
 from arc_common.user_code import UserCodeFailed
 from arc_common.workers.pool import WorkerPool, memory_limit
-from arc_games.service.card import close_card, open_card, refresh_card
-from arc_games.service.gateway import HttpGateway
+from arc_games.arc.service.card import close_card, open_card, refresh_card
+from arc_games.arc.service.gateway import HttpGateway
 from events.run import Run
 from events.types import RUN_STREAM
 

@@ -10,10 +10,10 @@ from arc_agent.inbox import ExternalAnswer
 from arc_agent.players.protocol import Player
 from arc_agent.progress import Progress
 from arc_common.user_code import UserCodeFailed
+from arc_games.arc.service.gateway import ServiceRequest
+from arc_games.arc.service.http import HttpResponse
 from arc_games.catalogue import GameSource
 from arc_games.local import GameHistory
-from arc_games.service.gateway import ServiceRequest
-from arc_games.service.http import HttpResponse
 from configs.schema import Config
 from events.actions import Action
 from events.backtests import Backtest, Check

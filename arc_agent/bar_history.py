@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from arc_agent.readers import last_frame
 from events.episode import Episode
-from worldmodel.bars import Bar, Bars
+from worldmodel.board.bars import Bar, Bars
 
 
 @dataclass(frozen=True, slots=True)

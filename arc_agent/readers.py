@@ -6,7 +6,7 @@ from events.episode import Episode
 from events.types import FrameObserved, Step
 from worldmodel.board import BoardReader
 from worldmodel.board.reader import Tiles
-from worldmodel.contract import Action, DecodedStep
+from worldmodel.contract import DecodedStep
 
 # By the id of the episode. An entry goes when its episode does.
 _readers: dict[int, BoardReader] = {}
@@ -32,4 +32,4 @@ def reader_at(episode: Episode, number: int, tiles: Tiles | None = None) -> Boar
 
 def last_frame(step: Step) -> DecodedStep:
     grid = step.grid if isinstance(step, FrameObserved) else None
-    return DecodedStep(Action(*step.action), grid, step.level, dead=step.state == "GAME_OVER")
+    return DecodedStep(step.action, grid, step.level, dead=step.state == "GAME_OVER")

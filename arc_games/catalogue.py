@@ -16,7 +16,7 @@ from arc_games.protocols import Environment
 from events.run import begins_with
 from events.values import GameInfo
 
-BUNDLED = Path(__file__).parent / "bundled"
+BUNDLED = Path(__file__).parent / "arc" / "bundled"
 # An id names a stream, a folder and a page.
 GameId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
 

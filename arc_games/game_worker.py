@@ -1,6 +1,6 @@
 """Plays local games inside a worker process."""
 
-from arc_games import toolkit  # noqa: F401  Loaded once here, it is shared by all forks.
+from arc_games.arc import toolkit  # noqa: F401  Loaded once here, it is shared by all forks.
 from arc_games.local import GameHistory, LocalGame
 from events.types import ActionRefused, ActionRequested, FrameObserved
 

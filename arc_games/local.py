@@ -58,7 +58,7 @@ def _start(source: GameSource) -> Game:
         game: Game = load_plugin(source.plugin).start(source.info.game_id)
         return game
     # The engine is slow to import, and plug-ins and most commands do without it.
-    from arc_games.toolkit import ToolkitGame
+    from arc_games.arc.toolkit import ToolkitGame
 
     return ToolkitGame(source)
 

@@ -12,15 +12,18 @@ if TYPE_CHECKING:
     from arc_agent.progress import Progress
     from arc_agent.tools.user_tools import tool
     from arc_common.errors import BadInput, Fault
+    from arc_games.generator.generating import generate
     from arc_games.protocols import Environment, Game, Observation, Refusal
-    from arc_schema.comparing.comparison import compare
-    from arc_schema.data_tables import Tables, dataframes
-    from arc_schema.experimenting import experiment, experiment_async, preview_experiment
-    from arc_schema.experiments.preview import Preview
-    from arc_schema.exporting import export
-    from arc_schema.generating import generate
-    from arc_schema.importing import import_files
-    from arc_schema.playing import (
+    from arc_schema.analysis.world_models import backtest, plan
+    from arc_schema.control.steering import Status, add, retry, status, stop, swap
+    from arc_schema.formats.exporting import export
+    from arc_schema.formats.importing import import_files
+    from arc_schema.reports.comparison import compare
+    from arc_schema.reports.data_tables import Tables, dataframes
+    from arc_schema.reports.scores import score
+    from arc_schema.runs.experimenting import experiment, experiment_async, preview_experiment
+    from arc_schema.runs.experiments.preview import Preview
+    from arc_schema.runs.playing import (
         fork,
         fork_async,
         games,
@@ -30,11 +33,8 @@ if TYPE_CHECKING:
         run,
         run_async,
     )
-    from arc_schema.replaying import Replay
-    from arc_schema.scores import score
-    from arc_schema.steering import Status, add, retry, status, stop, swap
+    from arc_schema.runs.replaying import Replay
     from arc_schema.viewer.static import write_static
-    from arc_schema.world_models import backtest, plan
     from configs.loading import load_config
     from configs.schema import Config
     from events.actions import Action
@@ -52,21 +52,21 @@ _HOMES = {
     "arc_agent.progress": ("Progress",),
     "arc_agent.tools.user_tools": ("tool",),
     "arc_games.protocols": ("Environment", "Game", "Observation", "Refusal"),
-    "arc_schema.replaying": ("Replay",),
-    "arc_schema.comparing.comparison": ("compare",),
-    "arc_schema.data_tables": ("Tables", "dataframes"),
-    "arc_schema.experimenting": ("experiment", "experiment_async", "preview_experiment"),
-    "arc_schema.experiments.preview": ("Preview",),
-    "arc_schema.exporting": ("export",),
-    "arc_schema.generating": ("generate",),
-    "arc_schema.importing": ("import_files",),
-    "arc_schema.playing": (
+    "arc_schema.runs.replaying": ("Replay",),
+    "arc_schema.reports.comparison": ("compare",),
+    "arc_schema.reports.data_tables": ("Tables", "dataframes"),
+    "arc_schema.runs.experimenting": ("experiment", "experiment_async", "preview_experiment"),
+    "arc_schema.runs.experiments.preview": ("Preview",),
+    "arc_schema.formats.exporting": ("export",),
+    "arc_games.generator.generating": ("generate",),
+    "arc_schema.formats.importing": ("import_files",),
+    "arc_schema.runs.playing": (
         *("fork", "games", "replay", "resume", "run"),
         *("fork_async", "resume_async", "run_async"),
     ),
-    "arc_schema.scores": ("score",),
-    "arc_schema.steering": ("Status", "add", "retry", "status", "stop", "swap"),
-    "arc_schema.world_models": ("backtest", "plan"),
+    "arc_schema.reports.scores": ("score",),
+    "arc_schema.control.steering": ("Status", "add", "retry", "status", "stop", "swap"),
+    "arc_schema.analysis.world_models": ("backtest", "plan"),
     "arc_schema.viewer.static": ("write_static",),
     "arc_common.errors": ("BadInput", "Fault"),
     "configs.loading": ("load_config",),

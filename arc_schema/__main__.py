@@ -16,7 +16,7 @@ def main() -> None:
     try:
         # An agent calls `tool` hundreds of times, so that command avoids the slow imports.
         if sys.argv[1:2] == ["tool"]:
-            from arc_schema.cli.tool import main as command
+            from arc_schema.cli.tool import tool as command
         else:
             from arc_schema.cli.app import main as command
         command()

@@ -10,7 +10,7 @@ import sys
 from itertools import pairwise
 
 from benchmarks.traces import traces
-from worldmodel.bars import Bars
+from worldmodel.board.bars import Bars
 
 FIRST_ACTIONS = 10
 

@@ -13,7 +13,7 @@ from events.episode import Episode
 from events.frames import SIDE
 from events.values import Call
 from scoring.report import Report, report
-from testkit import runs
+from tests.kit import runs
 
 
 class RandomPlay:

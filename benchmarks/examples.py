@@ -7,7 +7,7 @@ count for the original either.
 """
 
 from benchmarks.traces import case_history
-from testkit.worlds import ROOT, SHARED
+from tests.kit.worlds import ROOT, SHARED
 from worldmodel.backtest import Backtester
 from worldmodel.board import BoardReader
 from worldmodel.loading import Program

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from testkit.kills import fault_run
+from tests.kit.kills import fault_run
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -33,7 +33,7 @@ from arc_games.generator.design.solving import Exploration, greed_wins
 from arc_games.generator.folders import write_game
 from benchmarks.builtin import play
 from events.frames import PALETTE
-from testkit.generated import solutions_of, true_rules
+from tests.kit.generated import solutions_of, true_rules
 
 COUNTS = {"easy": 66, "medium": 67, "hard": 67}
 SEED, ALLOWANCE, WALKS = 1, 5, 5

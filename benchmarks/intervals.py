@@ -1,6 +1,6 @@
 """How often a difference's interval holds the truth: python -m benchmarks.intervals"""
 
-from testkit.simulated_arms import SCENARIOS, coverage
+from tests.kit.simulated_arms import SCENARIOS, coverage
 
 GAMES, EXPERIMENTS = (3, 8, 25), 1000
 

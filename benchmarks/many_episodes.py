@@ -14,9 +14,9 @@ from arc_games.catalogue import BUNDLED
 from benchmarks.memory import peak_memory
 from events.run import read_run
 from events.values import Call
-from testkit.commands import in_background, until
-from testkit.kills import VICTIMS, frames_logged, processes
-from testkit.worlds import exact_model
+from tests.kit.commands import in_background, until
+from tests.kit.kills import VICTIMS, frames_logged, processes
+from tests.kit.worlds import exact_model
 
 
 class StandIn:

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
+from arc_games.arc.toolkit import ToolkitGame
 from arc_games.catalogue import local_games
-from arc_games.toolkit import ToolkitGame
 from events.actions import parse_action
 from worldmodel.perception.background import EARLIER_FRAMES
 from worldmodel.perception.components import extent

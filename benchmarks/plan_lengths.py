@@ -22,11 +22,11 @@ from arc_games.catalogue import local_games
 from arc_games.generator.folders import SOLUTIONS
 from arc_games.generator.sources import true_world_model
 from arc_games.local import LocalGame
-from arc_schema.local_sandboxes import local_sandboxes
+from arc_schema.analysis.local_sandboxes import local_sandboxes
 from benchmarks.search_cases import HISTORY, LARGE, cases
 from configs.schema import SandboxSettings
-from testkit.generated import solutions_of
-from testkit.worlds import ROOT
+from tests.kit.generated import solutions_of
+from tests.kit.worlds import ROOT
 from worldmodel.host.requests import SearchRequest
 
 SECONDS, LEVELS = 20, 40

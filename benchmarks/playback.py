@@ -14,9 +14,9 @@ from pathlib import Path
 import psutil
 
 import arc_schema
-from testkit.cluster import two_worker_nodes
-from testkit.commands import in_background, until
-from testkit.kills import frames_logged
+from tests.kit.cluster import two_worker_nodes
+from tests.kit.commands import in_background, until
+from tests.kit.kills import frames_logged
 
 
 def processor_seconds(driver):

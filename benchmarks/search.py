@@ -9,11 +9,11 @@ import argparse
 import asyncio
 from statistics import median
 
-from arc_schema.local_sandboxes import local_sandboxes
+from arc_schema.analysis.local_sandboxes import local_sandboxes
 from benchmarks.memory import peak_memory
 from benchmarks.search_cases import LARGE, cases, sandbox_timed
 from configs.schema import SandboxSettings
-from testkit.worlds import exact_model, history, played
+from tests.kit.worlds import exact_model, history, played
 from worldmodel.host.requests import SearchRequest
 
 SETTINGS, ROUNDS = SandboxSettings(), 3

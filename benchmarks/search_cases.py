@@ -14,8 +14,8 @@ from pathlib import Path
 
 import psutil
 
+from arc_schema.analysis.local_sandboxes import local_sandboxes
 from arc_schema.formats.recordings import read_recording
-from arc_schema.local_sandboxes import local_sandboxes
 from configs.schema import SandboxSettings
 
 # Levels that are too large for breadth-first search: the case, and the step at which each begins.

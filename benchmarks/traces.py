@@ -1,7 +1,7 @@
 """The recorded plays under ../shared, as a sandbox would have them."""
 
 from arc_schema.formats.recordings import read_recording
-from testkit.worlds import SHARED, decoded
+from tests.kit.worlds import SHARED, decoded
 
 
 def case_history(name):

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Browser, Page
 
 from benchmarks.made_up_runs import write_run
-from testkit.browser import chromium, serving
+from tests.kit.browser import chromium, serving
 
 STEPS, GAMES, REPEATS = 3000, 250, 5
 

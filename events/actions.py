@@ -1,10 +1,11 @@
-"""An action and its one written form: "0" is RESET, "1" a key, "6:25,9" a click."""
+"""An action and its one written form: "0" is RESET, "1" a key, "6:25,9" a click.
+
+Sandboxes import this module, so it needs only the standard library.
+"""
 
 import re
 from functools import lru_cache
-from typing import Annotated, NamedTuple
-
-from pydantic import PlainSerializer, PlainValidator
+from typing import NamedTuple
 
 RESET_ID, CLICK_ID = 0, 6
 _WRITTEN = re.compile(r"([0-7])(?::(-?\d{1,6}),(-?\d{1,6}))?", re.ASCII)
@@ -30,16 +31,3 @@ def parse_action(text: str) -> Action:
             f'{text[:40]!r} is not an action: write "0" (RESET), "1" to "5", "7", or "6:x,y"'
         )
     return Action(*(int(part) for part in match.groups() if part is not None))
-
-
-def _from_field(value: object) -> Action:
-    if isinstance(value, str):
-        return parse_action(value)
-    if isinstance(value, tuple | list) and 1 <= len(value) <= 3:
-        return parse_action(str(Action(*value)))
-    raise ValueError("an action is text, [id] or [6, x, y]")
-
-
-ActionField = Annotated[
-    Action, PlainValidator(_from_field), PlainSerializer(str, return_type=str, when_used="always")
-]

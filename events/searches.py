@@ -2,8 +2,7 @@
 
 from typing import Literal
 
-from events.actions import ActionField
-from events.values import CodeError, Value
+from events.values import ActionField, CodeError, Value
 
 
 class Untested(Value):

@@ -11,12 +11,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, TypeAdapter, model_validator
 
-from events.actions import ActionField
 from events.backtests import Backtest, Check
 from events.endings import Cause, cause_in_format_1, ending_of
 from events.frames import Grid, decode_frames
 from events.searches import Search
 from events.values import (
+    ActionField,
     Call,
     Ending,
     Expectation,

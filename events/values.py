@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PlainSerializer, PlainValidator
 
-from events.actions import ActionField
+from events.actions import Action, parse_action
 
 GameState = Literal["NOT_FINISHED", "GAME_OVER", "WIN"]
 Ending = Literal["won", "limit", "cancelled", "fault"]
@@ -21,6 +21,19 @@ QueueStop = Literal[
     "limit",
 ]
 Coordinate = Annotated[int, Field(ge=0, le=63)]
+
+
+def _action_of(value: object) -> Action:
+    if isinstance(value, str):
+        return parse_action(value)
+    if isinstance(value, tuple | list) and 1 <= len(value) <= 3:
+        return parse_action(str(Action(*value)))
+    raise ValueError("an action is text, [id] or [6, x, y]")
+
+
+ActionField = Annotated[
+    Action, PlainValidator(_action_of), PlainSerializer(str, return_type=str, when_used="always")
+]
 
 
 class Value(BaseModel):

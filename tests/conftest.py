@@ -7,7 +7,7 @@ from hypothesis import settings
 from actors.ray_runtime import ray_runtime
 from configs.loading import amend
 from configs.schema import Config
-from testkit import runs
+from tests.kit import runs
 from worldmodel.sandbox.client import ForkServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

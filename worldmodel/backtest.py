@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.bars.deferred import DeferredBars
+from events.actions import RESET_ID
+from worldmodel.board.bars.deferred import DeferredBars
 from worldmodel.board.drawing import Learned
 from worldmodel.board.touches import touched
-from worldmodel.contract import RESET_ID, DecodedStep, Grid, Judgement, State, never
+from worldmodel.contract import DecodedStep, Grid, Judgement, State, never
 from worldmodel.faults import Abort, ContractError, Errors, Json, describe
 from worldmodel.loading import Program
 from worldmodel.rivals import Rival, candidates

@@ -3,26 +3,18 @@
 import zlib
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from events.actions import CLICK_ID, Action
+
 SIDE = 64
-RESET_ID, CLICK_ID = 0, 6
 # A backtest may take this long for each step, on top of the limit for one.
 SECONDS_PER_STEP = 0.05
 Grid = NDArray[np.int8]
 State = Any
-
-
-class Action(NamedTuple):
-    id: int
-    x: int | None = None
-    y: int | None = None
-
-    def __str__(self) -> str:
-        return f"{self.id}:{self.x},{self.y}" if self.id == CLICK_ID else str(self.id)
 
 
 def as_action(value: Any) -> Action:

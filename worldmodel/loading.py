@@ -6,10 +6,11 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from events.actions import Action
 from worldmodel import schema_format
 from worldmodel.board import BoardReader, adapter
 from worldmodel.board.drawing import Learned
-from worldmodel.contract import Action, WorldModel
+from worldmodel.contract import WorldModel
 from worldmodel.faults import WORLD_MODEL_FILE, ContractError, compile_source
 from worldmodel.unknowns import Values, combinations, read_unknowns
 

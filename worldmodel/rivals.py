@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from worldmodel.bars.deferred import DeferredBars
+from events.actions import RESET_ID
 from worldmodel.board import BoardReader
+from worldmodel.board.bars.deferred import DeferredBars
 from worldmodel.board.drawing import Learned
-from worldmodel.contract import RESET_ID, DecodedStep, Judgement, State, WorldModel
+from worldmodel.contract import DecodedStep, Judgement, State, WorldModel
 from worldmodel.faults import Json
 from worldmodel.loading import Program
 from worldmodel.unknowns import Values

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from worldmodel.contract import Action, Grid, WorldModel
+from events.actions import Action
+from worldmodel.contract import Grid, WorldModel
 from worldmodel.keys import state_digest
 
 Names = dict[str, Any]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from worldmodel.bars import Bar, Bars
 from worldmodel.board import BoardReader, Cell
+from worldmodel.board.bars import Bar, Bars
 from worldmodel.board.text import legend
 from worldmodel.board.tiles import Reading
 

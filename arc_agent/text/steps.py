@@ -10,7 +10,7 @@ from events.backtests import EXPECTATION_FAILED, Mismatch
 from events.episode import Episode
 from events.frames import Grid, decode_frames
 from events.types import FrameLost, FrameObserved
-from worldmodel.bars import Bar
+from worldmodel.board.bars import Bar
 from worldmodel.perception import show
 from worldmodel.perception.background import EARLIER_FRAMES
 from worldmodel.perception.changes import box, tangles, told

@@ -136,7 +136,7 @@ def _click_on_cell(episode: Episode, column: int, row: int) -> Action:
     reader, cell = reader_at(episode, episode.steps), Cell(column, row)
     if cell not in reader.reading:
         raise ToolError(f"the board has no cell {cell}")
-    return Action(*reader.board().click(cell))
+    return reader.board().click(cell)
 
 
 def _listed(episode: Episode, texts: list[str]) -> ActionsCommitted:

@@ -17,7 +17,7 @@ from events.episode import Episode
 from events.folds.commits import Queue
 from events.types import FrameObserved
 from worldmodel.backtest import MIN_CLAIMED, UNCLAIMED_KEPT
-from worldmodel.bars import Bars
+from worldmodel.board.bars import Bars
 from worldmodel.board.tiles import Reading
 
 # Of more steps than this, or of more characters, the middle is left to read_history.

@@ -1,21 +1,13 @@
 """Puts the commands together, and turns errors into one line and an exit status."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import structlog
 from typer import Typer
 
 from arc_common.errors import BadInput, Fault
-from arc_schema.cli import (
-    comparing,
-    experiment,
-    formats,
-    generating,
-    running,
-    steering,
-    world_models,
-)
 
 app = Typer(
     help="Play ARC-AGI-3 by writing its rules as a program, certifying it, and planning in it.",
@@ -25,15 +17,13 @@ app = Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(running.run, running.resume, running.fork, running.replay, formats.score),
-    *(world_models.backtest, world_models.plan, running.tool, running.mcp),
-    *(formats.import_, formats.export, formats.view, running.games, running.doctor),
-    generating.generate,
-    *(experiment.experiment, comparing.compare),
-    *(steering.status, steering.swap, steering.stop, steering.add, steering.retry),
-):
-    app.command(command.__name__.rstrip("_"))(command)
+_COMMANDS = (
+    *("run", "resume", "fork", "replay", "score", "backtest", "plan", "tool", "mcp", "import_"),
+    *("export", "view", "games", "doctor", "generate", "experiment", "compare", "status", "swap"),
+    *("stop", "add", "retry"),
+)
+for name in _COMMANDS:
+    app.command(name.rstrip("_"))(getattr(import_module(f"arc_schema.cli.{name}"), name))
 
 
 def main() -> None:

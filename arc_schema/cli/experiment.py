@@ -8,10 +8,10 @@ from typer import Argument, Exit, Option
 
 import arc_schema
 from arc_schema.cli import options as o
-from arc_schema.cli.running import INTERRUPTED
+from arc_schema.cli.playing import INTERRUPTED
 
 if TYPE_CHECKING:
-    from arc_schema.experiments.preview import Preview
+    from arc_schema.runs.experiments.preview import Preview
 
 
 def experiment(
@@ -49,7 +49,7 @@ def experiment(
 
 def _play(file: Path, folder: Path, flags: dict[str, Any], as_json: bool) -> None:
     from arc_schema.cli.progress import progress
-    from arc_schema.comparing.tables import print_comparison
+    from arc_schema.reports.comparison_tables import print_comparison
 
     with progress() as show:
         comparison = arc_schema.experiment(file, folder, progress=show, **flags)
@@ -68,8 +68,8 @@ def _play(file: Path, folder: Path, flags: dict[str, Any], as_json: bool) -> Non
 
 
 def _print_preview(preview: "Preview") -> None:
-    from arc_schema.cells import printable
-    from arc_schema.tables import dollars, print_plain
+    from arc_schema.reports.cells import printable
+    from arc_schema.reports.tables import dollars, print_plain
 
     rows = [
         {

@@ -39,3 +39,26 @@ Unconfined = Annotated[
     bool, Option("--unconfined", help="Run a model's code with your own rights, in no sandbox.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+BaselinesFile = Annotated[
+    Path | None,
+    Option(
+        "--baselines",
+        metavar="FILE",
+        help="Actions per level: JSON by game id, or CSV with game_id, level1, level2 and so on.",
+    ),
+]
+GamesFolder = Annotated[
+    Path | None,
+    Option(
+        "--games-dir",
+        metavar="DIR",
+        help="The games, for their baselines and to play files that hold only actions.",
+    ),
+]
+RunOrExperiment = Annotated[Path, Argument(metavar="RUN", help="A run's or experiment's folder.")]
+Game = Annotated[str, Argument(metavar="GAME", help="An id or its prefix.")]
+ModelFile = Annotated[Path, Argument(metavar="MODEL.py", help="A world model, ours or Schema's.")]
+History = Annotated[str, Argument(metavar="HISTORY", help="A recording, or RUN:GAME.")]
+RuleSet = Annotated[
+    Literal["current", "launch"], Option(help="launch caps a level at 1.0, not 1.15.")
+]

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from arc_agent.progress import Progress
-from arc_schema.driver.supervision import ShowProgress
+from arc_schema.runs.supervision import ShowProgress
 
 _QUIET_SECONDS = 30
 

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from arc_schema import tool_client
+from arc_schema.control import tool_client
 
 _USAGE = """# Calling a tool
   {command} TOOL '{{"argument": "value"}}'
@@ -21,7 +21,8 @@ _USAGE = """# Calling a tool
 _LIST_ARGUMENTS = ("edits", "actions", "expect", "crop", "tile")
 
 
-def main() -> None:
+def tool() -> None:
+    """Call a tool in a live run: tool RUN GAME [TOOL [JSON]]."""
     parser = argparse.ArgumentParser(
         prog="arc-schema tool",
         description="Call a tool in a live run that was started with -m external.",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from arc_agent.text.grids import side_by_side
-from arc_schema.unseen import Counterexample, Unseen
+from arc_schema.analysis.unseen import Counterexample, Unseen
 from events.frames import decode_frames
 
 

@@ -1,1 +1,1 @@
-"""Readers for the files of other programs, and for our own exported events."""
+"""Imports the files of other programs, and exports runs in their formats."""

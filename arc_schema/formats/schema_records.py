@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from events.actions import CLICK_ID, Action, ActionField
-from events.values import Coordinate, GameState
+from events.actions import CLICK_ID, Action
+from events.values import ActionField, Coordinate, GameState
 
 _Level = Annotated[int, Field(ge=0, le=254)]
 _Position = Annotated[int, Field(gt=-(10**6), lt=10**6)]

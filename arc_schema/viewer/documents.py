@@ -11,8 +11,8 @@ from typing import Self
 
 from pydantic_core import to_json
 
-from arc_schema.named_runs import distinct_names, folder_of
-from arc_schema.run_lock import is_live
+from arc_schema.reports.named_runs import distinct_names, folder_of
+from arc_schema.runs.run_lock import is_live
 from arc_schema.viewer.following import FollowedLog, Follower, shareable
 from arc_schema.viewer.overview import Document, attempt_facts, overview
 from arc_schema.viewer.playback import SHOWN_KINDS, Playback

@@ -10,9 +10,9 @@ from typing import Self
 from pydantic_core import to_json
 
 from arc_common.errors import BadInput
-from arc_schema.comparing.trials import read_trial
-from arc_schema.experiments.folder import Member, is_experiment, members
-from arc_schema.run_lock import is_live
+from arc_schema.reports.trials import read_trial
+from arc_schema.runs.experiments.folder import Member, is_experiment, members
+from arc_schema.runs.run_lock import is_live
 from arc_schema.viewer.documents import Documents, NoSuchDocument
 from arc_schema.viewer.following import FollowedLog
 from arc_schema.viewer.overview import Document

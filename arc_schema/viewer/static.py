@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from arc_schema.outputs import refuse_existing, staged
+from arc_common.outputs import refuse_existing, staged
 from arc_schema.viewer.experiment import ExperimentDocuments, Viewed, open_documents
 from arc_schema.viewer.page_files import page_files
 

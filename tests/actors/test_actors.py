@@ -16,7 +16,7 @@ from configs.schema import Limits, SandboxSettings
 from events import types as e
 from events.episode import Episode
 from events.log import Log
-from testkit.worlds import CORRIDOR, history
+from tests.kit.worlds import CORRIDOR, history
 from tests.support.scripted import SCRIPTED, commit, write_calls
 from worldmodel.host.requests import SearchRequest
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from arc_games.arc.toolkit import ToolkitGame
 from arc_games.catalogue import local_games
 from arc_games.protocols import Observation, Refusal
-from arc_games.toolkit import ToolkitGame
 from events.actions import RESET, Action
 from events.values import GameInfo
 

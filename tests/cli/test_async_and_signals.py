@@ -8,8 +8,8 @@ import pytest
 
 import arc_schema
 from arc_schema import read_run
-from arc_schema.run_lock import is_live
-from testkit.commands import command, in_background, until
+from arc_schema.runs.run_lock import is_live
+from tests.kit.commands import command, in_background, until
 
 pytestmark = pytest.mark.usefixtures("without_ray")
 SPENDER = "plugin:tests.support.plugins:Spender"

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from testkit.worlds import exact_model
+from tests.kit.worlds import exact_model
 from tests.support.scripted import SCRIPTED, commit, write_calls
 
 

@@ -10,8 +10,8 @@ import pytest
 from events import types as e
 from events.actions import Action
 from events.run import read_run
-from testkit.commands import COMMAND, environment
 from tests.builtin.decisions import assert_fresh_instances_decide_as_logged, records_of
+from tests.kit.commands import COMMAND, environment
 
 TRACE = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=bind,connect,sendto", "-o", "trace"]
 

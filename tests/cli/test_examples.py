@@ -1,7 +1,7 @@
 import runpy
 
 from arc_schema import read_run, run
-from testkit.worlds import ROOT
+from tests.kit.worlds import ROOT
 from tests.support.manual import python_example
 
 

@@ -12,13 +12,13 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from arc_schema import tool_client
-from arc_schema.replaying import replay
+from arc_schema.control import tool_client
+from arc_schema.runs.replaying import replay
 from events.run import read_run
-from testkit.commands import COMMAND, command, environment, in_background, until
-from testkit.kills import processes
-from testkit.solutions import SOLUTIONS
-from testkit.worlds import MAZE, exact_model
+from tests.kit.commands import COMMAND, command, environment, in_background, until
+from tests.kit.kills import processes
+from tests.kit.solutions import SOLUTIONS
+from tests.kit.worlds import MAZE, exact_model
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arc_common.packages import PACKAGES
 from events.run import read_run
-from testkit.commands import command, environment
+from tests.kit.commands import command, environment
 
 PLUGINS = """
 from arc_schema import GiveUp

@@ -10,7 +10,7 @@ import arc_schema
 from arc_schema import BadInput, read_run
 from configs.schema import Config
 from events.types import ModelSwapped
-from testkit.commands import logged, until
+from tests.kit.commands import logged, until
 from tests.models.players import dawdler
 from tests.models.stand_ins.server import KEY, KEY_VARIABLE, StandIn
 

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from actors.on_ray import on_ray
 from arc_schema.cli.tool import call
-from arc_schema.tool_client import request
+from arc_schema.control.tool_client import request
 from configs.loading import amend
 from configs.schema import Config
-from testkit import runs
-from testkit.commands import until
-from testkit.worlds import ROOT, exact_model
 from tests.coding_agents.model_server import BAD_KEY, USAGE_LIMIT, ModelServer
+from tests.kit import runs
+from tests.kit.commands import until
+from tests.kit.worlds import ROOT, exact_model
 
 RUN = Path("push-run")
 LEVEL = [("run_bfs", {}), ("commit_actions", {"plan": "latest"})]

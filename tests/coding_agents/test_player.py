@@ -11,14 +11,14 @@ import pytest
 
 from arc_common.errors import BadInput
 from arc_schema.cli.tool import call
-from arc_schema.replaying import replay
-from arc_schema.tool_client import request
+from arc_schema.control.tool_client import request
+from arc_schema.runs.replaying import replay
 from events.types import AgentTold, ConversationOpened, ModelCallFailed
 from events.values import Usage
-from testkit import runs
-from testkit.commands import logged, until
-from testkit.solutions import SOLUTIONS
-from testkit.worlds import ROOT, exact_model
+from tests.kit import runs
+from tests.kit.commands import logged, until
+from tests.kit.solutions import SOLUTIONS
+from tests.kit.worlds import ROOT, exact_model
 
 FAKE = str(Path(__file__).with_name("fake_claude.py"))
 LOOK = ["inspect", {}]

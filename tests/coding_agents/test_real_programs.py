@@ -9,14 +9,14 @@ import sys
 import pytest
 
 from arc_agent.tools.registry import all_tools
-from arc_schema.replaying import replay
+from arc_schema.runs.replaying import replay
 from events.run import read_run
 from events.types import ModelCallFailed, ModelReplied
 from events.values import Usage
-from testkit.commands import logged
-from testkit.worlds import ROOT
 from tests.coding_agents.model_server import CACHED, INPUT, OUTPUT
 from tests.coding_agents.real_run import REPLIES, RUN
+from tests.kit.commands import logged
+from tests.kit.worlds import ROOT
 
 ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 # None of these runs a command, reads a file or reaches the web. `exec` is JavaScript in isolation.

@@ -1,6 +1,6 @@
 """Small experiments of made-up plays."""
 
-from arc_schema.experiments.folder import Manifest, write_manifest
+from arc_schema.runs.experiments.folder import Manifest, write_manifest
 from events import types as e
 from events.values import Call, GameInfo, Policy, Usage
 from tests.formats import logs

@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 import arc_schema
 from arc_schema import BadInput, compare
 from arc_schema.cli.app import app
-from arc_schema.comparing.plots import plot
-from arc_schema.run_lock import locked
+from arc_schema.reports.plots import plot
+from arc_schema.runs.run_lock import locked
 from events import types as e
 from events.values import GameInfo, Policy, UserCode
 from tests.comparing.experiments import GAMES, plan, play

@@ -11,9 +11,9 @@ from arc_schema import BadInput, dataframes, export
 from arc_schema.cli.app import app
 from events import types as e
 from events.values import Call, GameInfo
-from testkit.worlds import ROOT
 from tests.comparing.experiments import GAMES, plan, play
 from tests.formats import logs
+from tests.kit.worlds import ROOT
 from tests.support.manual import python_example
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from events.types import ToolAnswered
-from testkit.commands import logged
+from tests.kit.commands import logged
 from tests.support.scripted import SCRIPTED, write_calls
 
 

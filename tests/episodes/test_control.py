@@ -8,10 +8,10 @@ from arc_agent.policies import policy_of
 from arc_agent.prompts import briefing
 from arc_agent.prompts.system import system_prompt
 from arc_agent.tools.registry import specifications, tools_under
-from arc_schema.replaying import replay
+from arc_schema.runs.replaying import replay
 from configs.loading import load_config
 from events.values import Policy
-from testkit.worlds import MAZE
+from tests.kit.worlds import MAZE
 from tests.support.scripted import code, commit, commit_plan
 
 CONTROL = policy_of(load_config("no-world-model"))

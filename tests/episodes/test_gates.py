@@ -1,9 +1,9 @@
 import pytest
 
-from arc_schema.replaying import replay
+from arc_schema.runs.replaying import replay
 from events.types import StepJudged
-from testkit.commands import logged
-from testkit.worlds import MAZE, exact_model
+from tests.kit.commands import logged
+from tests.kit.worlds import MAZE, exact_model
 from tests.support.scripted import code, commit, commit_plan, search
 
 EXACT = exact_model("maze")

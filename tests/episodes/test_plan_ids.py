@@ -1,6 +1,6 @@
 from events.types import ActionsCommitted
-from testkit.commands import logged
-from testkit.worlds import exact_model
+from tests.kit.commands import logged
+from tests.kit.worlds import exact_model
 from tests.support.scripted import code, commit_plan, search
 
 MAZE = exact_model("maze")

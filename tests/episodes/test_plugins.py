@@ -9,7 +9,7 @@ from arc_schema import Episode, GameInfo, replay
 from events.types import EpisodeEnded, EpisodeResumed, EpisodeStarted, NotesRevised, Record
 from events.values import Policy
 from scoring.report import report
-from testkit.worlds import history
+from tests.kit.worlds import history
 
 PLUGINS = "plugin:tests.support.plugins"
 

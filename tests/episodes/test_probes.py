@@ -3,7 +3,7 @@
 import pytest
 
 import arc_schema
-from arc_schema.replaying import replay
+from arc_schema.runs.replaying import replay
 from tests.support.scripted import code, commit
 
 STILL = "USE_BOARD = True\ndef step(board, action): return board"

@@ -4,7 +4,7 @@ from pydantic import Field
 from arc_agent.tools import registry
 from arc_agent.tools.definition import Arguments, ToolResult, tool
 from events.values import Policy
-from testkit.worlds import ROOT
+from tests.kit.worlds import ROOT
 
 
 class Caption(Arguments):

@@ -14,15 +14,15 @@ from arc_agent.tools.commit_result import commit_result
 from arc_agent.tools.read_history import ReadHistory, history_text
 from arc_agent.tools.registry import specifications
 from arc_agent.verdicts import judge
-from arc_schema.replaying import replay
+from arc_schema.runs.replaying import replay
 from events.backtests import Check
 from events.episode import Episode
 from events.folds.commits import Queue
 from events.frames import encode_frames
 from events.types import ActionsCommitted, StepJudged
 from events.values import Policy
-from testkit.solutions import SOLUTIONS
-from testkit.worlds import MAZE, dot, exact_model, history, played
+from tests.kit.solutions import SOLUTIONS
+from tests.kit.worlds import MAZE, dot, exact_model, history, played
 from tests.support.manual import python_example
 from tests.support.scripted import code, commit, commit_plan, search
 

@@ -1,4 +1,4 @@
-from testkit.worlds import MAZE, exact_model
+from tests.kit.worlds import MAZE, exact_model
 from tests.support.scripted import code, commit_plan
 
 

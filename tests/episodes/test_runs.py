@@ -7,7 +7,7 @@ from arc_common.errors import BadInput
 from arc_games.catalogue import BUNDLED
 from events.run import read_run
 from scoring.report import report
-from testkit.worlds import MAZE, all_actions, exact_model
+from tests.kit.worlds import MAZE, all_actions, exact_model
 from tests.support.scripted import code, commit
 
 EXACT = exact_model("maze")
@@ -104,7 +104,7 @@ def test_a_folder_that_holds_a_run_is_not_overwritten(script, play, tmp_path):
 
 
 def test_without_a_sandbox_a_models_code_runs_only_unconfined(script, monkeypatch):
-    for module in ("arc_schema.driver.preflight", "worldmodel.host.pool"):
+    for module in ("arc_schema.runs.preflight", "worldmodel.host.pool"):
         monkeypatch.setattr(f"{module}.obstacle", lambda: "this test says so")
     with pytest.raises(BadInput, match="give --unconfined"):
         script(code(EXACT))

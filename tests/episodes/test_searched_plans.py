@@ -1,4 +1,4 @@
-from testkit.worlds import MAZE, exact_model
+from tests.kit.worlds import MAZE, exact_model
 from tests.support.scripted import code, commit, commit_plan, search
 
 # The goal can be reached only under the first rival, which the first step refutes.

@@ -10,7 +10,7 @@ from arc_agent.tools.registry import all_tools, specifications
 from arc_schema.formats.recordings import read_recording
 from events.episode import Episode
 from events.values import Policy
-from testkit.worlds import MAZE, SHARED, dot, exact_model, history
+from tests.kit.worlds import MAZE, SHARED, dot, exact_model, history
 from tests.support.scripted import code, commit, commit_plan
 
 EXACT = exact_model("maze")

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from arc_common.errors import BadInput
-from arc_schema.replaying import replay
+from arc_schema.runs.replaying import replay
 from events.episode import Episode
 from events.frames import decode_frames, encode_frames
 from events.journal import Journal, Unrecordable
@@ -20,7 +20,7 @@ from events.types import NotesRevised, Record, ToolCalled
 from events.values import Call
 from events.writer_lock import wait_for_writer, writing
 from scoring.report import report
-from testkit import runs
+from tests.kit import runs
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 

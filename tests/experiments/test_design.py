@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import arc_schema
-from arc_schema.experiments.changes import forbidden_changes
-from arc_schema.experiments.design import read_design
+from arc_schema.runs.experiments.changes import forbidden_changes
+from arc_schema.runs.experiments.design import read_design
 from configs.schema import Config
 
 LAYERED = """

@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 import arc_schema
-from arc_schema import BadInput, read_run, tool_client
+from arc_schema import BadInput, read_run
 from arc_schema.cli.tool import call
-from arc_schema.run_lock import is_live
+from arc_schema.control import tool_client
+from arc_schema.runs.run_lock import is_live
 from events.log import Log
-from testkit.commands import environment, until
-from testkit.worlds import ROOT
+from tests.kit.commands import environment, until
+from tests.kit.worlds import ROOT
 
 pytestmark = pytest.mark.usefixtures("without_ray")
 PLUGINS = "plugin:tests.support.plugins:"
@@ -24,7 +25,7 @@ KILLED_HALF_WAY = f"""
 import os, sys, arc_schema
 from functools import partial
 from actors.in_process import in_process
-from arc_schema.experiments import launch
+from arc_schema.runs.experiments import launch
 launch.play = partial(launch.play, hosting=in_process)
 kill = lambda update: update.ended and os.kill(os.getpid(), 9)
 arc_schema.experiment(sys.argv[1], "killed", progress=kill, **{SMALL!r})

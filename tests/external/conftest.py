@@ -4,11 +4,11 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from arc_schema.cli.tool import call
-from arc_schema.tool_client import NoAnswer, request
+from arc_schema.control.tool_client import NoAnswer, request
 from configs.loading import amend
 from configs.schema import Config
-from testkit import runs
-from testkit.commands import until
+from tests.kit import runs
+from tests.kit.commands import until
 
 
 @pytest.fixture

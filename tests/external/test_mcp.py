@@ -6,12 +6,12 @@ import json
 import pytest
 from mcp import Client
 
-from arc_schema.mcp_server import calls
-from arc_schema.mcp_server.calls import STILL_RUNNING, Calls
-from arc_schema.mcp_server.server import make_server
+from arc_schema.control.mcp_server import calls
+from arc_schema.control.mcp_server.calls import STILL_RUNNING, Calls
+from arc_schema.control.mcp_server.server import make_server
 from events.run import read_run
 from events.types import ToolAnswered, ToolCalled
-from testkit.commands import logged, until
+from tests.kit.commands import logged, until
 
 # The counter never repeats a state, so a search in this model runs until its time is up.
 ENDLESS = """

@@ -3,14 +3,13 @@
 import shlex
 import socket
 
-from arc_schema import tool_client
-from arc_schema.driver import labels
-from arc_schema.driver.roster import Roster
-from arc_schema.replaying import replay
+from arc_schema.control import labels, tool_client
+from arc_schema.runs.replaying import replay
+from arc_schema.runs.roster import Roster
 from events.folds.lifecycle import Lifecycle
 from events.run import read_run
 from events.values import GameInfo
-from testkit.commands import command, until
+from tests.kit.commands import command, until
 
 
 def test_games_are_listed_and_played_by_label_and_still_by_id(live):

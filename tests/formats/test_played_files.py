@@ -11,14 +11,14 @@ import pytest
 from arc_common.errors import BadInput
 from arc_games.catalogue import BUNDLED
 from arc_games.local import play_actions
-from arc_schema.exporting import export
 from arc_schema.formats.action_lists import read_action_list
-from arc_schema.importing import import_files
-from arc_schema.scores import score
+from arc_schema.formats.exporting import export
+from arc_schema.formats.importing import import_files
+from arc_schema.reports.scores import score
 from events.actions import parse_action
 from events.run import read_run
-from testkit.solutions import SOLUTIONS
 from tests.formats.samples import write_lines
+from tests.kit.solutions import SOLUTIONS
 
 PUBLIC_GAMES = Path(os.environ.get("ENVIRONMENTS_DIR", "environment_files")).absolute()
 

@@ -1,9 +1,9 @@
 import pytest
 
 from arc_common.errors import BadInput
+from arc_schema.formats.importing import import_files
 from arc_schema.formats.recordings import read_recording
-from arc_schema.importing import import_files
-from arc_schema.scores import score
+from arc_schema.reports.scores import score
 from tests.formats.logs import grid
 from tests.formats.samples import recording, row, write_lines
 

@@ -9,9 +9,9 @@ from structlog.testing import capture_logs
 
 from arc_common.errors import BadInput
 from arc_common.json_lines import read_lines
-from arc_schema.exporting import export
 from arc_schema.formats.action_lists import read_action_list, read_action_lists
-from arc_schema.scores import score
+from arc_schema.formats.exporting import export
+from arc_schema.reports.scores import score
 from configs.loading import read_toml
 from scoring.baselines import read_baselines
 from tests.formats import samples

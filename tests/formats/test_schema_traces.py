@@ -1,8 +1,8 @@
 import pytest
 
 from arc_common.errors import BadInput
-from arc_schema.importing import import_files
-from arc_schema.scores import score
+from arc_schema.formats.importing import import_files
+from arc_schema.reports.scores import score
 from events.frames import decode_frames
 from events.run import read_run
 from tests.formats.logs import events_of, grid

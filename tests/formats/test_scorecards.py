@@ -3,9 +3,9 @@ import json
 import pytest
 
 from arc_common.errors import BadInput
-from arc_schema.exporting import export
-from arc_schema.importing import import_files
-from arc_schema.scores import score
+from arc_schema.formats.exporting import export
+from arc_schema.formats.importing import import_files
+from arc_schema.reports.scores import score
 from events import types as e
 from events.values import GameInfo
 from tests.formats import logs

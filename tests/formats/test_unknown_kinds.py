@@ -4,10 +4,10 @@ import pytest
 from structlog.testing import capture_logs
 
 from arc_common.errors import BadInput
-from arc_schema.exporting import export
+from arc_schema.formats.exporting import export
+from arc_schema.formats.importing import import_files
 from arc_schema.formats.schema_traces import read_trace
-from arc_schema.importing import import_files
-from arc_schema.scores import score
+from arc_schema.reports.scores import score
 from tests.formats.logs import events_of
 from tests.formats.samples import trace, write_lines
 

@@ -14,10 +14,10 @@ from arc_schema import Config, Observation, replay, score
 from configs.loading import amend
 from events.actions import RESET
 from events.run import match_game
-from testkit import runs
-from testkit.bad_games import BUGGY_LINE, BUGS, write_bad_games
-from testkit.solutions import SOLUTIONS
-from testkit.worlds import all_actions
+from tests.kit import runs
+from tests.kit.bad_games import BUGGY_LINE, BUGS, write_bad_games
+from tests.kit.solutions import SOLUTIONS
+from tests.kit.worlds import all_actions
 
 
 @pytest.fixture(scope="module")

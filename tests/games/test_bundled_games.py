@@ -13,9 +13,9 @@ from arcengine import GameAction
 
 from arc_games.catalogue import BUNDLED
 from events.actions import RESET, Action, parse_action
-from testkit.solutions import SOLUTIONS
+from tests.kit.solutions import SOLUTIONS
 
-MODELS = Path(__file__).parents[2] / "testkit" / "world_models"
+MODELS = Path(__file__).parents[2] / "tests" / "kit" / "world_models"
 
 pytestmark = pytest.mark.parametrize("game_id", SOLUTIONS)
 

@@ -29,8 +29,8 @@ from arc_games.generator.runtime.session import Session
 from arc_games.local import LocalGame
 from arc_schema import generate
 from events.actions import RESET, Action
-from testkit.commands import environment
-from testkit.generated import solutions_of, true_rules
+from tests.kit.commands import environment
+from tests.kit.generated import solutions_of, true_rules
 
 RULES = [rule for folder in FOLDERS for rule in rules_of(folder)]
 
@@ -106,7 +106,7 @@ def test_the_prompts_name_no_rule():
 
 
 def test_another_process_writes_the_same_bytes(easy_games, tmp_path):
-    code = "from arc_schema.generating import *; generate('again', count=2, seed=3, tier='easy')"
+    code = "from arc_schema import generate; generate('again', count=2, seed=3, tier='easy')"
     subprocess.run([sys.executable, "-c", code], env=environment(), check=True)
     again = files(tmp_path / "again")
     assert len(again) == 6 and again.items() < files(easy_games).items()

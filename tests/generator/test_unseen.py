@@ -4,13 +4,13 @@ import pytest
 
 from arc_games.catalogue import local_games
 from arc_games.generator.sources import true_world_model
-from arc_schema.world_models import backtest
+from arc_schema.analysis.world_models import backtest
 from events.frames import decode_frames
 from events.run import read_run
 from events.types import ToolAnswered
-from testkit.commands import logged
-from testkit.solutions import SOLUTIONS
-from testkit.worlds import exact_model
+from tests.kit.commands import logged
+from tests.kit.solutions import SOLUTIONS
+from tests.kit.worlds import exact_model
 from tests.support.scripted import SCRIPTED, commit, write_calls
 
 

@@ -9,7 +9,7 @@ from events.episode import Episode
 from events.values import Call
 from tests.models.stand_ins.script import Fault, Say, Script, Seen, use
 
-EXACT_MODELS = Path(__file__).parents[2] / "testkit" / "world_models"
+EXACT_MODELS = Path(__file__).parents[2] / "tests" / "kit" / "world_models"
 MISS = "6:0,0"
 NOTES = "Search, then commit the plan."
 

@@ -7,8 +7,8 @@ from configs.loading import amend
 from configs.schema import Config
 from events.log import Log
 from events.run import Run
-from testkit import runs
-from testkit.solutions import SOLUTIONS
+from tests.kit import runs
+from tests.kit.solutions import SOLUTIONS
 
 FOLDER = Path("run")
 

@@ -7,7 +7,7 @@ from openai.types import ChatModel
 
 from arc_agent.providers.pricing import has_price
 from arc_common.errors import BadInput
-from arc_schema.driver.preflight import player_named
+from arc_schema.runs.preflight import player_named
 from configs.loading import amend, load_config, preset_names
 from configs.profiles import profile_for, shipped_profiles
 from configs.schema import Config

@@ -17,7 +17,7 @@ from events.types import (
 )
 from events.values import Call
 from scoring.report import report
-from testkit import runs
+from tests.kit import runs
 from tests.models.players import MISS, NOTES, after_level_one, dawdler, solver, spoiled
 from tests.models.runs import FOLDER, fewest_actions, logged, play, play_flip
 from tests.models.stand_ins.script import Say, in_order, use

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from configs.schema import Config, Escalation
-from testkit import runs
+from tests.kit import runs
 from tests.support.scripted import SCRIPTED, commit, write_calls
 
 RUN = Path("run")

@@ -6,9 +6,9 @@ import pytest
 
 from arc_games.catalogue import BUNDLED
 from events.run import read_run
-from testkit.cluster import two_worker_nodes
-from testkit.commands import in_background, kill_family, until
-from testkit.kills import frames_logged, outcome, processes
+from tests.kit.cluster import two_worker_nodes
+from tests.kit.commands import in_background, kill_family, until
+from tests.kit.kills import frames_logged, outcome, processes
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-from testkit.kills import VICTIMS, fault_run
+from tests.kit.kills import VICTIMS, fault_run
 
 
 def test_each_kind_of_process_is_killed_and_nothing_is_lost(tmp_path):

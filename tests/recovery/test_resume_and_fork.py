@@ -7,12 +7,12 @@ import pytest
 
 from arc_common.errors import BadInput
 from arc_games.catalogue import BUNDLED
-from arc_schema.replaying import replay
+from arc_schema.runs.replaying import replay
 from events import types as e
 from events.log import Log, LogUnwritable, LogWriter
 from scoring.report import report
-from testkit import runs
-from testkit.worlds import exact_model
+from tests.kit import runs
+from tests.kit.worlds import exact_model
 from tests.support.scripted import SCRIPTED, code, commit, commit_plan, search, write_calls
 
 EXACT = exact_model("push")

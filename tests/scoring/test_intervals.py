@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from scoring.intervals import estimate
-from testkit.simulated_arms import SCENARIOS, coverage
+from tests.kit.simulated_arms import SCENARIOS, coverage
 
 
 @pytest.mark.parametrize(("scenario", "games"), [("normal", 8), ("levels", 8), ("levels", 25)])

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from structlog.testing import capture_logs
 
-from arc_schema.exporting import export
-from arc_schema.scores import score
-from arc_schema.tables import print_csv, print_report
+from arc_schema.formats.exporting import export
+from arc_schema.reports.scores import score
+from arc_schema.reports.tables import print_csv, print_report
 from events.values import GameInfo
 from tests.formats import logs, samples
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arc_common.errors import BadInput
-from arc_schema.scores import score
+from arc_schema.reports.scores import score
 from events import types as e
 from events.run import read_run
 from events.values import GameInfo, Policy, Usage

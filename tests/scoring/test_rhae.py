@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from arc_schema.scores import score
+from arc_schema.reports.scores import score
 from events import types as e
 from events.actions import Action
 from events.run import Run

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from arc_schema.scores import score
-from arc_schema.tables import print_csv, print_report
+from arc_schema.reports.scores import score
+from arc_schema.reports.tables import print_csv, print_report
 from events.values import GameInfo
 from tests.formats import logs
 

@@ -3,7 +3,7 @@ import pytest
 from actors.in_process import in_process
 from configs.loading import amend
 from configs.schema import Config
-from testkit import runs
+from tests.kit import runs
 from tests.service.runs import FOLDER
 from tests.service.server import KEY, Service
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arc_agent.players.deliberators import GiveUp
 from events.values import Call
-from testkit.solutions import SOLUTIONS
+from tests.kit.solutions import SOLUTIONS
 
 FLIP, PUSH, MAZE = (
     [action for level in SOLUTIONS[game] for action in level]

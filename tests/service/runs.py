@@ -4,10 +4,10 @@ import os
 import signal
 from pathlib import Path
 
-from arc_schema.scores import score
+from arc_schema.reports.scores import score
 from events.log import Log
 from events.types import FrameLost, ToolAnswered
-from testkit import runs
+from tests.kit import runs
 
 FOLDER = Path("run")
 CONFIRMED = "The service's scorecard confirms these scores."

@@ -6,9 +6,9 @@ from math import inf
 
 import pytest
 
-from arc_games.service.http import exchange
-from arc_schema.replaying import replay
-from arc_schema.scores import score
+from arc_games.arc.service.http import exchange
+from arc_schema.reports.scores import score
+from arc_schema.runs.replaying import replay
 from events.types import ActionRefused, ServiceFailed, ToolCalled
 from tests.service.players import FLIP, MAZE, PUSH, PUSH_DEATH, PUSH_TO_LEVEL_3, agent, playback
 from tests.service.runs import CONFIRMED, FOLDER, STILL_OPEN, answers, gaps, logged, notes, resume
@@ -67,7 +67,7 @@ def test_a_reply_that_comes_too_late_is_settled_from_the_card(play, service, mon
         card_read.wait(30)
 
     played, card_read = threading.Event(), threading.Event()
-    monkeypatch.setattr("arc_games.service.gateway.exchange", impatient)
+    monkeypatch.setattr("arc_games.arc.service.gateway.exchange", impatient)
     service.on_move(1, dawdle)
     service.on_path(
         "/api/scorecard/",

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import pytest
 
-from arc_schema.driver import card_keeper
-from arc_schema.scores import score
+from arc_schema.reports.scores import score
+from arc_schema.runs import card_keeper
 from events.types import CardIdle
-from testkit.solutions import SOLUTIONS
+from tests.kit.solutions import SOLUTIONS
 from tests.models.players import MISS, dawdler
 from tests.models.stand_ins.script import Say, use
 from tests.models.stand_ins.server import KEY, KEY_VARIABLE, StandIn

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arc_common.errors import BadInput, Fault
-from arc_schema.exporting import export
+from arc_schema.formats.exporting import export
 from arc_schema.viewer.static import write_static
 from events.types import CookiesChanged, ServiceFailed
 from tests.service.players import FLIP, playback

@@ -6,7 +6,7 @@ import pytest
 
 from arc_common.errors import BadInput, Fault
 from arc_games.catalogue import local_games
-from arc_schema.scores import score
+from arc_schema.reports.scores import score
 from configs.schema import Config
 from tests.service.players import FLIP, playback
 from tests.service.runs import FOLDER

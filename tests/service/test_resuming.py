@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from arc_common.errors import BadInput, Fault
-from arc_schema.replaying import replay
+from arc_schema.runs.replaying import replay
 from configs.loading import amend
 from events.run import read_run
 from events.types import ServiceFailed
@@ -31,7 +31,7 @@ from tests.service.server import KEY, OTHER_KEY, answer
 both_modes = pytest.mark.parametrize("mode", ["online", "competition"])
 DRIVER = """
 import pathlib, sys
-from arc_schema.driver import launch
+from arc_schema.runs import launch
 from actors.in_process import in_process
 from configs.schema import Config
 launch.start(Config.model_validate_json(sys.argv[1]), pathlib.Path("run"), hosting=in_process)

@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 from actors.on_ray import on_ray
-from arc_games.service.rate_limit import RateLimiter
+from arc_games.arc.service.rate_limit import RateLimiter
 from events.types import ServiceFailed
-from testkit.kills import processes
+from tests.kit.kills import processes
 from tests.service.players import FLIP, MAZE, PUSH, playback
 from tests.service.runs import CONFIRMED, gaps, logged, notes
 from tests.service.server import answer

@@ -7,8 +7,8 @@ import pytest
 
 from actors.in_process import in_process
 from arc_schema.cli.app import main
-from arc_schema.driver import launch
-from arc_schema.experiments import launch as experiment_launch
+from arc_schema.runs import launch
+from arc_schema.runs.experiments import launch as experiment_launch
 
 
 @pytest.fixture

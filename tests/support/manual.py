@@ -1,4 +1,4 @@
-from testkit.worlds import ROOT
+from tests.kit.worlds import ROOT
 
 
 def python_example(page, number=1):

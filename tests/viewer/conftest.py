@@ -3,9 +3,9 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from arc_schema.run_lock import locked
-from testkit.browser import CHROMIUM, chromium, serving
+from arc_schema.runs.run_lock import locked
 from tests.formats.logs import write_story
+from tests.kit.browser import CHROMIUM, chromium, serving
 
 expect.set_options(timeout=20_000)
 # The page polls once a second, and the tests have no time to wait for that.

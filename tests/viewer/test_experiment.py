@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from arc_common.errors import BadInput
-from arc_schema.run_lock import locked
+from arc_schema.runs.run_lock import locked
 from arc_schema.viewer.documents import NoSuchDocument
 from arc_schema.viewer.experiment import open_documents
 from arc_schema.viewer.static import write_static

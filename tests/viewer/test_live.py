@@ -4,12 +4,12 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from arc_schema.run_lock import locked
+from arc_schema.runs.run_lock import locked
 from events import types as e
 from events.values import Call
-from testkit.browser import serving
 from tests.formats import logs
 from tests.formats.logs import STREAM
+from tests.kit.browser import serving
 from tests.viewer.pages import column, shows_step
 
 SELECTED = "getSelection().toString().trim()"

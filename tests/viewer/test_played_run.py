@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from actors.in_process import in_process
-from arc_schema.driver import launch
-from arc_schema.exporting import export
-from arc_schema.importing import import_files
+from arc_schema.formats.exporting import export
+from arc_schema.formats.importing import import_files
+from arc_schema.runs import launch
 from configs.schema import Config, Limits
 from events.run import read_run
 

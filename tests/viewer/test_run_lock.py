@@ -5,7 +5,7 @@ from threading import Timer
 import pytest
 
 from arc_common.errors import BadInput
-from arc_schema.run_lock import is_live, locked
+from arc_schema.runs.run_lock import is_live, locked
 
 
 def test_a_run_is_live_while_one_driver_holds_it(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 
 from arc_agent.text.code import code_error
 from events.frames import decode_frames
-from testkit.worlds import CORRIDOR, all_actions, dot, exact_model, history, played
+from tests.kit.worlds import CORRIDOR, all_actions, dot, exact_model, history, played
 
 
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from testkit.worlds import history
+from tests.kit.worlds import history
 
 MODEL = """
 import time

@@ -3,9 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from testkit.worlds import MAZE, decoded, played
-from worldmodel.bars import Bars
-from worldmodel.contract import Action, DecodedStep
+from events.actions import Action
+from tests.kit.worlds import MAZE, decoded, played
+from worldmodel.board.bars import Bars
+from worldmodel.contract import DecodedStep
 
 
 def frame(step, spent, lives=3):

@@ -8,15 +8,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from testkit.solutions import SOLUTIONS
-from testkit.worlds import MAZE, all_actions, decoded, exact_model, played
+from events.actions import Action
+from tests.kit.solutions import SOLUTIONS
+from tests.kit.worlds import MAZE, all_actions, decoded, exact_model, played
 from tests.support.manual import python_example
 from worldmodel.backtest import Backtester
 from worldmodel.board import MOVES, BoardReader, Cell
 from worldmodel.board.drawing import draw
 from worldmodel.board.looks import LETTERS, UNNAMED, Looks
 from worldmodel.board.touches import first_touches
-from worldmodel.contract import Action, DecodedStep
+from worldmodel.contract import DecodedStep
 from worldmodel.loading import Program
 
 PUSH = python_example("world-models.md")

@@ -5,9 +5,10 @@ from collections import deque
 import numpy as np
 import pytest
 
+from events.actions import Action
 from worldmodel.backtest import LIFE_LOST, Backtester
-from worldmodel.bars import Bars
-from worldmodel.contract import Action, DecodedStep
+from worldmodel.board.bars import Bars
+from worldmodel.contract import DecodedStep
 from worldmodel.loading import Program
 from worldmodel.rivals import thread
 

@@ -1,5 +1,5 @@
 from events.frames import encode_frames
-from testkit.worlds import dot, history
+from tests.kit.worlds import dot, history
 from tests.support.manual import python_example
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import integers
 
-from testkit.worlds import played
+from tests.kit.worlds import played
 from worldmodel.perception import Lattice, changes, find_lattice, objects, show, tile_map
 
 

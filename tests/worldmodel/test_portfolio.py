@@ -10,8 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from arc_agent.text import searches
-from testkit.worlds import CORRIDOR, history, played
-from worldmodel.contract import Action
+from events.actions import Action
+from tests.kit.worlds import CORRIDOR, history, played
 from worldmodel.keys import StateKey
 from worldmodel.search.clicks import ClickGroups
 from worldmodel.search.clocks import find_clocks

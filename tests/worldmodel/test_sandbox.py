@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from arc_games.catalogue import BUNDLED
-from testkit.worlds import CORRIDOR, history
+from tests.kit.worlds import CORRIDOR, history
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from testkit.worlds import history
+from tests.kit.worlds import history
 
 STATELESS = """
 GOAL = ENTRY_GRID[0].index(9) + 2 + CURRENT_LEVEL

@@ -1,6 +1,6 @@
 """What `run_python` keeps between calls."""
 
-from testkit.worlds import CORRIDOR, history
+from tests.kit.worlds import CORRIDOR, history
 
 
 def test_variables_last_while_the_history_and_the_world_model_move_on(sandboxed):

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from arc_agent.text import searches
-from testkit.solutions import SOLUTIONS
-from testkit.worlds import CORRIDOR, exact_model, history, played
-from worldmodel.contract import Action
+from events.actions import Action
+from tests.kit.solutions import SOLUTIONS
+from tests.kit.worlds import CORRIDOR, exact_model, history, played
 from worldmodel.digests import key_digest
 from worldmodel.keys import state_digest
 from worldmodel.search.planning import solve

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from arc_schema.formats.recordings import read_recording
-from testkit.worlds import ROOT, SHARED
+from tests.kit.worlds import ROOT, SHARED
 
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 

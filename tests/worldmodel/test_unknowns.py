@@ -1,7 +1,7 @@
 import pytest
 
 from events.actions import Action
-from testkit.worlds import CORRIDOR, exact_model, history, played
+from tests.kit.worlds import CORRIDOR, exact_model, history, played
 
 STRIDING = CORRIDOR.replace("x + 1", "x + STRIDE").replace("x == 5", "x >= 5")
 OVERALL = STRIDING + 'UNKNOWNS = {"STRIDE": [1, 2, 5]}\n'

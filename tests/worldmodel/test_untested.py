@@ -2,9 +2,9 @@
 
 import pytest
 
-from testkit.worlds import decoded, history
+from events.actions import Action
+from tests.kit.worlds import decoded, history
 from worldmodel.backtest import Backtester
-from worldmodel.contract import Action
 from worldmodel.loading import Program
 from worldmodel.search.untested import first_untested
 

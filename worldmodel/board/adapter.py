@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from events.actions import CLICK_ID, RESET_ID, Action
 from worldmodel.board.board import Board
 from worldmodel.board.cells import MOVES, Cell
 from worldmodel.board.drawing import Learned, draw
 from worldmodel.board.judging import judge
 from worldmodel.board.reader import BoardReader, Tiles
-from worldmodel.contract import CLICK_ID, RESET_ID, Action, Grid, Judgement, State, WorldModel
+from worldmodel.contract import Grid, Judgement, State, WorldModel
 from worldmodel.faults import ContractError
 from worldmodel.perception import objects
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from events.actions import CLICK_ID, Action
 from worldmodel.board.cells import Cell, connected
 from worldmodel.board.layout import NOTHING, Layout
 from worldmodel.board.text import rows_or_sprites
-from worldmodel.contract import CLICK_ID, SIDE, Action, Grid
+from worldmodel.contract import SIDE, Grid
 
 Cells = Cell | Iterable[Cell]
 Paint = tuple[Any, NDArray[Any]]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from worldmodel.bars import Bars
+from events.actions import RESET_ID
+from worldmodel.board.bars import Bars
 from worldmodel.board.board import Board
 from worldmodel.board.lattice import PIXELS, best_lattice
 from worldmodel.board.layout import Layout
@@ -10,7 +11,7 @@ from worldmodel.board.looks import Looks
 from worldmodel.board.margins import Margins
 from worldmodel.board.sprites import SpriteReader
 from worldmodel.board.tiles import Reading, TileReader
-from worldmodel.contract import RESET_ID, SIDE, DecodedStep, Grid
+from worldmodel.contract import SIDE, DecodedStep, Grid
 from worldmodel.perception import Lattice
 
 # What is given of the tiles: nothing, their size, or size, x and y. The rest is detected. Size 1

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from events.actions import Action
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
 from worldmodel.board.layout import NOTHING
-from worldmodel.contract import Action, State, WorldModel
+from worldmodel.contract import State, WorldModel
 from worldmodel.faults import Json
 
 

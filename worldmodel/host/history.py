@@ -6,7 +6,7 @@ from typing import Any
 
 from events.frames import decode_frames
 from events.types import FrameObserved, Step
-from worldmodel.contract import Action, DecodedStep
+from worldmodel.contract import DecodedStep
 from worldmodel.sandbox import wire
 
 
@@ -47,7 +47,7 @@ def pack_steps(steps: Sequence[Step]) -> tuple[list[Any], bytes]:
 def _decoded(step: Step) -> DecodedStep:
     frames = decode_frames(step.frames) if isinstance(step, FrameObserved) else None
     return DecodedStep(
-        action=Action(*step.action),
+        action=step.action,
         grid=None if frames is None else frames[-1].copy(),
         level=step.level,
         dead=step.state == "GAME_OVER",

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from events.actions import ActionField
 from events.frames import SIDE, encode_frames
-from events.values import CodeError, Value
+from events.values import ActionField, CodeError, Value
 from worldmodel.sandbox.wire import Message
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.contract import Action, as_action
+from events.actions import Action
+from worldmodel.contract import as_action
 from worldmodel.faults import Json
 from worldmodel.sandbox.searching import budget_of, trace
 from worldmodel.sandbox.wire import Message

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from events.actions import Action
 from worldmodel import perception
-from worldmodel.contract import Action, State, as_action
+from worldmodel.contract import State, as_action
 from worldmodel.faults import ContractError
 from worldmodel.rivals import thread
 from worldmodel.sandbox.searching import budget_of

@@ -8,8 +8,9 @@ from functools import partial
 from itertools import islice
 from math import inf
 
+from events.actions import Action
 from worldmodel.board.touches import first_touches
-from worldmodel.contract import SECONDS_PER_STEP, Action, as_action
+from worldmodel.contract import SECONDS_PER_STEP, as_action
 from worldmodel.faults import ContractError, describe
 from worldmodel.sandbox.forks import FORK_BYTES
 from worldmodel.sandbox.wire import Message

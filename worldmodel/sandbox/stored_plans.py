@@ -1,6 +1,7 @@
 """Says what the world model makes of the plans that a script stored, and shortens them."""
 
-from worldmodel.contract import Action, as_action
+from events.actions import Action
+from worldmodel.contract import as_action
 from worldmodel.faults import describe
 from worldmodel.sandbox.searching import budget_of
 from worldmodel.sandbox.wire import Message

@@ -8,7 +8,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from worldmodel.contract import SIDE, Action, DecodedStep
+from events.actions import Action
+from worldmodel.contract import SIDE, DecodedStep
 
 Message = dict[str, Any]
 HEADER = struct.Struct("<QQ")

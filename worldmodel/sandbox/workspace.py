@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from worldmodel.backtest import Backtester
-from worldmodel.bars import Bars
 from worldmodel.board import Board, BoardReader
+from worldmodel.board.bars import Bars
 from worldmodel.contract import SECONDS_PER_STEP, DecodedStep, as_action
 from worldmodel.faults import Abort, ContractError, Json, describe
 from worldmodel.loading import Program

@@ -7,7 +7,8 @@ from itertools import islice
 from statistics import median
 from typing import Any
 
-from worldmodel.contract import Action, State, as_action
+from events.actions import Action
+from worldmodel.contract import State, as_action
 from worldmodel.faults import WORLD_MODEL_FILE, ContractError
 from worldmodel.keys import StateKey, needs_key
 from worldmodel.parts import named_parts

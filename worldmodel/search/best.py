@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-from worldmodel.contract import Action
+from events.actions import Action
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from worldmodel.contract import CLICK_ID
+from events.actions import CLICK_ID
 
 # With fewer clicks than this there is too little to gain for the risk of missing one.
 MANY_CLICKS = 16

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from worldmodel.contract import RESET_ID, DecodedStep, State
+from events.actions import RESET_ID
+from worldmodel.contract import DecodedStep, State
 from worldmodel.faults import ContractError, Json
 from worldmodel.rivals import Rival
 from worldmodel.search.planning import solve

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.contract import Action, DecodedStep, State, as_action
+from events.actions import Action
+from worldmodel.contract import DecodedStep, State, as_action
 from worldmodel.faults import ContractError, Json
 from worldmodel.perception import changes
 from worldmodel.rivals import Rival

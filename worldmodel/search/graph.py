@@ -9,7 +9,8 @@ from math import inf
 from time import monotonic
 from typing import Any
 
-from worldmodel.contract import Action, State
+from events.actions import Action
+from worldmodel.contract import State
 from worldmodel.faults import Errors
 from worldmodel.keys import StateKey
 from worldmodel.parts import named_parts

@@ -9,7 +9,8 @@ from dataclasses import replace
 from math import inf
 from typing import Any, Literal
 
-from worldmodel.contract import Action, State, WorldModel
+from events.actions import Action
+from worldmodel.contract import State, WorldModel
 from worldmodel.faults import GOAL_FILE, Abort, ContractError, Json, compile_source, describe
 from worldmodel.keys import StateKey
 from worldmodel.search.audit import Audit

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import inf
 
-from worldmodel.contract import Action
+from events.actions import Action
 from worldmodel.faults import Errors
 from worldmodel.search.best import Best
 from worldmodel.search.breadth_first import BreadthFirst

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 from math import inf
 
-from worldmodel.contract import CLICK_ID, RESET_ID, Action, DecodedStep, State, WorldModel
+from events.actions import CLICK_ID, RESET_ID, Action
+from worldmodel.contract import DecodedStep, State, WorldModel
 from worldmodel.faults import ContractError, Errors
 from worldmodel.keys import StateKey
 from worldmodel.perception import objects

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import count
 
-from worldmodel.contract import Action, State, as_action
+from events.actions import Action
+from worldmodel.contract import State, as_action
 from worldmodel.search.best import Best
 from worldmodel.search.clocks import find_clocks
 from worldmodel.search.graph import GOAL, START, Graph, Path, Pausable

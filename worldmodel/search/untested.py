@@ -9,7 +9,8 @@ from functools import cache
 from itertools import pairwise
 from types import CodeType
 
-from worldmodel.contract import Action, DecodedStep
+from events.actions import Action
+from worldmodel.contract import DecodedStep
 from worldmodel.faults import WORLD_MODEL_FILE, Json, source_line
 from worldmodel.loading import Program
 from worldmodel.rivals import Rival, thread

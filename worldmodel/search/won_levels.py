@@ -12,7 +12,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from worldmodel.contract import RESET_ID, DecodedStep, State
+from events.actions import RESET_ID
+from worldmodel.contract import DecodedStep, State
 from worldmodel.loading import Program
 from worldmodel.parts import part_readers, read_parts
 from worldmodel.rivals import Rival, thread

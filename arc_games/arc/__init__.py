@@ -1,0 +1,1 @@
+"""ARC-AGI-3 as a world: its toolkit, its service and the bundled games."""

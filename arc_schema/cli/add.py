@@ -1,0 +1,9 @@
+"""The `add` command."""
+
+import arc_schema
+from arc_schema.cli import options as o
+
+
+def add(run: o.RunFolder, game: o.Game, model: o.Model = None) -> None:
+    """Add a game to a live run."""
+    print(arc_schema.add(run, game, model))

@@ -1,0 +1,49 @@
+"""The `plan` command."""
+
+from typing import Annotated, Literal
+
+from typer import Exit, Option
+
+import arc_schema
+from arc_common.errors import BadInput
+from arc_schema.cli import options as o
+from arc_schema.cli.printing import print_json
+
+
+def plan(
+    model: o.ModelFile,
+    history: o.History,
+    at: Annotated[
+        int | None, Option(metavar="STEP", help="Actions already played. By default all.")
+    ] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="By default one a core.")] = None,
+    no_heuristic: Annotated[bool, Option("--no-heuristic", help="Breadth-first.")] = False,
+    seconds: Annotated[float, Option(metavar="S", help="The search's budget.")] = 300,
+    goal: Annotated[str | None, Option(help="A Python expression over `state`.")] = None,
+    method: Annotated[Literal["auto", "bfs", "astar", "greedy", "novelty"], Option()] = "auto",
+    as_json: o.AsJson = False,
+    unconfined: o.Unconfined = False,
+) -> None:
+    """Search a world model from a step of a history. Exits with 1 unless a plan is found."""
+    from arc_agent.text import searches
+    from arc_agent.text.code import code_error
+
+    report = arc_schema.plan(
+        model,
+        history,
+        at=at,
+        workers=workers,
+        heuristic=not no_heuristic,
+        seconds=seconds,
+        goal=goal,
+        method=method,
+        unconfined=unconfined,
+    )
+    if report.outcome == "error":
+        raise BadInput(f"{model} cannot be searched. {code_error(report.errors[0])}")
+    if as_json:
+        untested_step = report.untested and report.untested.step
+        print_json(report.model_dump(mode="json") | {"untested_step": untested_step})
+    else:
+        print(searches.search(report))
+    raise Exit(0 if report.outcome == "found" else 1)

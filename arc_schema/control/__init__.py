@@ -1,0 +1,1 @@
+"""Reaching a live run from outside: steering, tool calls and MCP."""

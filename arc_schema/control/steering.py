@@ -1,0 +1,178 @@
+"""Steers a live run from another process or thread."""
+
+import os
+import socket
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from arc_agent.players.choice import with_absolute_path
+from arc_common.errors import BadInput, Fault
+from arc_schema.control.steering_protocol import STEERING_SOCKET, Request, Response
+from arc_schema.runs.experiments.folder import Member, experiment_of, is_experiment, members
+from arc_schema.runs.run_lock import is_live
+from arc_schema.runs.threads import DRIVER_WAITS
+from events.log import LOG_NAME
+from events.types import stream_name
+from scoring.attempts import AttemptScore
+from scoring.reading import read_for_scoring
+from scoring.report import report, total_cost
+
+Place = str | Path
+_PATIENCE_SECONDS = 600
+
+
+class NotLive(BadInput):
+    """No driver is playing the run. The message says what to do instead."""
+
+
+class EpisodeStatus(AttemptScore, frozen=True):
+    """`phase` is what the episode is doing, or its ending. `next_model` is about to take over."""
+
+    phase: str
+    next_model: str | None
+
+
+class Status(BaseModel, frozen=True):
+    episodes: list[EpisodeStatus]
+    cost: float | None
+
+
+def status(run: Place) -> Status:
+    """Say how far each episode of a live run or experiment has got."""
+    folder, request = Path(run), Request(command="status")
+    if not is_experiment(folder):
+        episodes = _episodes(folder, None, _ask(folder, request))
+    else:
+        answers = _ask_members(folder, request)
+        episodes = [
+            episode
+            for member in members(folder)
+            if (member.folder / LOG_NAME).exists()
+            for episode in _episodes(member.folder, member.name, answers.get(member, Response()))
+        ]
+    return Status(episodes=episodes, cost=total_cost(episodes))
+
+
+def _episodes(run: Path, name: str | None, live: Response) -> list[EpisodeStatus]:
+    episodes = []
+    for attempt in report([read_for_scoring(run)]).attempts:
+        stream = stream_name(attempt.game_id, attempt.attempt)
+        waiting = live.next_players.get(stream)
+        pending = waiting not in attempt.models[-1:] and not attempt.ending
+        episodes.append(
+            EpisodeStatus(
+                **dict(attempt) | {"run": name},
+                phase=attempt.ending or live.phases.get(stream, "starting"),
+                next_model=waiting if pending else None,
+            )
+        )
+    return episodes
+
+
+def swap(run: Place, game: str, model: str) -> str:
+    """Hand a live game to another player, at its next deliberation."""
+    return _ask(Path(run), Request(command="swap", game=game, model=with_absolute_path(model))).text
+
+
+def stop(run: Place, game: str | None = None) -> str:
+    """Stop one game, or a whole run or experiment. Returns once it has stopped."""
+    folder, request = Path(run), Request(command="stop", game=game)
+    if game is not None:
+        return _ask(folder, request).text
+    (_ask_members if is_experiment(folder) else _ask)(folder, request)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while is_live(folder):
+        if time.monotonic() > deadline:
+            raise Fault(f"{folder} was told to stop, and is still live")
+        time.sleep(0.05)
+    return f"{folder} is stopped. To go on, {_going_on(folder)}."
+
+
+def add(run: Place, game: str, model: str | None = None) -> str:
+    """Add a game to a live run. By default the run's config chooses its player."""
+    model = model and with_absolute_path(model)
+    return _ask(Path(run), Request(command="add", game=game, model=model)).text
+
+
+def retry(run: Place, game: str, model: str | None = None, *, force: bool = False) -> str:
+    """Begin a new attempt at a game. With `force`, an attempt that is still live is stopped."""
+    model = model and with_absolute_path(model)
+    return _ask(Path(run), Request(command="retry", game=game, model=model, force=force)).text
+
+
+def _ask_members(experiment: Path, request: Request) -> dict[Member, Response]:
+    """Ask each live run of an experiment. At its start and its end, there is none to answer."""
+    answers = {}
+    while is_live(experiment):
+        for member in members(experiment):
+            with suppress(NotLive):
+                answers[member] = _ask(member.folder, request)
+        if answers:
+            return answers
+        time.sleep(0.1)
+    raise _not_live(experiment, request)
+
+
+def _ask(run: Path, request: Request) -> Response:
+    if DRIVER_WAITS.get():
+        raise BadInput(
+            "a run cannot answer while it waits for `progress` or `watch` to return: steer it "
+            "from another thread, or start it with run_async"
+        )
+    if is_experiment(run):
+        example = members(run)[0].folder
+        raise BadInput(f"{run} is an experiment: name one of its runs, such as {example}")
+    while not (line := _exchange(run, request)):
+        # A driver holds its run for a moment before it listens, and for a moment after.
+        if line is not None or not is_live(run):
+            raise _not_live(run, request)
+        time.sleep(0.1)
+    response = Response.model_validate_json(line)
+    if response.refused:
+        raise BadInput(response.text)
+    return response
+
+
+def _exchange(run: Path, request: Request) -> bytes | None:
+    """None means that nobody listens, and an empty line that the run ended before it answered."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(_PATIENCE_SECONDS)
+        try:
+            connection.connect(os.path.realpath(run / STEERING_SOCKET))
+        except OSError:
+            return None
+        try:
+            connection.sendall(request.model_dump_json().encode() + b"\n")
+            with connection.makefile("rb") as reader:
+                return reader.readline()
+        except TimeoutError:
+            raise Fault(f"{run}: the run gave no answer within {_PATIENCE_SECONDS} s") from None
+        except OSError:
+            return b""
+
+
+def _going_on(folder: Path) -> str:
+    if is_experiment(folder) or experiment_of(folder):
+        return "give the same `arc-schema experiment` command again"
+    return f"use `arc-schema resume {folder}`"
+
+
+def _not_live(folder: Path, request: Request) -> NotLive:
+    if not (is_experiment(folder) or (folder / LOG_NAME).exists()):
+        return NotLive(
+            f"{folder}: no run is live here: start one with `arc-schema run -o {folder}`"
+        )
+    reader = "compare" if is_experiment(folder) else "score"
+    new_run = f"`arc-schema run -g {request.game}` plays the game in a new run"
+    advice = {
+        "status": f"`arc-schema {reader} {folder}` tells how far it got",
+        "stop": "there is nothing to stop",
+        "swap": f"`arc-schema resume {folder} -m {request.model}` hands over its unfinished games",
+        "add": new_run,
+        "retry": new_run,
+    }[request.command]
+    going_on = "" if request.command == "swap" else f". To go on with it, {_going_on(folder)}"
+    return NotLive(f"{folder} is not live; {advice}{going_on}")

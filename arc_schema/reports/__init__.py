@@ -1,0 +1,1 @@
+"""Tables, dataframes, comparisons and plots of what runs have scored."""

@@ -1,0 +1,1 @@
+"""Starting, resuming, forking and replaying runs and experiments."""

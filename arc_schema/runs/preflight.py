@@ -1,0 +1,179 @@
+"""Settles and checks a run's games and players. What is refused here has cost nothing."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import structlog
+from pydantic import SecretStr
+
+from arc_agent.players.choice import choose_player, with_absolute_path
+from arc_agent.players.protocol import Player
+from arc_common.errors import BadInput
+from arc_games.arc.download import download
+from arc_games.arc.service.listing import listed_games, remote_games
+from arc_games.catalogue import GameSource, latest_versions, local_games
+from arc_schema.formats.action_lists import read_action_lists
+from configs.loading import amend, secret
+from configs.schema import Config
+from events.run import begins_with, match_game
+from events.values import GameInfo
+from worldmodel.sandbox.confinement import obstacle
+
+DOWNLOADS = "environment_files"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that is settled and checked before the first event. `players` goes by name."""
+
+    config: Config
+    folder: Path
+    players: dict[str, Player]
+    games: Sequence[GameInfo]
+    sources: dict[str, GameSource]
+    service_key: SecretStr | None = None
+
+    def players_for(self, game_id: str, present: str) -> dict[str, Player]:
+        """Return fresh copies of an episode's present player, and of any that may take over."""
+        players = {
+            name: self.players[name] for name in (present, self.config.escalation.model) if name
+        }
+        return {name: player.for_game(game_id) or player for name, player in players.items()}
+
+
+class Selection(NamedTuple):
+    """The games that a config chooses. Its default player is made, and is not yet checked."""
+
+    config: Config
+    games: Sequence[GameInfo]
+    sources: dict[str, GameSource]
+    default: Player
+
+
+def with_absolute_paths(config: Config) -> Config:
+    folder = config.games_dir or (DOWNLOADS if config.mode == "normal" else None)
+    return amend(
+        config,
+        {
+            "games_dir": folder and str(Path(folder).expanduser().absolute()),
+            "model": with_absolute_path(config.model),
+            "game_models": {
+                game: with_absolute_path(model) for game, model in config.game_models.items()
+            },
+        },
+    )
+
+
+def offered_games(config: Config) -> tuple[dict[str, GameInfo], dict[str, GameSource]]:
+    """Return the games and their sources, by id. A game on the ARC service has no source."""
+    if config.remote:
+        return asyncio.run(remote_games(config, service_key())), {}
+    if config.mode == "normal":
+        key = service_key() if secret("ARC_API_KEY") else None
+        download(Path(config.games_dir or DOWNLOADS), config.service.base_url, key, config.games)
+    sources = local_games(config.games_dir, config.environment, config.games)
+    return {game_id: source.info for game_id, source in sources.items()}, sources
+
+
+def service_key() -> SecretStr:
+    key = secret("ARC_API_KEY")
+    if not key:
+        raise BadInput("online and competition modes need ARC_API_KEY, in the environment or .env")
+    if not (key.get_secret_value().isascii() and key.get_secret_value().isprintable()):
+        raise BadInput("ARC_API_KEY holds a character that no key has")
+    return key
+
+
+def player_named(name: str, config: Config) -> Player:
+    return choose_player(name, config, read_action_lists)
+
+
+def new_run(config: Config, folder: Path) -> Setup:
+    return checked(select_games(config), folder)
+
+
+def select_games(config: Config) -> Selection:
+    config = with_absolute_paths(config)
+    default = player_named(config.model, config)
+    offered, sources = offered_games(config)
+    games = [offered[game_id] for game_id in _chosen(config, list(offered), default.own_games())]
+    for prefix in config.game_models:
+        if not config.games and not any(begins_with(game_id, prefix) for game_id in offered):
+            raise BadInput(f"game_models: no game begins with {prefix!r}")
+    return Selection(config, games, sources, default)
+
+
+def checked(selection: Selection, folder: Path) -> Setup:
+    config, games, sources, default = selection
+    assigned = [(game.game_id, config.model_for(game.game_id)) for game in games]
+    return _setup(config, folder, games, sources, assigned, {config.model: default})
+
+
+def continued_run(
+    config: Config, folder: Path, games: Sequence[GameInfo], assigned: Sequence[tuple[str, str]]
+) -> Setup:
+    """`assigned` has a game's id and a player's name for each episode that will be played."""
+    config = with_absolute_paths(config)
+    if config.remote:
+        # With a bad key or no service, an action in doubt could only be given up as unknown.
+        asyncio.run(listed_games(config, service_key()))
+    wanted = [game.game_id for game in games]
+    sources = {} if config.remote else local_games(config.games_dir, config.environment, wanted)
+    for game in games:
+        if not config.remote and game.game_id not in sources:
+            where = config.environment or config.games_dir or "the bundled games"
+            raise BadInput(f"{game.game_id} is not in {where}: give --games-dir")
+    return _setup(config, folder, games, sources, assigned, {})
+
+
+def _chosen(config: Config, offered: list[str], own: Sequence[str]) -> list[str]:
+    current = offered if config.environment else latest_versions(offered)
+    recorded = [game_id for game_id in own if game_id in offered]
+    names = config.games or own or current
+    return list(dict.fromkeys(_named(name, recorded, current, offered) for name in names))
+
+
+def _named(name: str, *choices: Collection[str]) -> str:
+    """Find the game in the first of the choices that has one by this name."""
+    if name in choices[-1]:
+        return name
+    likely = (ids for ids in choices if any(begins_with(game_id, name) for game_id in ids))
+    return match_game(name, next(likely, choices[-1]))
+
+
+def _setup(
+    config: Config,
+    folder: Path,
+    games: Sequence[GameInfo],
+    sources: dict[str, GameSource],
+    assigned: Sequence[tuple[str, str]],
+    made: dict[str, Player],
+) -> Setup:
+    names = dict.fromkeys([*(name for _, name in assigned), *config.reserves])
+    players = {name: made.get(name) or player_named(name, config) for name in names}
+    if (stronger := config.escalation.model) and not players[stronger].can_take_over:
+        raise BadInput(f"escalation.model: {stronger} cannot take over a game")
+    config = with_confinement_settled(config, any(p.needs_sandbox for p in players.values()))
+    for player in players.values():
+        player.policy(config)
+        player.check(config)
+    for game_id, name in assigned:
+        if not players[name].for_game(game_id):
+            raise BadInput(f"{name} has no file for {game_id}")
+    return Setup(config, folder, players, games, sources, service_key() if config.remote else None)
+
+
+def with_confinement_settled(config: Config, needs_sandbox: bool) -> Config:
+    reason = obstacle()
+    if config.sandbox.unconfined or reason is None:
+        return config
+    if needs_sandbox:
+        raise BadInput(
+            f"a model's code cannot be confined here, as {reason}. To run it anyway, with your "
+            "own rights, give --unconfined"
+        )
+    structlog.get_logger().warning(f"no sandbox, as {reason}; only builtin's own code will run")
+    return amend(config, {"sandbox": {"unconfined": True}})

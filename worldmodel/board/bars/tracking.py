@@ -1,0 +1,136 @@
+"""Follows a game's bars from step to step."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from events.actions import RESET_ID
+from worldmodel.board.bars.bar import Bar, Follows
+from worldmodel.board.bars.finding import Mask, pip_rows, solid_bars
+from worldmodel.board.bars.rates import Rate
+from worldmodel.contract import SIDE, DecodedStep, Grid
+
+_UNREADABLE_STEPS = 3
+_UNDO_ID = 7
+# A longer row of pips is more likely to count actions.
+_MOST_LIVES = 5
+
+
+class Bars:
+    """A fold of the history. `found` holds the present level's bars, and `mask` their cells.
+
+    `life_lost` says that the last step took a pip and began the level again, with the game going
+    on. `ran_out` says that it was the last action that a bar allowed.
+    """
+
+    def __init__(self) -> None:
+        self.found: list[Bar] = []
+        self.mask: Mask = np.zeros((SIDE, SIDE), dtype=bool)
+        self.life_lost = self.ran_out = False
+        self._first = self._before = np.zeros((SIDE, SIDE), np.int8)
+        self._level = -1
+        # The attempt's steps so far, for a bar that is recognised only after some of them.
+        self._actions: list[tuple[int, bool]] = []
+        self._last_rate: Rate | None = None
+
+    @property
+    def limit(self) -> Bar | None:
+        """The bar that will run out first, among those whose fit has settled."""
+        limits = [bar for bar in self.found if bar.actions_left is not None and bar.settled]
+        return min(limits, key=lambda bar: bar.actions_left or 0, default=None)
+
+    @property
+    def actions_left(self) -> int | None:
+        return limit.actions_left if (limit := self.limit) else None
+
+    def predict(self, action_id: int) -> Grid:
+        """The bars after an action, in a grid that is -1 elsewhere."""
+        grid = np.full((SIDE, SIDE), -1, np.int8)
+        for bar in self.found:
+            grid[bar.ys, bar.xs] = bar.predict(action_id)
+        return grid
+
+    def see(self, step: DecodedStep) -> None:
+        self.life_lost = self.ran_out = False
+        if step.grid is None:
+            return
+        found = list(self.found)
+        if step.level != self._level or step.action.id == RESET_ID:
+            self._start(step.grid, step.level)
+        else:
+            self._follow(step.grid, step)
+        self._before = step.grid
+        if found != self.found:
+            self.mask = _mask(self.found)
+
+    def _start(self, grid: Grid, level: int) -> None:
+        new_level = level != self._level
+        if self._level >= 0:
+            changed = (grid != self._before) & ~self.mask
+            self._add(pip_rows(self._before, grid, changed, "level" if new_level else "lives"))
+        self._last_rate = next((b.rate for b in self.found if b.rate and b.ticks), self._last_rate)
+        self.found = [bar for bar in self.found if bar.restart(grid)]
+        for bar in self.found:
+            if new_level and bar.rate:
+                bar.rate = Rate(len(bar), bar.rate)
+        self._first, self._level, self._actions = grid, level, []
+
+    def _follow(self, grid: Grid, step: DecodedStep) -> None:
+        changed = grid != self._before
+        idle = not (changed & ~self.mask).any()
+        refills, spent = sum(bar.refills for bar in self.found), {b: b.spent for b in self.found}
+        self.ran_out = any(bar.nearly_spent for bar in self.found)
+        for bar in self.found:
+            bar.see(grid, step.action.id, idle)
+        self.found = [bar for bar in self.found if _holds_up(bar)]
+        for bar in self.found:
+            changed[bar.ys, bar.xs] &= bar.unreadable > 0
+        refilled = sum(bar.refills for bar in self.found) > refills
+        if changed.any():
+            has_budget = any(bar.rate and bar.trusted for bar in self.found)
+            follows: Follows = "lives" if step.dead or refilled or has_budget else "actions"
+            new = self._add(solid_bars(self._first, self._before, grid, changed, has_budget))
+            new += self._add(pip_rows(self._before, grid, changed & ~_mask(new), follows))
+            idle = not (changed & ~_mask(new)).any()
+            for bar in new:
+                if len(bar) <= _MOST_LIVES and self._is_set_back(step, grid):
+                    bar.follows = "lives"
+                self._fit(bar)
+                bar.see(grid, step.action.id, idle)
+        self._actions.append((step.action.id, idle))
+        if any(bar.follows == "lives" and bar.spent > spent.get(bar, 0) for bar in self.found):
+            self.life_lost = not step.dead and (refilled or self._is_set_back(step, grid))
+
+    def _is_set_back(self, step: DecodedStep, grid: Grid) -> bool:
+        """Whether the frame is again the attempt's first, or much nearer to it than it was."""
+        board = ~_mask(self.found)
+        was, now = (np.count_nonzero((g != self._first) & board) for g in (self._before, grid))
+        return step.action.id != _UNDO_ID and bool(now * 3 <= was)
+
+    def _fit(self, bar: Bar) -> None:
+        if bar.follows == "actions":
+            bar.rate = Rate(len(bar), self._last_rate)
+            if not bar.read(self._before):
+                for action_id, idle in self._actions[-SIDE:]:
+                    bar.rate.see(action_id, idle, 0)
+
+    def _add(self, bars: Iterable[Bar]) -> list[Bar]:
+        """A new bar replaces those that it overlaps."""
+        new = list(bars)
+        for bar in new:
+            cells = _mask([bar])
+            self.found = [old for old in self.found if not cells[old.ys, old.xs].any()] + [bar]
+        return new
+
+
+def _holds_up(bar: Bar) -> bool:
+    if bar.trusted:
+        return bar.unreadable < _UNREADABLE_STEPS
+    return not bar.unreadable and not bar.refills
+
+
+def _mask(bars: list[Bar]) -> Mask:
+    mask = np.zeros((SIDE, SIDE), dtype=bool)
+    for bar in bars:
+        mask[bar.ys, bar.xs] = True
+    return mask
