@@ -14,8 +14,7 @@ from arc_common.errors import BadInput, Fault, explain
 from events.types import Record, parse_event
 
 LOG_NAME = "events.db"
-# Format 2 adds kinds of event and fields to format 1, whose rows are read as they are.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _APPLICATION_ID = int.from_bytes(b"ARCS")
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _COLUMNS = "position, stream, version, time, cause, kind, body"

@@ -21,6 +21,9 @@ class Run:
     position: int = 0
     config: dict[str, Any] = field(default_factory=dict)
     games: tuple[GameInfo, ...] = ()
+    packages: dict[str, str] = field(default_factory=dict)
+    arm: str | None = None
+    trial: int | None = None
     episodes: dict[str, Episode] = field(default_factory=dict)
     card: e.CardOpened | None = None
     closing: e.CardClosed | None = None
@@ -41,9 +44,10 @@ class Run:
         self.version = record.version
         match event := record.event:
             case e.RunStarted():
-                self.config, self.games = event.config, event.games
+                self.config, self.games, self.packages = event.config, event.games, event.packages
+                self.arm, self.trial = event.arm, event.trial
             case e.RunResumed():
-                self.config = event.config
+                self.config, self.packages = event.config, event.packages
             case e.CardOpened():
                 self.card = event
             case e.CardClosed():

@@ -38,10 +38,14 @@ FailureCause = Literal[
 
 
 class RunStarted(Value):
+    """`packages` has the versions, ours among them. A run of an experiment names its place."""
+
     kind: Literal["run_started"] = "run_started"
     config: dict[str, Any]
     packages: dict[str, str]
     games: tuple[GameInfo, ...] = ()
+    arm: str | None = None
+    trial: int | None = None
 
 
 class RunResumed(Value):
@@ -114,6 +118,25 @@ class EpisodeForked(Value):
 class EpisodeResumed(Value):
     kind: Literal["episode_resumed"] = "episode_resumed"
     policy: Policy
+
+
+class PlayerResolved(Value):
+    """What a player's name stood for when it was checked, such as a model's id and effort.
+
+    `switched_off` names the settings that the check found the model to lack.
+    """
+
+    kind: Literal["player_resolved"] = "player_resolved"
+    model: str
+    settings: dict[str, Any]
+    switched_off: tuple[str, ...] = ()
+
+
+class SwapRequested(Value):
+    """The user has asked that this player take over at the next deliberation."""
+
+    kind: Literal["swap_requested"] = "swap_requested"
+    model: str
 
 
 class ModelSwapped(Value):
@@ -368,6 +391,8 @@ Event = (
     | EpisodeStarted
     | EpisodeForked
     | EpisodeResumed
+    | PlayerResolved
+    | SwapRequested
     | ModelSwapped
     | DoubtRaised
     | EpisodeEnded

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PlainSerializ
 from events.actions import Action, parse_action
 
 GameState = Literal["NOT_FINISHED", "GAME_OVER", "WIN"]
+BaselineKind = Literal["human", "reference", "given"]
 Ending = Literal["won", "limit", "cancelled", "fault"]
 QueueStop = Literal[
     "miss",
@@ -43,10 +44,16 @@ class Value(BaseModel):
 
 
 class GameInfo(Value):
+    """`digest` is a hash of the game's source, where that is at hand.
+
+    A baseline is `given` if it comes from a file that does not say how it was made.
+    """
+
     game_id: str
     title: str = ""
     baselines: tuple[int, ...] = ()
-    baseline_kind: Literal["human", "reference"] = "human"
+    baseline_kind: BaselineKind = "human"
+    digest: str = ""
 
 
 class ActionList(Value):

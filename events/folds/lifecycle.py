@@ -9,12 +9,15 @@ from events.values import GameInfo, Policy
 
 _BEFORE_PLAY = (
     *("episode_started", "episode_resumed", "episode_forked", "model_swapped", "action_requested"),
+    *("player_resolved", "swap_requested"),
 )
 
 
 @dataclass
 class Lifecycle(Fold):
-    """`models` names each player in turn.
+    """`models` names each player in turn, and `resolved` says what each name last stood for.
+
+    `next_model` is the player that the user has asked for, until it has taken over.
 
     `seconds` leaves out the pause before a resume, and the time that the actors take to start.
     """
@@ -24,6 +27,8 @@ class Lifecycle(Fold):
     retry: bool = False
     policy: Policy = field(default_factory=Policy)
     models: list[str] = field(default_factory=list)
+    resolved: dict[str, e.PlayerResolved] = field(default_factory=dict)
+    next_model: str | None = None
     fork: e.EpisodeForked | None = None
     ending: e.EpisodeEnded | None = None
     doubted_level: int | None = None
@@ -52,11 +57,17 @@ class Lifecycle(Fold):
                 self.models.append(event.model)
             case "episode_forked":
                 self.fork, self.policy, self.ending = event, event.policy, None
-                self.escalated, self.seconds = False, 0.0
+                self.escalated, self.seconds, self.next_model = False, 0.0, None
                 self.models.append(event.model)
             case "episode_resumed":
                 self.policy, self.ending = event.policy, None
+            case "player_resolved":
+                self.resolved[event.model] = event
+            case "swap_requested":
+                self.next_model = None if event.model == self.model else event.model
             case "model_swapped":
+                if event.reason != "escalation" or event.model == self.next_model:
+                    self.next_model = None
                 # Escalation happens once, and must not undo the user's own choice.
                 self.escalated |= event.reason != "resume"
                 self.policy = event.policy or self.policy
