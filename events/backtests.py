@@ -1,12 +1,15 @@
 """The results of holding a world model to the history, or to one live step."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from events.values import CodeError, Value
 
 EXPECTATION_FAILED = "the commit's expectation failed"
+# Why a step tested nothing. `first_frame` stands in for an opening frame that the history lacks,
+# and `no_state` lasts from a lost frame or a win until the next level or RESET.
+SkipReason = Literal["reset", "frame_lost", "no_state", "first_frame"]
 
 
 class Mismatch(Value):
@@ -22,13 +25,19 @@ _Offset = Annotated[int, Field(ge=0, lt=32)]
 
 
 class Backtest(Value):
-    """`tiles` is what a world model on the board says of its tiles, and None for any other."""
+    """How a world model fared on the whole history.
+
+    On the `unclaimed_steps` cells changed, and it predicted none of them. `tiles` is what a world
+    model on the board says of its tiles, and None for any other.
+    """
 
     loaded: bool = True
     certified: bool = False
     checked: int = 0
     exact: int = 0
+    skipped: dict[SkipReason, int] = {}
     claimed: float = 0.0
+    unclaimed_steps: tuple[int, ...] = ()
     wrong: tuple[int, ...] = ()
     mismatches: tuple[Mismatch, ...] = ()
     new_looks: tuple[str, ...] = ()
@@ -41,17 +50,24 @@ class Backtest(Value):
     output: str = ""
     seconds: float = 0.0
 
+    @property
+    def untested(self) -> bool:
+        return self.loaded and not self.checked
+
 
 class Check(Value):
     """What the Verifier found on one live step.
 
     `claimed` counts the changed cells that were predicted, and `unclaimed` lists the first of the
-    others as 64 y + x. `share` is the claimed share of the whole history.
+    others as 64 y + x. `share` is the claimed share of the whole history. `untested` says that no
+    step so far has tested the world model.
     """
 
     checked: bool = False
+    skipped: SkipReason | None = None
     loaded: bool = True
     certified: bool = False
+    untested: bool = False
     mismatch: Mismatch | None = None
     error: CodeError | None = None
     claimed: int = 0
