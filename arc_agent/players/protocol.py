@@ -9,6 +9,7 @@ from arc_agent.context import EpisodeContext
 from arc_agent.policies import policy_of
 from configs.schema import Config
 from events.episode import Episode
+from events.types import PlayerResolved
 from events.values import Policy
 
 
@@ -33,6 +34,10 @@ class Player(Protocol):
     def check(self, config: Config) -> None:
         """Raise BadInput if this player cannot play. Checking spends nothing."""
         return
+
+    def resolved(self, name: str) -> PlayerResolved:
+        """Say for the log what `name` stands for, once `check` has run. It never holds a key."""
+        return PlayerResolved(model=name, settings={})
 
     def policy(self, config: Config) -> Policy:
         return policy_of(config)
