@@ -1,10 +1,9 @@
 """Turns an exception in a user's game or plug-in into an error that says where it happened."""
 
-import re
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Self
 
 from arc_common.errors import Fault
 from arc_common.packages import PACKAGES, ROOT, advice
@@ -17,9 +16,10 @@ _LIBRARY_FOLDERS = ("<frozen", f"{Path(traceback.__file__).parent}/")
 class UserCodeFailed(Fault):
     """`traceback` shows the user's own frames, and may be empty."""
 
-    def __init__(self, message: str, traceback: str = "") -> None:
+    def __init__(self, message: str, traceback: str = "", out_of_memory: bool = False) -> None:
         super().__init__(message)
         self.traceback = traceback[-_LONGEST_TRACEBACK:]
+        self.out_of_memory = out_of_memory
 
     @classmethod
     def of(cls, error: BaseException) -> "UserCodeFailed":
@@ -37,29 +37,20 @@ class UserCodeFailed(Fault):
         # A plug-in that imports its own `scoring` gets ours, and is told which file to rename.
         named = [name for name in PACKAGES if f"'{name}'" in text or f"'{name}." in text]
         message = ". ".join([text + where, *filter(None, map(advice, named))])
-        return cls(message, "".join(report.format()) if where else "")
+        return cls(
+            message, "".join(report.format()) if where else "", isinstance(error, MemoryError)
+        )
+
+    @classmethod
+    def at(cls, stack: Sequence[tuple[str, int, str]], message: str) -> Self:
+        """`stack` is that of a process which hung or crashed, from the innermost frame."""
+        own = [frame for frame in reversed(stack) if not _is_ours(frame[0])]
+        lines = [f'  File "{file}", line {line}, in {name}\n' for file, line, name in own]
+        text = "".join(["Stack (most recent call last):\n", *lines]) if own else ""
+        return cls(message + _place([frame[:2] for frame in own]), text)
 
     def about(self, subject: str) -> "UserCodeFailed":
-        return UserCodeFailed(f"{subject}: {self}", self.traceback)
-
-
-class Stack(NamedTuple):
-    """`place` is the user's innermost file and line, ready to be added to a message."""
-
-    text: str
-    place: str
-
-
-def stack_of(output: str) -> tuple[str, Stack]:
-    """Split what a process printed from the stack that Python dumped as it hung or crashed."""
-    start = re.search(r"^(Fatal Python error: |(Current t|T)hread 0x)", output, re.MULTILINE)
-    if not start:
-        return output, Stack("", "")
-    frames = re.findall(r'File "(.+)", line (\d+) in (.+)', output[start.start() :])
-    own = [frame for frame in frames if not _is_ours(frame[0])][::-1]
-    lines = [f'  File "{file}", line {line}, in {name}\n' for file, line, name in own]
-    text = "".join(["Stack (most recent call last):\n", *lines]) if own else ""
-    return output[: start.start()], Stack(text, _place([frame[:2] for frame in own]))
+        return UserCodeFailed(f"{subject}: {self}", self.traceback, self.out_of_memory)
 
 
 def _place(frames: Sequence[tuple[str, object]]) -> str:

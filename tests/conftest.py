@@ -8,7 +8,7 @@ from actors.ray_runtime import ray_runtime
 from configs.loading import amend
 from configs.schema import Config
 from tests.kit import runs
-from worldmodel.sandbox.client import ForkServer
+from worldmodel.sandbox.client import sandbox_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,21 +40,18 @@ def no_settings_from_outside(monkeypatch, tmp_path):
     monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
 
 
-class LastingForkServer(ForkServer):
-    def close(self):
-        pass
-
-
 @pytest.fixture(scope="session")
 def lasting_fork_server():
-    yield (fork_server := LastingForkServer())
-    ForkServer.close(fork_server)
+    fork_server = sandbox_server()
+    close, fork_server.close = fork_server.close, lambda: None
+    yield fork_server
+    close()
 
 
 @pytest.fixture(autouse=True)
 def one_fork_server(monkeypatch, lasting_fork_server):
     """A fork server takes half a second to start. Tests that need their own override this."""
-    monkeypatch.setattr("worldmodel.host.pool.ForkServer", lambda: lasting_fork_server)
+    monkeypatch.setattr("worldmodel.host.pool.sandbox_server", lambda: lasting_fork_server)
 
 
 @pytest.fixture(scope="session")

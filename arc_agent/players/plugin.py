@@ -11,8 +11,8 @@ from arc_agent.players.deliberators import GiveUp, Paid, blind_copy, follow
 from arc_agent.players.plugin_worker import PluginHandler, Turn
 from arc_agent.players.protocol import Player
 from arc_common.plugins import load_plugin
+from arc_common.processes.pool import TookTooLong, WorkerPool, memory_limit
 from arc_common.user_code import UserCodeFailed
-from arc_common.workers.pool import TookTooLong, WorkerPool, memory_limit
 from configs.schema import Config
 from events.types import ModelReplied, Record
 from events.values import Call

@@ -1,4 +1,1 @@
-"""Child processes for users' games and plug-ins, so that one which fails harms nothing else.
-
-They are not a sandbox: the code in them has the user's own rights.
-"""
+"""Moved to arc_common.processes."""

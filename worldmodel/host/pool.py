@@ -10,7 +10,7 @@ from worldmodel import contract
 from worldmodel.faults import WORLD_MODEL_FILE
 from worldmodel.host.history import History, HistoryUpdate, pack_steps
 from worldmodel.sandbox import wire
-from worldmodel.sandbox.client import ForkServer, Sandbox, SandboxLost
+from worldmodel.sandbox.client import Sandbox, SandboxLost, sandbox_server
 from worldmodel.sandbox.confinement import obstacle
 from worldmodel.sandbox.wire import Message
 
@@ -55,7 +55,7 @@ class SandboxPool:
     def __init__(self, settings: SandboxSettings, size: int) -> None:
         self._settings, self._size = settings, size
         self._slots: OrderedDict[str, _Slot] = OrderedDict()
-        self._fork_server: ForkServer | None = None
+        self._fork_server = sandbox_server()
 
     async def ask(
         self, update: HistoryUpdate, request: Message, seconds: float = 0
@@ -76,11 +76,10 @@ class SandboxPool:
                 try:
                     return await self._ask(slot, update.source is not None, request, seconds)
                 except SandboxLost as loss:
-                    printed = slot.sandbox.printed() if slot.sandbox else ""
                     await slot.close_sandbox()
                     # Only a crash that repeats is the fault of the code in the sandbox.
                     if loss.hung or slot.released or (crashes := crashes + 1) > _CRASHES_FORGIVEN:
-                        return {"failure": _failure(loss), "output": printed}
+                        return {"failure": _failure(loss), "output": loss.printed}
                 except asyncio.CancelledError:
                     await slot.close_sandbox()
                     raise
@@ -124,8 +123,6 @@ class SandboxPool:
         if not settings.unconfined and (reason := obstacle()):
             raise Fault(f"this machine cannot confine code, as {reason}; see --unconfined")
         await self._make_room()
-        if not self._fork_server or not self._fork_server.alive:
-            self._fork_server = ForkServer()
         confined, memory_bytes = not settings.unconfined, settings.memory_mb << 20
         return await Sandbox.start(self._fork_server, confined, memory_bytes, settings.modules)
 
@@ -144,8 +141,7 @@ class SandboxPool:
     async def close(self) -> None:
         for stream in list(self._slots):
             await self.release(stream)
-        if self._fork_server:
-            await asyncio.to_thread(self._fork_server.close)
+        await asyncio.to_thread(self._fork_server.close)
 
 
 def _failure(loss: SandboxLost) -> Message:

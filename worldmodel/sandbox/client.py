@@ -3,158 +3,95 @@
 import asyncio
 import json
 import os
-import re
-import signal
-import socket
-import subprocess
-import sys
 import tempfile
-import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from arc_common.processes.fork_server import ForkServer
+from arc_common.processes.worker import Printed, Worker
 from worldmodel.faults import AGENT_FILES
 from worldmodel.sandbox import extra_modules, wire
-from worldmodel.sandbox.limits import KEPT_CHARACTERS
+from worldmodel.sandbox.limits import KEPT_CHARACTERS, TAKEN
 from worldmodel.sandbox.wire import Message
-
-_FRAME = re.compile(rf'File "({"|".join(map(re.escape, AGENT_FILES))})", line (\d+)')
-_STACK_SECONDS = 0.3
 
 
 class SandboxLost(Exception):
     """The sandbox died or hung, and must be closed. `place` is its last file and line."""
 
-    def __init__(self, message: str, hung: bool, place: tuple[str, int] | None = None) -> None:
+    def __init__(self, message: str, hung: bool, output: Printed | None = None) -> None:
         super().__init__(message)
-        self.hung, self.place = hung, place
+        self.hung, self.place = hung, _place(output) if output else None
+        self.printed = output.text.rpartition(TAKEN)[2][:KEPT_CHARACTERS] if output else ""
 
 
-class ForkServer:
-    """Its methods block for a moment, and may be called from any thread."""
-
-    def __init__(self) -> None:
-        self.home = Path(tempfile.mkdtemp(prefix="arc-schema-sandboxes-"))
-        self._control, theirs = socket.socketpair()
-        self._lock = threading.Lock()
-        roots = (Path(__file__).parents[2], Path(np.__file__).parents[1])
-        environment = {
-            "PYTHONPATH": os.pathsep.join(map(str, roots)),
-            # Sets then iterate alike in every sandbox, so a rebuilt one finds the same plans.
-            "PYTHONHASHSEED": "0",
-            "OPENBLAS_NUM_THREADS": "1",
-            "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
-        }
-        command = [sys.executable, "-SsP", "-m", "worldmodel.sandbox.fork_server"]
-        with theirs:
-            self._process = subprocess.Popen(
-                [*command, str(theirs.fileno()), str(self.home)],
-                env=environment,
-                cwd=self.home,
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
-
-    def fork(
-        self, confined: bool, memory_bytes: int, modules: Iterable[str]
-    ) -> tuple[int, socket.socket]:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            request: Message = {"confined": confined, "memory_bytes": memory_bytes}
-            request["modules"] = extra_modules.locations(modules)
-            try:
-                return self._send(request, [theirs.fileno()]), ours
-            except (OSError, ValueError):
-                ours.close()
-                self.close()
-                raise SandboxLost("no sandbox could be started", hung=False) from None
-
-    def end(self, pid: int) -> None:
-        with suppress(OSError, ValueError):
-            self._send({"end": pid}, [])
-
-    def close(self) -> None:
-        with self._lock:
-            self._control.close()
-        self._process.wait()
-
-    def _send(self, request: Message, descriptors: list[int]) -> int:
-        with self._lock:
-            socket.send_fds(self._control, [json.dumps(request).encode()], descriptors)
-            return int(self._control.recv(32))
+def sandbox_server() -> ForkServer:
+    """It has a fixed environment, so no sandbox has ever held a key."""
+    roots = (Path(__file__).parents[2], Path(np.__file__).parents[1])
+    environment = {
+        "PYTHONPATH": os.pathsep.join(map(str, roots)),
+        # Sets then iterate alike in every sandbox, so a rebuilt one finds the same plans.
+        "PYTHONHASHSEED": "0",
+        "OPENBLAS_NUM_THREADS": "1",
+        "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
+        "TMPDIR": tempfile.gettempdir(),
+    }
+    return ForkServer(["-SsP", "-m", "worldmodel.sandbox.fork_server"], environment)
 
 
 class Sandbox:
     """Answers one request at a time."""
 
-    def __init__(
-        self,
-        fork_server: ForkServer,
-        pid: int,
-        reader: asyncio.StreamReader,
-        writer: asyncio.StreamWriter,
-    ) -> None:
-        self._fork_server, self._pid, self._reader, self._writer = fork_server, pid, reader, writer
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
 
     @classmethod
     async def start(
         cls, fork_server: ForkServer, confined: bool, memory_bytes: int, modules: Iterable[str] = ()
     ) -> "Sandbox":
-        pid, connection = await asyncio.to_thread(fork_server.fork, confined, memory_bytes, modules)
-        return cls(fork_server, pid, *await asyncio.open_unix_connection(sock=connection))
+        settings: Message = {"confined": confined, "memory_bytes": memory_bytes}
+        settings["modules"] = extra_modules.locations(modules)
+        try:
+            return cls(await Worker.start(fork_server, settings))
+        except ChildProcessError:
+            raise SandboxLost("no sandbox could be started", hung=False) from None
 
     async def ask(self, request: bytes, seconds: float) -> Message:
         """`seconds` is the last resort, for code that the sandbox's own alarm cannot stop."""
+        worker = self._worker
         try:
             async with asyncio.timeout(seconds):
-                self._writer.write(request)
-                size, _ = wire.HEADER.unpack(await self._reader.readexactly(wire.HEADER.size))
+                worker.writer.write(request)
+                size, _ = wire.HEADER.unpack(await worker.reader.readexactly(wire.HEADER.size))
                 if size <= wire.MAX_REPLY_BYTES:
-                    reply = json.loads(await self._reader.readexactly(size))
+                    reply = json.loads(await worker.reader.readexactly(size))
                     if isinstance(reply, dict):
+                        worker.take_output()
                         return reply
             raise SandboxLost("the sandbox's reply was unusable", hung=False)
         except TimeoutError:
-            place = await self._where_it_hangs()
-            raise SandboxLost("time limit: the code had to be killed", True, place) from None
+            output = await self._where_it_hangs()
+            raise SandboxLost("time limit: the code had to be killed", True, output) from None
         except (OSError, EOFError, ValueError, RecursionError):
-            raise SandboxLost("the code ended its own process", False, self._place()) from None
-
-    def printed(self) -> str:
-        """Return what the code had printed when the sandbox was lost."""
-        file = self._fork_server.home / f"{self._pid}.printed"
-        with suppress(OSError), file.open(encoding="utf-8", errors="replace") as printed:
-            return printed.read(KEPT_CHARACTERS)
-        return ""
+            output = worker.take_output()
+            raise SandboxLost("the code ended its own process", False, output) from None
 
     async def close(self) -> None:
-        self._writer.close()
-        await asyncio.to_thread(self._fork_server.end, self._pid)
+        await self._worker.close()
 
-    async def _where_it_hangs(self) -> tuple[str, int] | None:
-        """Its forks write their stacks to one file, so they are asked one at a time."""
-        for pid in sorted(
-            {self._pid, *(int(entry.name) for entry in Path("/proc").glob("[0-9]*"))}
-        ):
+    async def _where_it_hangs(self) -> Printed:
+        """Its forks write their stacks to one place, so they are asked one at a time."""
+        worker = self._worker
+        output = worker.take_output()
+        for pid in sorted({worker.pid, *(int(each.name) for each in Path("/proc").glob("[0-9]*"))}):
             with suppress(OSError):
-                if os.getpgid(pid) == self._pid:
-                    os.kill(pid, signal.SIGUSR1)
-                    await asyncio.sleep(_STACK_SECONDS)
-                    if place := self._place():
-                        return place
-        return None
+                if not _place(output) and os.getpgid(pid) == worker.pid:
+                    await worker.dump_stack(pid)
+                    output.stack.extend(worker.take_output().stack)
+        return output
 
-    def _place(self) -> tuple[str, int] | None:
-        with suppress(OSError), (self._fork_server.home / f"{self._pid}.stack").open("rb") as stack:
-            if found := _FRAME.search(stack.read(2**16).decode(errors="replace")):
-                return found[1], int(found[2][:9])
-        return None
+
+def _place(output: Printed) -> tuple[str, int] | None:
+    return next(((file, line) for file, line, _ in output.stack if file in AGENT_FILES), None)

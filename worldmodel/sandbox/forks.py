@@ -3,12 +3,14 @@
 A fork ends after one answer, unless it has something to keep for a later request.
 """
 
+import io
 import os
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from time import monotonic
 
+from arc_common.processes import forks
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.wire import Message
 
@@ -16,32 +18,20 @@ from worldmodel.sandbox.wire import Message
 _BACKGROUND_NICENESS = 5
 # About what a fork costs before it holds anything.
 FORK_BYTES = 4 * 2**20
-# The descriptors that only the sandbox's own process may hold. A fork ends when its pipe closes.
 private_descriptors: set[int] = set()
 
 
-class Fork:
+class SandboxFork(forks.Fork):
     """An answer with the key `kept_bytes` says that the fork stays, and what that costs."""
 
     def __init__(self, answer: Callable[[Message, bytes], Message]) -> None:
-        (requests, to_fork), (from_fork, answers) = os.pipe(), os.pipe()
-        private_descriptors.update((to_fork, from_fork))
-        self._pid = os.fork()
-        if self._pid == 0:
-            try:
-                _serve(answer, requests, answers)
-            finally:
-                os._exit(0)
-        os.close(requests)
-        os.close(answers)
-        self._requests, self._answers = os.fdopen(to_fork, "wb"), os.fdopen(from_fork, "rb")
+        super().__init__(partial(_serve, answer))
         self.kept_bytes, self.used_at = 0, monotonic()
 
     def ask(self, request: Message, blob: bytes = b"") -> Message:
         try:
-            self._requests.write(wire.pack(request, blob))
-            self._requests.flush()
-            answer, _ = wire.read(self._answers)
+            self.requests.send_bytes(wire.pack(request, blob))
+            answer, _ = _receive(self.replies)
         except (OSError, EOFError, ValueError):
             # Ending here lets the host clean up, and read where the fork crashed.
             os._exit(1)
@@ -49,29 +39,28 @@ class Fork:
         self.kept_bytes, self.used_at = kept if isinstance(kept, int) else 0, monotonic()
         return answer
 
-    def close(self) -> None:
-        for pipe in (self._requests, self._answers):
-            private_descriptors.discard(pipe.fileno())
-            with suppress(OSError):
-                pipe.close()
-        os.waitpid(self._pid, 0)
+
+Fork = SandboxFork
 
 
-def _serve(answer: Callable[[Message, bytes], Message], reading: int, writing: int) -> None:
-    for descriptor in private_descriptors:
-        os.close(descriptor)
+def _serve(
+    answer: Callable[[Message, bytes], Message], requests: forks.Pipe, replies: forks.Pipe
+) -> None:
     os.nice(_BACKGROUND_NICENESS)
     own_pid = os.getpid()
-    with os.fdopen(reading, "rb") as requests, os.fdopen(writing, "wb") as answers:
-        while True:
-            message = answer(*wire.read(requests))
-            # The agent's code may have forked, and only one process may answer.
-            if os.getpid() != own_pid:
-                return
-            if threading.active_count() > 1:
-                # A thread that the code left behind would run on, with no limit on its time.
-                message.pop("kept_bytes", None)
-            answers.write(wire.pack(message))
-            answers.flush()
-            if not message.get("kept_bytes"):
-                return
+    while True:
+        message = answer(*_receive(requests))
+        # The agent's code may have forked, and only one process may answer.
+        if os.getpid() != own_pid:
+            return
+        if threading.active_count() > 1:
+            # A thread that the code left behind would run on, with no limit on its time.
+            message.pop("kept_bytes", None)
+        replies.send_bytes(wire.pack(message))
+        if not message.get("kept_bytes"):
+            return
+
+
+def _receive(pipe: forks.Pipe) -> tuple[Message, bytes]:
+    """What a fork says is not unpickled, or its code could run in the sandbox itself."""
+    return wire.read(io.BytesIO(pipe.recv_bytes()))

@@ -10,6 +10,8 @@ from types import FrameType
 from worldmodel.faults import AGENT_FILES, Abort
 
 KEPT_CHARACTERS, FLOOD_CHARACTERS = 8000, 1_000_000
+# In the copy of the output, this follows what a response has carried or the sandbox has dropped.
+TAKEN = "\0\0\0\n"
 _AGAIN_SECONDS = 0.05
 
 
@@ -42,7 +44,7 @@ class Alarm:
 
 
 class Output(io.TextIOBase):
-    """Stands in for stdout and stderr. The host reads the file `copy` after killing the code."""
+    """Stands in for stdout and stderr. The host reads `copy` if it has to kill the code."""
 
     def __init__(self, copy: int) -> None:
         self._kept: list[str] = []
@@ -61,7 +63,7 @@ class Output(io.TextIOBase):
     def take(self) -> str:
         text, dropped = "".join(self._kept), self._written - KEPT_CHARACTERS
         if self._written:
-            os.ftruncate(self._copy, 0)
+            os.write(self._copy, TAKEN.encode())
         self._kept, self._written = [], 0
         return (
             f"{text}\n[{dropped:,} more characters were cut: print less]" if dropped > 0 else text

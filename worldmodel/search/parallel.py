@@ -20,7 +20,7 @@ from worldmodel.faults import Json
 from worldmodel.search.changes import Unchanged
 from worldmodel.search.layer import NO_GOAL, Layer
 from worldmodel.search.problem import Budget, Problem, Tree
-from worldmodel.search.workers import Cores, Worker, ask_all
+from worldmodel.search.workers import Cores, SearchFork, ask_all
 
 Numbers = NDArray[np.int64]
 # The links of a new layer; the numbers of a worker's states in it; and their places in its list.
@@ -31,7 +31,7 @@ _REMEMBERED_KEYS = 100_000
 
 
 @dataclass
-class Progress:
+class LayerReport:
     """How far a layer has come. `edges` and `errors` count the latest run only."""
 
     done: bool = False
@@ -42,9 +42,12 @@ class Progress:
     errors: list[Json] = field(default_factory=list)
 
     @classmethod
-    def of(cls, layer: Layer) -> "Progress":
+    def of(cls, layer: Layer) -> "LayerReport":
         errors = layer.errors.reports()
         return cls(layer.done, layer.goal, layer.expanded, len(layer.links), layer.edges, errors)
+
+
+Progress = LayerReport
 
 
 class SharedLayers:
@@ -62,7 +65,7 @@ class SharedLayers:
         self._tree, self._unchanged = tree, unchanged
         self._seen = np.sort(np.fromiter(map(key_digest, seen), np.int64, len(seen)))
         share = _Share(problem, tree, states, seen, unchanged)
-        self._workers = [Worker(share.advance, cores) for _ in range(cores.count)]
+        self._workers = [SearchFork(share.advance, cores) for _ in range(cores.count)]
         places = np.arange(len(states))
         self._assignments = self._assign(b"", places * cores.count // len(states), places)
         self._results: dict[int, tuple[Numbers, Numbers]] = {}
@@ -71,10 +74,10 @@ class SharedLayers:
     def memory(self) -> int:
         return sum(worker.growth for worker in self._workers)
 
-    def advance(self, budget: Budget) -> Progress:
+    def advance(self, budget: Budget) -> LayerReport:
         """Go on with the layer. If that completes it, add its new states to the tree."""
         assignments, self._assignments = self._assignments, [None] * len(self._workers)
-        total = Progress(done=True)
+        total = LayerReport(done=True)
         for number, reply in enumerate(ask_all(self._workers, budget, assignments)):
             progress, unchanged, result = reply
             self._unchanged.keep_only(unchanged)
@@ -155,7 +158,9 @@ class _Share:
         self._goal = memoryview(mmap.mmap(-1, 8)).cast("q")
         self._goal[0] = NO_GOAL
 
-    def advance(self, budget: Budget, assignment: Assignment | None) -> tuple[Progress, Any, Any]:
+    def advance(
+        self, budget: Budget, assignment: Assignment | None
+    ) -> tuple[LayerReport, Any, Any]:
         if assignment:
             self._begin(*assignment)
         layer, result = self._layer, None
@@ -166,7 +171,7 @@ class _Share:
         if layer.done and not was_done and self._goal[0] == NO_GOAL:
             result = layer.links.tobytes(), array("q", map(key_digest, layer.keys)).tobytes()
             layer.keys.clear()
-        return Progress.of(layer), self._unchanged.names, result
+        return LayerReport.of(layer), self._unchanged.names, result
 
     def _begin(self, links: bytes, indexes: list[int], places: list[int]) -> None:
         self._tree.links.frombytes(links)

@@ -4,12 +4,14 @@ import asyncio
 import pickle
 from typing import Any
 
+_SIZE_BYTES = 8
 
-def write(writer: asyncio.StreamWriter, value: object) -> None:
+
+def pack(value: object) -> bytes:
     data = pickle.dumps(value)
-    writer.write(len(data).to_bytes(8) + data)
+    return len(data).to_bytes(_SIZE_BYTES) + data
 
 
 async def read(reader: asyncio.StreamReader) -> Any:
-    size = int.from_bytes(await reader.readexactly(8))
+    size = int.from_bytes(await reader.readexactly(_SIZE_BYTES))
     return pickle.loads(await reader.readexactly(size))
