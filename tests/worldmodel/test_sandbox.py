@@ -1,13 +1,42 @@
 """Each guard, tried on files, processes and a loopback server that the test itself set up."""
 
+import errno
+import os
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
+from arc_common.processes.forks import in_fork
 from arc_games.catalogue import BUNDLED
 from tests.kit.worlds import CORRIDOR, history
+from worldmodel.sandbox import confinement, syscalls
+
+MOUNTING = "unshare -m true || unshare -rm true"
+needs_mounts = pytest.mark.skipif(
+    subprocess.run(MOUNTING, shell=True, capture_output=True).returncode,
+    reason="this system lets no process mount a scratch folder",
+)
+forks_here = pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+
+
+def system_call(numbers, *arguments):
+    confinement._call("syscall", syscalls.number(numbers), *arguments)
+
+
+TRUNCATIONS = {
+    "truncate": lambda file: os.truncate(file, 0),
+    "ftruncate": lambda file: os.ftruncate(os.open(file, os.O_RDONLY), 0),
+    "creat": lambda file: confinement._call("creat", bytes(file), 0o600),
+    "fallocate": lambda file: confinement._call("fallocate", os.open(file, os.O_RDONLY), 3, 0, 5),
+    "open": lambda file: system_call((2, 56), bytes(file), os.O_TRUNC),
+    "openat2": lambda file: system_call(
+        (437, 437), -100, bytes(file), os.O_TRUNC.to_bytes(24, sys.byteorder), 24
+    ),
+    **{f"mode {mode}": partial(os.open, flags=mode | os.O_TRUNC) for mode in range(4)},
+}
 
 
 @pytest.fixture
@@ -44,9 +73,77 @@ def test_no_game_and_no_other_package_can_be_reached(model):
         assert refused(model.python(f"import {module}"))
 
 
-def test_the_standard_library_numpy_and_a_scratch_folder_work(model):
-    code = "import csv, queue, numpy.polynomial\nopen('a', 'w').write('kept')\nopen('a').read()"
+def test_the_standard_library_and_numpy_work(model):
+    assert model.python("import csv, queue, numpy.polynomial").error is None
+
+
+@needs_mounts
+def test_the_scratch_folder_works(model):
+    code = "open('a', 'w').write('old text')\nopen('a', 'w').write('kept')\nopen('a').read()"
     assert model.python(code).output == "kept\n"
+
+
+@needs_mounts
+@pytest.mark.parametrize(
+    "hoarding",
+    [
+        "for n in range(4): open(str(n), 'wb').write(bytes(50 * 2**20))",
+        "for n in range(2000): open(str(n), 'w')",
+        "for n in range(2000): os.mkdir(str(n))",
+        "for n in range(4):\n held.append(open('a', 'wb')); os.remove('a')\n"
+        " held[n].write(bytes(50 * 2**20))",
+    ],
+)
+def test_files_are_limited_in_size_and_number_even_once_deleted(model, hoarding):
+    assert "No space left" in model.python(f"import os\nheld = []\n{hoarding}").error.message
+    assert model.backtest().certified
+
+
+def errors_when_confined(scratch, readable, attempts):
+    """The error number of each attempt, or None, in a process that is confined as sandboxes are."""
+
+    def error_of(attempt):
+        try:
+            attempt()
+        except OSError as error:
+            return error.errno
+        return None
+
+    def work():
+        confinement.confine(scratch, readable)
+        return {name: error_of(attempt) for name, attempt in attempts.items()}
+
+    scratch.mkdir()
+    return in_fork(work)
+
+
+@forks_here
+def test_where_nothing_can_be_mounted_nothing_can_be_written(tmp_path, monkeypatch):
+    def forbidden(flags):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "unshare", forbidden)
+    scratch = tmp_path / "scratch"
+    attempts = {"file": (scratch / "a").touch, "folder": (scratch / "b").mkdir}
+    attempts["unnamed"] = lambda: os.open(scratch, os.O_TMPFILE | os.O_WRONLY)
+    assert errors_when_confined(scratch, [], attempts) == dict.fromkeys(attempts, errno.EACCES)
+
+
+@forks_here
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_no_version_of_landlock_lets_a_file_be_truncated(tmp_path, monkeypatch, version):
+    version = min(version, confinement._landlock_version())
+    monkeypatch.setattr(confinement, "_landlock_version", lambda: version)
+    readable, hidden = tmp_path / "module.py", tmp_path / "events.db"
+    attempts = {}
+    for file in (readable, hidden):
+        file.write_text("whole")
+        attempts |= {(file.name, way): partial(cut, file) for way, cut in TRUNCATIONS.items()}
+    attempts["reading"] = readable.read_bytes
+
+    errors = errors_when_confined(tmp_path / "scratch", [readable], attempts)
+    assert [name for name, error in errors.items() if error is None] == ["reading"]
+    assert readable.read_text() == hidden.read_text() == "whole"
 
 
 def test_a_loopback_server_cannot_be_reached(model):

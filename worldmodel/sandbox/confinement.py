@@ -15,11 +15,13 @@ import numpy as np
 from worldmodel.sandbox import syscalls
 
 MAX_PROCESSES, MAX_FILE_BYTES = 96, 64 * 2**20
+MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES = 128 * 2**20, 1024
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _READ_FILE, _READ_DIR = 1 << 2, 1 << 3
 _WRITE_FILE, _REMOVE, _MAKE_DIR_OR_FILE, _TRUNCATE = 1 << 1, 0b11 << 4, 0b11 << 7, 1 << 14
 _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 22, 38, 2
 _UNUSED_UIDS = 2**30
+_ALL_MOUNTS_PRIVATE = 1 << 14 | 1 << 18
 
 
 def obstacle() -> str | None:
@@ -46,8 +48,9 @@ def limit_resources(memory_bytes: int) -> None:
 
 def confine(scratch: Path, modules: Sequence[Path] = ()) -> None:
     _limit_processes()
+    writable = _mount_scratch(scratch)
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    _restrict_files(scratch, modules)
+    _restrict_files(scratch, writable, modules)
     _call("syscall", syscalls.number(syscalls.CAPSET), struct.pack("Ii", 0x20080522, 0), bytes(24))
     program = ctypes.create_string_buffer(code := syscalls.bpf_program())
     header = struct.pack("HP", len(code) // 8, ctypes.addressof(program))
@@ -56,15 +59,40 @@ def confine(scratch: Path, modules: Sequence[Path] = ()) -> None:
 
 def _limit_processes() -> None:
     """The kernel counts processes by user, and not at all for root, so be a user apart."""
-    others = 0
+    others, user, group = 0, os.getuid(), os.getgid()
     try:
-        if os.getuid() == 0:
+        if user == 0:
             os.setresuid(_UNUSED_UIDS + os.getpid(), 0, 0)
         else:
             os.unshare(os.CLONE_NEWUSER)
+            _keep_identity(user, group)
     except OSError:
         others = int(Path("/proc/loadavg").read_text().split()[3].split("/")[1]) * 2
     _lower(resource.RLIMIT_NPROC, others + MAX_PROCESSES)
+
+
+def _keep_identity(user: int, group: int) -> None:
+    """A user that its namespace does not know cannot own a file there."""
+    maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
+    with suppress(OSError):
+        for name, text in maps.items():
+            Path("/proc/self", name).write_text(text)
+
+
+def _mount_scratch(scratch: Path) -> bool:
+    """Give this process a small file system of its own, and say if the system allowed it.
+
+    It counts what is deleted and still open too, and it goes when the last process in it does.
+    """
+    size = f"size={MAX_SCRATCH_BYTES},nr_inodes={MAX_SCRATCH_FILES},mode=700"
+    try:
+        os.unshare(os.CLONE_NEWNS)
+        _call("mount", 0, b"/", 0, _ALL_MOUNTS_PRIVATE, 0)
+        _call("mount", b"scratch", bytes(scratch), b"tmpfs", 0, size.encode())
+        os.chdir(scratch)
+    except OSError:
+        return False
+    return True
 
 
 def _lower(kind: int, limit: int) -> None:
@@ -73,11 +101,14 @@ def _lower(kind: int, limit: int) -> None:
         resource.setrlimit(kind, (limit, limit))
 
 
-def _restrict_files(scratch: Path, modules: Sequence[Path]) -> None:
+def _restrict_files(scratch: Path, writable: bool, modules: Sequence[Path]) -> None:
+    """A scratch folder whose size cannot be limited cannot be written to."""
     version = _landlock_version()
     handled = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
     ruleset = _call("syscall", _CREATE_RULESET, struct.pack("Q", handled), 8, 0)
-    own = _READ_FILE | _READ_DIR | _WRITE_FILE | _REMOVE | _MAKE_DIR_OR_FILE | _TRUNCATE
+    own = _READ_FILE | _READ_DIR
+    if writable:
+        own |= _WRITE_FILE | _REMOVE | _MAKE_DIR_OR_FILE | _TRUNCATE
     for path, rights in [*_readable(modules), (scratch, own & handled)]:
         descriptor = os.open(path, os.O_PATH)
         _call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, descriptor), 0)

@@ -1,6 +1,7 @@
 """A seccomp filter: a sandbox may compute, use its files and fork. All else is refused."""
 
 import errno
+import os
 import platform
 import struct
 
@@ -8,7 +9,7 @@ import struct
 _ALLOWED: dict[str, tuple[int, int | None]] = {
     **{"read": (0, 63), "write": (1, 64), "readv": (19, 65), "writev": (20, 66)},
     **{"pread64": (17, 67), "pwrite64": (18, 68), "lseek": (8, 62), "fcntl": (72, 25)},
-    **{"open": (2, None), "openat": (257, 56), "close": (3, 57), "close_range": (436, 436)},
+    **{"close": (3, 57), "close_range": (436, 436)},
     **{"stat": (4, None), "lstat": (6, None), "fstat": (5, 80), "newfstatat": (262, 79)},
     **{"statx": (332, 291), "getdents64": (217, 61), "getcwd": (79, 17)},
     **{"readlink": (89, None), "readlinkat": (267, 78), "access": (21, None)},
@@ -32,12 +33,13 @@ _ALLOWED: dict[str, tuple[int, int | None]] = {
 }
 _CLONE3, _PRLIMIT, _SETPRIORITY = (435, 435), (302, 261), (141, 140)
 _FCNTL, _SET_SIGNAL_OWNER = (72, 25), (8, 15)
+_OPEN, _OPENAT = (2, None), (257, 56)
 CAPSET = (126, 91)
 _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
-_LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
+_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
-_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _SECOND_ARGUMENT = 0, 4, 16, 24
+_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _SECOND_ARGUMENT, _THIRD_ARGUMENT = 0, 4, 16, 24, 32
 _Instruction = tuple[int, int, int, int]
 
 
@@ -69,6 +71,14 @@ def bpf_program() -> bytes:
     # A file's owner gets signals, which would be a way to signal other processes.
     owners = [line for command in _SET_SIGNAL_OWNER for line in when(command, refuse)]
     program += when(number(_FCNTL), load(_SECOND_ARGUMENT), *owners, allow)
+    # Before its third version, Landlock stops a truncation only if the file is opened to write.
+    # The fourth access mode neither reads nor writes, so it checks nothing there at all.
+    unchecked = os.O_RDONLY | os.O_TRUNC, os.O_ACCMODE | os.O_TRUNC, os.O_ACCMODE
+    modes = [line for flags in unchecked for line in when(flags, refuse)]
+    mask = _AND, 0, 0, os.O_ACCMODE | os.O_TRUNC
+    for opening, argument in ((_OPEN, _SECOND_ARGUMENT), (_OPENAT, _THIRD_ARGUMENT)):
+        if (call := opening[column]) is not None:
+            program += when(call, load(argument), mask, *modes, allow)
     for numbers in _ALLOWED.values():
         if (call := numbers[column]) is not None:
             program += when(call, allow)
