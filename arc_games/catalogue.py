@@ -1,19 +1,21 @@
 """Finds the games that can be played on this machine, without importing the toolkit."""
 
+import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
 
 import structlog
-from pydantic import BaseModel, Field, StrictInt, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_json, read_text
 from arc_common.plugins import load_plugin
 from arc_common.user_code import UserCodeFailed
 from arc_games.protocols import Environment
-from events.run import begins_with
+from events.run import begins_with, without_version
 from events.values import GameInfo
 
 BUNDLED = Path(__file__).parent / "arc" / "bundled"
@@ -36,13 +38,9 @@ class _Metadata(BaseModel):
     game_id: GameId
     title: str | None = None
     class_name: str | None = Field(default=None, pattern=r"^\w*$")
-    baseline_actions: tuple[StrictInt, ...] | None = None
+    baseline_actions: tuple[int, ...] | None = None
     baseline_kind: Literal["human", "reference"] = "human"
     date_downloaded: str | None = None
-
-    @property
-    def name(self) -> str:
-        return self.game_id.partition("-")[0]
 
 
 def local_games(
@@ -58,16 +56,22 @@ def local_games(
     folder = Path(games_dir) if games_dir else BUNDLED
     if not folder.is_dir():
         raise BadInput(f"{folder}: no such folder of games")
-    found, broken = [], {}
+    found, broken = dict[str, tuple[_Metadata, GameSource]](), {}
     for file in sorted(folder.rglob("metadata.json")):
         try:
             metadata = _read_metadata(file)
-            found.append((metadata, _source(metadata, file.parent)))
+            source = _source(metadata, file.parent)
         except BadInput as error:
             # In the toolkit's layout, the folders' names are the id and the version.
             broken["-".join(file.parent.relative_to(folder).parts[-2:])] = error
-    found.sort(key=lambda pair: (pair[0].name, pair[0].date_downloaded or ""))
-    games = {metadata.game_id: source for metadata, source in found}
+            continue
+        _, first = found.setdefault(metadata.game_id, (metadata, source))
+        if first.info != source.info:
+            raise BadInput(f"{first.file} and {source.file} are two games with one id: change one")
+    order = sorted(
+        found, key=lambda name: (without_version(name), found[name][0].date_downloaded or "")
+    )
+    games = {game_id: found[game_id][1] for game_id in order}
     for likely_id, problem in broken.items():
         if not games or any(name not in games and begins_with(likely_id, name) for name in wanted):
             raise problem
@@ -78,8 +82,8 @@ def local_games(
 
 
 def latest_versions(game_ids: list[str]) -> list[str]:
-    """`ab12-9f3e` is a version of `ab12`; ids from plug-ins are not compared this way."""
-    return list({game_id.partition("-")[0]: game_id for game_id in game_ids}.values())
+    """Keep the last version of each game. Ids from plug-ins are not compared this way."""
+    return list({without_version(game_id): game_id for game_id in game_ids}.values())
 
 
 def _read_metadata(file: Path) -> _Metadata:
@@ -90,16 +94,23 @@ def _read_metadata(file: Path) -> _Metadata:
 
 
 def _source(metadata: _Metadata, folder: Path) -> GameSource:
-    class_name = metadata.class_name or metadata.name[0].upper() + metadata.name[1:]
+    stem = metadata.game_id.partition("-")[0]
+    class_name = metadata.class_name or stem[0].upper() + stem[1:]
     files = [folder / f"{name}.py" for name in (class_name.lower(), class_name)]
+    file = next(filter(Path.is_file, files), files[0])
+    code = read_text(file)
     info = GameInfo(
         game_id=metadata.game_id,
         title=metadata.title or "",
         baselines=metadata.baseline_actions or (),
         baseline_kind=metadata.baseline_kind,
+        digest=digest_of(code),
     )
-    file = next(filter(Path.is_file, files), files[0])
-    return GameSource(info, class_name, read_text(file), file=str(file))
+    return GameSource(info, class_name, code, file=str(file))
+
+
+def digest_of(code: str) -> str:
+    return f"sha256:{sha256(code.encode()).hexdigest()}"
 
 
 def _plugin_games(path: str) -> dict[str, GameSource]:
@@ -113,4 +124,11 @@ def _plugin_games(path: str) -> dict[str, GameSource]:
         raise BadInput(f"{path}: games() failed: {UserCodeFailed.of(error)}") from None
     if not games:
         raise BadInput(f"{path}: games() is empty")
+    ids = [game.game_id for game in games]
+    if twice := [game_id for game_id in ids if ids.count(game_id) > 1]:
+        raise BadInput(f"{path}: games() has two games with the id {twice[0]}")
+    # A plug-in whose games are in other files can give each a digest of its own.
+    file = Path(getattr(inspect.getmodule(type(environment)), "__file__", None) or "")
+    digest = digest_of(read_text(file)) if file.suffix == ".py" else ""
+    games = [game.model_copy(update={"digest": game.digest or digest}) for game in games]
     return {game.game_id: GameSource(game, plugin=path) for game in games}

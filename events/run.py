@@ -1,5 +1,6 @@
 """A whole run as a pure fold of its log."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -13,6 +14,9 @@ from events.folds.lifecycle import Lifecycle
 from events.log import DamagedLog, Log
 from events.service_card import ServiceCard
 from events.values import GameInfo
+
+# The ARC service writes a version as a hash, and the toolkit's examples as v1.
+_VERSION = re.compile(r"-([0-9a-f]{8,}|v\d+(\.\d+)*)$")
 
 
 @dataclass
@@ -89,6 +93,11 @@ def find_episode[Found: Lifecycle](name: str, episodes: Mapping[str, Found]) -> 
     return episodes[stream]
 
 
+def without_version(game_id: str) -> str:
+    """`ls20-9607627b` and `push-v1` have a version. `my-maze` is a name, hyphen and all."""
+    return _VERSION.sub("", game_id)
+
+
 def begins_with(game_id: str, prefix: str) -> bool:
     """People write LS20 for ls20, as the site does."""
     return game_id.casefold().startswith(prefix.casefold())
@@ -115,8 +124,8 @@ def match_game(prefix: str, game_ids: Collection[str]) -> str:
 
 def _nearest(typed: str, game_ids: Collection[str]) -> str | None:
     """Names are compared without their versions, so another version of the game is nearest."""
-    names = {game_id.partition("-")[0].casefold(): game_id for game_id in game_ids}
-    close = get_close_matches(typed.partition("-")[0].casefold(), names, n=1)
+    names = {without_version(game_id).casefold(): game_id for game_id in game_ids}
+    close = get_close_matches(without_version(typed).casefold(), names, n=1)
     return names[close[0]] if close else None
 
 

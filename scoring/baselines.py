@@ -1,17 +1,23 @@
-"""A file of baselines: JSON of {"game id": [actions per level]}, or a table with a row a game."""
+"""A file of baselines: JSON by game id, the list of games that the service returns, or a table."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 import orjson
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_text
+from events.run import without_version
 from events.values import GameInfo
 from scoring.baseline_tables import parse_table
 
 Baselines = Mapping[str, tuple[int, ...]]
+
+
+class _Listed(BaseModel):
+    game_id: str
+    baseline_actions: tuple[int, ...] | None = None
 
 
 def read_baselines(path: Path) -> Baselines:
@@ -19,22 +25,37 @@ def read_baselines(path: Path) -> Baselines:
     if not text.lstrip().startswith(("{", "[")):
         return parse_table(text, path)
     try:
-        return TypeAdapter(dict[str, tuple[int, ...]]).validate_python(orjson.loads(text))
+        data = orjson.loads(text)
+        if isinstance(data, dict) and "game_id" not in data:
+            return TypeAdapter(dict[str, tuple[int, ...]]).validate_python(data)
+        games = [data] if isinstance(data, dict) else data
+        return _of_games(TypeAdapter(list[_Listed]).validate_python(games), path)
     except orjson.JSONDecodeError as error:
         raise BadInput(f"{path}, line {error.lineno}: not JSON: {error.msg}") from None
     except ValidationError as error:
         raise BadInput(f"{path}: not a file of baselines: {explain(error)}") from None
 
 
+def _of_games(games: list[_Listed], path: Path) -> Baselines:
+    baselines: dict[str, tuple[int, ...]] = {}
+    for game in games:
+        levels = game.baseline_actions
+        if levels and baselines.setdefault(game.game_id, levels) != levels:
+            raise BadInput(f"{path}: {game.game_id} is listed again, with other baselines")
+    if not baselines:
+        raise BadInput(f"{path}: not a file of baselines: no game in it has baseline_actions")
+    return baselines
+
+
 def with_baselines(game: GameInfo, baselines: Baselines) -> GameInfo:
     """An id without a version matches any version; two different versions never match.
 
-    A file's values are taken to be human, unless they only repeat the game's own.
+    A file does not say who made its values, so they are `given` unless they repeat the game's own.
     """
-    name = game.game_id.partition("-")[0]
-    versions = [key for key in baselines if key.partition("-")[0] == name]
+    name = without_version(game.game_id)
+    versions = [key for key in baselines if without_version(key) == name]
     keys = [game.game_id, name, *(versions if game.game_id == name and len(versions) == 1 else [])]
     given = next((baselines[key] for key in keys if key in baselines), game.baselines)
     if given == game.baselines:
         return game
-    return game.model_copy(update={"baselines": given, "baseline_kind": "human"})
+    return game.model_copy(update={"baselines": given, "baseline_kind": "given"})

@@ -7,6 +7,7 @@ from typing import Self
 from arc_agent.context import EpisodeContext
 from arc_agent.players.protocol import Player
 from configs.schema import Config
+from events.run import without_version
 from events.types import ActionsCommitted
 from events.values import AS_RECORDED, ActionList, Policy
 
@@ -28,7 +29,7 @@ class PlaybackPlayer(Player):
 
     def for_game(self, game_id: str) -> Self | None:
         # A file that names no version of its game plays any version.
-        found = self.lists.get(game_id) or self.lists.get(game_id.partition("-")[0])
+        found = self.lists.get(game_id) or self.lists.get(without_version(game_id))
         return replace(self, lists={game_id: found}) if found else None
 
     async def take_turn(self, context: EpisodeContext) -> None:

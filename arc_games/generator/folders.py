@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from arc_common.errors import Fault
-from arc_games.catalogue import GameSource
+from arc_games.catalogue import GameSource, digest_of
 from arc_games.generator.design.games import Design
 from arc_games.generator.sources import game_source
 from arc_games.local import LocalGame
@@ -22,6 +22,7 @@ def proved_source(design: Design) -> GameSource:
         title=design.name.upper(),
         baselines=tuple(map(len, design.solutions)),
         baseline_kind="reference",
+        digest=digest_of(code),
     )
     source = GameSource(info, design.name.capitalize(), code)
     play = LocalGame(source)

@@ -1,16 +1,33 @@
 """Lists of actions to play back: run files, recordings, or a folder of them."""
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_json
 from arc_common.json_lines import read_lines
-from arc_schema.formats.recordings import read_recorded_actions
-from events.values import ActionList
+from arc_schema.formats.recordings import action_id, read_recorded_actions
+from events.values import ActionField, ActionList
 
 _ENDINGS = (".json", ".jsonl")
+_TRACE_NAMES = ("events.jsonl", "events.jsonl.gz")
+
+
+def _as_text(value: object) -> object:
+    """People write an action as 1, "ACTION1", [6, x, y], ["ACTION6", x, y] or "6:x,y"."""
+    if isinstance(value, str):
+        name, colon, position = value.replace(" ", "").partition(":")
+        return f"{action_id(name)}{colon}{position}"
+    parts = value if isinstance(value, list) else [value]
+    whole = [int(part) if isinstance(part, float) and part.is_integer() else part for part in parts]
+    return [*map(action_id, whole[:1]), *whole[1:]]
+
+
+class _RunFile(BaseModel):
+    game_id: str
+    actions: tuple[Annotated[ActionField, BeforeValidator(_as_text)], ...]
 
 
 def _ending(path: Path) -> str:
@@ -29,11 +46,20 @@ def is_run_file(path: Path) -> bool:
 
 
 def files_in(folder: Path) -> list[Path]:
-    return sorted(
+    """Beside a trace, Schema releases a `run.json` and other files, which hold no play."""
+    files = sorted(
         file
         for file in folder.rglob("*")
         if _ending(file) in _ENDINGS and not file.name.startswith(".")
     )
+    traces = {
+        file.parent: file
+        for file in files
+        if file.name in _TRACE_NAMES and file.with_name("run.json").is_file()
+    }
+    return [
+        file for file in files if all(traces.get(parent, file) == file for parent in file.parents)
+    ]
 
 
 def read_action_list(path: Path) -> ActionList:
@@ -41,7 +67,7 @@ def read_action_list(path: Path) -> ActionList:
         game_id, actions = read_recorded_actions(path)
         return ActionList(game_id=game_id, actions=tuple(actions))
     try:
-        return ActionList.model_validate(read_json(path))
+        return ActionList(**dict(_RunFile.model_validate(read_json(path))))
     except ValidationError as error:
         raise BadInput(f"{path}: not a run file: {explain(error)}") from None
 

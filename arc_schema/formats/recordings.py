@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import (
     AliasChoices,
     BaseModel,
+    BeforeValidator,
     Field,
     NonNegativeInt,
     ValidationError,
-    field_validator,
 )
 
 from arc_common.errors import BadInput, explain
@@ -30,13 +30,22 @@ class ActionsOnly(BadInput):
 
 
 @dataclass
-class Play:
+class RecordedPlay:
     """One play of a game, from its opening RESET. `times` and `reasoning` go by step."""
 
     game_id: str
     timeline: list[Step] = field(default_factory=list)
     times: dict[int, datetime] = field(default_factory=dict)
     reasoning: dict[int, Any] = field(default_factory=dict)
+
+
+def action_id(value: object) -> object:
+    """Turn the toolkit's name for an action into its id, and leave any other value as it is."""
+    if not isinstance(value, str) or value.isdecimal():
+        return value
+    if (name := value.upper().removeprefix("GAMEACTION.")) not in _NAMES:
+        raise ValueError(f"{value[:20]!r} is not RESET, ACTION1 to ACTION7, or 0 to 7")
+    return _NAMES.index(name)
 
 
 class _Data(BaseModel):
@@ -46,18 +55,9 @@ class _Data(BaseModel):
 
 
 class _Input(BaseModel):
-    id: int = Field(ge=0, le=7)
+    id: Annotated[int, BeforeValidator(action_id), Field(ge=0, le=7)]
     data: _Data | None = None
     reasoning: Any = None
-
-    @field_validator("id", mode="before")
-    @classmethod
-    def _from_name(cls, value: object) -> object:
-        if isinstance(value, str) and not value.isdecimal():
-            if value not in _NAMES:
-                raise ValueError(f"{value[:20]!r} is not RESET, ACTION1 to ACTION7, or 0 to 7")
-            return _NAMES.index(value)
-        return value
 
     @property
     def action(self) -> Action:
@@ -67,7 +67,7 @@ class _Input(BaseModel):
         return Action(self.id)
 
 
-class _Row(BaseModel):
+class _Line(BaseModel):
     action_input: _Input
     game_id: str | None = None
     state: Literal["NOT_PLAYED", "NOT_STARTED", "NOT_FINISHED", "GAME_OVER", "WIN"] | None = None
@@ -91,7 +91,7 @@ class _Row(BaseModel):
         return isinstance(self.frame, list) and not self.frame
 
 
-def _rows(path: Path) -> Iterator[tuple[int, _Row]]:
+def _rows(path: Path) -> Iterator[tuple[int, _Line]]:
     """The rows that hold an action. Token counts and scorecards lie between them."""
     found, first, actions = 0, None, 0
     for number, line in read_lines(path):
@@ -103,7 +103,7 @@ def _rows(path: Path) -> Iterator[tuple[int, _Row]]:
                 raise BadInput(f"{path}, line {number}: a frame without its action_input")
             continue
         try:
-            row = _Row.model_validate({**data, "timestamp": line.get("timestamp")})
+            row = _Line.model_validate({**data, "timestamp": line.get("timestamp")})
         except ValidationError as error:
             raise BadInput(f"{path}, line {number}: {explain(error)}") from None
         actions += row.action_input.id != RESET_ID
@@ -120,9 +120,9 @@ def _rows(path: Path) -> Iterator[tuple[int, _Row]]:
         raise BadInput(f"{path}: not a recording: no line has an action_input")
 
 
-def read_recording(path: Path, frames: bool = True) -> list[Play]:
+def read_recording(path: Path, frames: bool = True) -> list[RecordedPlay]:
     """Every play in the file. Without `frames` the steps are gaps, which is enough to score."""
-    plays: list[Play] = []
+    plays: list[RecordedPlay] = []
     for number, row in _rows(path):
         where = f"{path}, line {number}"
         if row.state is None:
@@ -135,7 +135,7 @@ def read_recording(path: Path, frames: bool = True) -> list[Play]:
         if not plays or plays[-1].game_id != row.game or _wipes(row, plays[-1].timeline[-1]):
             if plays and plays[-1].game_id == row.game and len(plays[-1].timeline) == 1:
                 plays.pop()
-            plays.append(Play(row.game))
+            plays.append(RecordedPlay(row.game))
             if action != RESET:
                 plays[-1].timeline.append(_lost_opening(row, where))
         timeline = plays[-1].timeline
@@ -151,12 +151,12 @@ def read_recording(path: Path, frames: bool = True) -> list[Play]:
     return plays
 
 
-def _wipes(row: _Row, before: Step) -> bool:
+def _wipes(row: _Line, before: Step) -> bool:
     fell = (row.level or 0) < before.level
     return row.action_input.id == RESET_ID and (row.full_reset or fell or before.state == "WIN")
 
 
-def _lost_opening(row: _Row, where: str) -> FrameLost:
+def _lost_opening(row: _Line, where: str) -> FrameLost:
     if (row.level or 0) > 1:
         raise BadInput(f"{where}: the recording starts in the middle of a play")
     return FrameLost(
@@ -170,7 +170,7 @@ def _lost_opening(row: _Row, where: str) -> FrameLost:
     )
 
 
-def _step(row: _Row, step: int, frames: bool, where: str) -> Step:
+def _step(row: _Line, step: int, frames: bool, where: str) -> Step:
     outcome: dict[str, Any] = {
         "step": step,
         "action": row.action_input.action,

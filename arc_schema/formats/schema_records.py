@@ -18,7 +18,7 @@ class Line(BaseModel):
     ts: datetime | None = None
 
 
-class RunStarted(BaseModel):
+class Header(BaseModel):
     game_id: str = Field(min_length=1)
     provider: str | None = None
     model: str | None = None
@@ -35,7 +35,7 @@ class TurnStarted(BaseModel):
     has_world_model: bool = False
 
 
-class Tick(BaseModel):
+class AnimationFrame(BaseModel):
     g: Any = None
     d: list[tuple[Coordinate, Coordinate, Annotated[int, Field(ge=0, le=15)]]] = []
 
@@ -49,7 +49,7 @@ class ActionTaken(BaseModel):
     win: bool = False
     state: Literal["", "NOT_PLAYED", "NOT_STARTED", "NOT_FINISHED", "GAME_OVER", "WIN"] = ""
     grid: Any = None
-    ticks: list[Tick] | None = None
+    ticks: list[AnimationFrame] | None = None
 
     @property
     def played(self) -> Action:
@@ -68,7 +68,7 @@ class Delta(BaseModel):
     text: str = ""
 
 
-class Tool(BaseModel):
+class ToolUse(BaseModel):
     call_id: str = ""
     name: str = ""
     args: Any = None

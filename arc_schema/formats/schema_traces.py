@@ -74,15 +74,15 @@ class _Reader:
         self.flush()
         match kind:
             case "run_started":
-                self._start(records.RunStarted.model_validate(fields))
+                self._start(records.Header.model_validate(fields))
             case "turn_started":
                 self._begin_turn(records.TurnStarted.model_validate(fields))
             case "action_taken":
                 self._act(records.ActionTaken.model_validate(fields))
             case "tool_started":
-                self._call(records.Tool.model_validate(fields))
+                self._call(records.ToolUse.model_validate(fields))
             case "tool_finished":
-                self._answer(records.Tool.model_validate(fields))
+                self._answer(records.ToolUse.model_validate(fields))
             case "turn_committed":
                 self._commit(records.Committed.model_validate(fields))
             case "run_finished":
@@ -104,7 +104,7 @@ class _Reader:
         model = self.plays[-1].model
         self._add(e.ModelReplied(model=model, output=(), text=text, reasoning=reasoning))
 
-    def _start(self, start: records.RunStarted) -> None:
+    def _start(self, start: records.Header) -> None:
         self._win_levels = start.win_levels or self._win_levels
         same_game = self.plays and self.plays[-1].game.game_id == start.game_id
         if start.resumed_transitions and not (same_game and self._last):
@@ -158,12 +158,12 @@ class _Reader:
         check = Check(checked=True, mismatch=mismatch)
         self._verdict = e.StepJudged(step=self._last.step, check=check, stop="miss")
 
-    def _call(self, tool: records.Tool) -> None:
+    def _call(self, tool: records.ToolUse) -> None:
         arguments = tool.args if isinstance(tool.args, dict) else _text(tool.args or "")
         call = Call(tool=tool.name, arguments=arguments, id=tool.call_id)
         self._add(e.ToolCalled(call=call, seen_step=self._last.step if self._last else 0))
 
-    def _answer(self, tool: records.Tool) -> None:
+    def _answer(self, tool: records.ToolUse) -> None:
         text, failed = _text(tool.output), tool.is_error
         self._add(e.ToolAnswered(call_id=tool.call_id, tool=tool.name, text=text, is_error=failed))
 

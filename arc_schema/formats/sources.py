@@ -63,7 +63,10 @@ def read_plays(
     for file in files:
         for transcript in _transcripts(file, games_dir, frames):
             source = local.get(transcript.game.game_id)
-            game = with_baselines(source.info if source else transcript.game, baselines)
+            # Only a file that was played here is known to come from this source of its game.
+            played = {"digest": transcript.game.digest}
+            known = source.info.model_copy(update=played) if source else transcript.game
+            game = with_baselines(known, baselines)
             attempts[game.game_id] += 1
             yield from _episode(transcript, game, attempts[game.game_id], now)
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import orjson
 
-from arc_schema.formats.recordings import Play
+from arc_schema.formats.recordings import RecordedPlay
 from events import types as e
 from events.values import GameInfo
 
@@ -22,7 +22,7 @@ class Transcript:
     last_words: str = "the file ends here"
 
 
-def transcribe(play: Play) -> Transcript:
+def transcribe(play: RecordedPlay) -> Transcript:
     transcript = Transcript(GameInfo(game_id=play.game_id))
     for step in play.timeline:
         time = play.times.get(step.step)

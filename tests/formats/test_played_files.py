@@ -102,3 +102,14 @@ def test_real_files_of_actions(foreign, name, actions):
         pytest.skip(f"ENVIRONMENTS_DIR does not hold {name}")
     (game,) = score(foreign / f"actions-only-{name}.jsonl", games_dir=PUBLIC_GAMES).games
     assert (game.actions, game.ending) == (actions, "won")
+
+
+def test_a_run_files_actions_may_be_bare_numbers_or_names():
+    written = [1, 2.0, "3", "ACTION4", "reset", ["ACTION6", 3, 4.0], "ACTION6: 3, 4", [5]]
+    Path("run.json").write_text(json.dumps({"game_id": "push", "actions": written}))
+    actions = read_action_list(Path("run.json")).actions
+    assert " ".join(map(str, actions)) == "1 2 3 4 0 6:3,4 6:3,4 5"
+    for wrong in ("LEFT", 1.5, True, None, 8):
+        Path("run.json").write_text(json.dumps({"game_id": "push", "actions": [1, wrong]}))
+        with pytest.raises(BadInput, match=r"not a run file: actions\.1"):
+            read_action_list(Path("run.json"))

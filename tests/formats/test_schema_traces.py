@@ -66,3 +66,12 @@ def test_what_cannot_be_trusted_is_refused(tmp_path, change, cause):
     change(lines)
     with pytest.raises(BadInput, match=cause):
         score(write_lines(tmp_path / "events.jsonl", lines))
+
+
+def test_a_folder_of_released_traces_gives_what_its_events_give(tmp_path):
+    (folder := tmp_path / "release" / "walk" / "sessions").mkdir(parents=True)
+    file = write_lines(folder.with_name("events.jsonl"), trace())
+    write_lines(folder.with_name("run.json"), [{"game_id": "walk-v1", "model": "m"}])
+    write_lines(folder / "transcript.jsonl", [{"type": "user"}])
+    assert score(tmp_path / "release") == score(file)
+    assert score(file).games[0].actions == 3

@@ -1,7 +1,8 @@
 import pytest
 
 from arc_common.errors import BadInput
-from scoring.baselines import read_baselines
+from events.values import GameInfo
+from scoring.baselines import read_baselines, with_baselines
 
 HEADER = "game,game_id,title,n_levels,total_baseline_actions,level1,level2,level3\n"
 TABLE = HEADER + "ab12,ab12-0f0f0f0f,AB12,2,30,10,20,\ncd34,,CD34,3,1211,5,6,1200\n"
@@ -49,3 +50,41 @@ def test_a_table_as_people_save_it(tmp_path, text):
 def test_a_doubtful_table_is_refused_with_its_line(tmp_path, text, cause):
     with pytest.raises(BadInput, match=cause):
         read(tmp_path, text)
+
+
+BY_LEVEL = "game_id,level,baseline\nab12,1,10\nab12,2,20\ncd34,1,5\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BY_LEVEL,
+        "Game;Level;Human actions\ncd34;Level 1;5\nab12;Level 2;20,0\nab12;1;10\nab12;Total;30",
+        "game,level,actions,baseline\nab12,0,99,10\nab12,1,99,20\ncd34,0,,5\ncd34,1,,\n",
+        '[{"game_id": "ab12", "baseline_actions": [10, 20.0]}, {"game_id": "none", "title": "N"},'
+        '{"game_id": "cd34", "baseline_actions": [5]}]',
+    ],
+)
+def test_a_row_for_each_level_and_the_services_list_of_games(tmp_path, text):
+    assert read(tmp_path, text) == {"ab12": (10, 20), "cd34": (5,)}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (BY_LEVEL + "ab12,4,9\n", "ab12 has no level 3"),
+        (BY_LEVEL + "ab12,2,9\n", "line 5: ab12 is listed again"),
+        ('[{"game_id": "ab12"}]', "no game in it has baseline_actions"),
+    ],
+)
+def test_doubtful_levels_are_refused(tmp_path, text, cause):
+    with pytest.raises(BadInput, match=cause):
+        read(tmp_path, text)
+
+
+def test_a_files_values_are_not_called_human_and_go_only_to_their_own_game():
+    given = {"my": (1,), "my-push": (2,), "ab12": (3,)}
+    games = [GameInfo(game_id=name) for name in ("my-maze", "my-push", "ab12-0f0f0f0f")]
+    maze, push, versioned = (with_baselines(game, given) for game in games)
+    assert (maze.baselines, push.baselines, versioned.baselines) == ((), (2,), (3,))
+    assert push.baseline_kind == "given"
