@@ -7,8 +7,8 @@ from typing import Any
 from actors import messages as m
 from actors.actor import Actor, Message
 from actors.clients import RecorderClient
+from arc_common.processes.pool import WorkerPool, memory_limit
 from arc_common.user_code import UserCodeFailed
-from arc_common.workers.pool import WorkerPool, memory_limit
 from arc_games.arc.service.card import close_card, open_card, refresh_card
 from arc_games.arc.service.gateway import HttpGateway
 from events.run import Run

@@ -32,6 +32,8 @@ class GameSource:
     code: str = ""
     plugin: str | None = None
     file: str = "<game>"
+    # It decides the game's random draws.
+    seed: int = 0
 
 
 class _Metadata(BaseModel):

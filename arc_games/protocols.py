@@ -32,7 +32,7 @@ class Refusal(Exception):
 
 
 class Game(Protocol):
-    """Must be deterministic: it is rebuilt by playing its actions again."""
+    """It is rebuilt by playing its actions again, so its chance must be `random`'s or numpy's."""
 
     def opening(self) -> Observation: ...
 

@@ -29,36 +29,69 @@ class Price(Section):
     """Dollars per million tokens. Cached tokens cost as much as input unless priced."""
 
     input: Dollars
+    """Dollars for a million input tokens."""
     output: Dollars
+    """Dollars for a million output tokens."""
     cache_read: Dollars | None = None
+    """The same for tokens read from the cache. By default it is `input`."""
     cache_write: Dollars | None = None
+    """The same for tokens written to the cache. By default it is `input`."""
 
 
 class Profile(Section):
     """A model behind an API, and how to call it."""
 
     provider: Provider
+    """The API that the server speaks."""
     id: str = Field(min_length=1)
+    """The model's id at that provider."""
     effort: Effort | None = None
+    """How hard the model thinks. Anthropic has neither `none` nor `minimal`."""
     base_url: str | None = None
+    """The server. It ends in `/v1`, except for Anthropic's API, and has no user,
+    password or query."""
     api_key_env: str | None = None
+    """The name of the variable that holds the key, in place of the provider's usual one."""
     workspace_id: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]+$")
+    """For an Anthropic key that can act in several workspaces. By default it is
+    `ANTHROPIC_WORKSPACE_ID`."""
     cloud: Cloud | None = None
+    """The cloud through which the model is called."""
     region: str | None = Field(default=None, pattern=r"^[a-z0-9-]+$")
+    """The region, for Bedrock and Vertex."""
     project: str | None = None
+    """The project, for Vertex."""
     vision: bool = True
+    """Whether frames also go as images."""
     thinking: bool | Literal["budget"] = True
+    """Asks Anthropic for adaptive thinking, and OpenAI for reasoning. `budget` is Claude's older
+    kind of thinking, with half of `max_output_tokens`."""
     reasoning_summary: bool = True
+    """Whether OpenAI is asked for a summary of the reasoning."""
     max_output_tokens: PositiveInt = 32_000
+    """The size of one reply, reasoning included."""
     output_ceiling: PositiveInt | None = None
+    """What that size is raised to once a reply has been cut off. By default it is what the model
+    allows."""
     handover_tokens: PositiveInt = 100_000
+    """The size at which a fresh conversation starts."""
     compaction: Literal["notes", "provider"] = "notes"
+    """With `provider`, Anthropic or OpenAI summarises the conversation at that size instead."""
     service_tier: str | None = None
+    """For example `flex` or `priority` at OpenAI."""
     price: Price | None = None
+    """Its prices, in place of those that `genai-prices` lists."""
     cache_ttl: Literal["auto", "5m", "1h", "30m", "12h"] = "auto"
+    """How long the prompt cache lasts: `5m` or `1h` for Claude, and `30m` or `12h` for OpenAI.
+    `auto` chooses from the gaps between calls."""
     timeout_seconds: Positive = 600.0
+    """How long the server may be silent."""
     preflight: bool = True
+    """Whether the key and the model are checked at the start. Turn it off for a gateway that cannot
+    look models up."""
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    """More fields for each request, such as `{ temperature = 0.6 }`. It is logged, so it must hold
+    no secret."""
 
     # Profiles go into the log, so these two keep keys out of them.
     @field_validator("base_url")

@@ -12,6 +12,7 @@ Cause = Literal[
     "level_action_multiple",
     "max_seconds",
     "max_cost",
+    "max_cost_per_game",
     "max_deliberations",
     "max_failed_calls",
     "max_idle_replies",

@@ -49,12 +49,16 @@ class RunStarted(Value):
 
 
 class RunResumed(Value):
+    """The run goes on, with this config and these versions."""
+
     kind: Literal["run_resumed"] = "run_resumed"
     config: dict[str, Any]
     packages: dict[str, str]
 
 
 class CardOpened(Value):
+    """The ARC service has opened the run's scorecard."""
+
     kind: Literal["card_opened"] = "card_opened"
     card_id: str
     url: str
@@ -96,7 +100,10 @@ class ServiceFailed(Value):
 
 
 class EpisodeStarted(Value):
-    """A `retry` was asked for by the user, and takes the place of the attempt before it."""
+    """A `retry` was asked for by the user, and takes the place of the attempt before it.
+
+    `seed` decides a local game's random draws.
+    """
 
     kind: Literal["episode_started"] = "episode_started"
     game: GameInfo
@@ -104,9 +111,12 @@ class EpisodeStarted(Value):
     model: str
     policy: Policy
     retry: bool = False
+    seed: int = 0
 
 
 class EpisodeForked(Value):
+    """The events before this one are inherited from another run, up to `step`."""
+
     kind: Literal["episode_forked"] = "episode_forked"
     parent_run: str
     parent_stream: str
@@ -116,6 +126,8 @@ class EpisodeForked(Value):
 
 
 class EpisodeResumed(Value):
+    """The episode goes on after a stop, a fault or a limit, under this policy."""
+
     kind: Literal["episode_resumed"] = "episode_resumed"
     policy: Policy
 
@@ -149,6 +161,8 @@ class ModelSwapped(Value):
 
 
 class DoubtRaised(Value):
+    """A level has taken long, so the player was told to doubt its view of the game."""
+
     kind: Literal["doubt_raised"] = "doubt_raised"
     level: int
 
@@ -197,7 +211,16 @@ class ActionsCommitted(Value):
     warnings: str = ""
 
 
+class CommitRefused(Value):
+    """The world model predicts that the last of these actions is fatal. Sent again, they play."""
+
+    kind: Literal["commit_refused"] = "commit_refused"
+    actions: tuple[ActionField, ...]
+
+
 class ActionRequested(Value):
+    """An action is about to be sent. This is on disk before the game can see it."""
+
     kind: Literal["action_requested"] = "action_requested"
     step: int
     action: ActionField
@@ -234,6 +257,8 @@ class _Outcome(Value):
 
 
 class FrameObserved(_Outcome):
+    """The game's answer to an action, with every frame of its animation."""
+
     kind: Literal["frame_observed"] = "frame_observed"
     frames: bytes
     guid: str | None = None
@@ -284,6 +309,8 @@ class ConversationOpened(Value):
 
 
 class AgentTold(Value):
+    """What the player was told outside a tool's answer."""
+
     kind: Literal["agent_told"] = "agent_told"
     purpose: Literal["briefing", "nudge", "handover"]
     text: str
@@ -291,9 +318,13 @@ class AgentTold(Value):
 
 
 class ModelCallStarted(Value):
-    """A call that may cost money has begun. It counts as in flight until the next event."""
+    """A call that may cost money has begun. It counts as in flight until the next event.
+
+    `reserved` is the most that it can cost, if its player can tell.
+    """
 
     kind: Literal["model_call_started"] = "model_call_started"
+    reserved: float | None = None
 
 
 class ModelReplied(Value):
@@ -341,26 +372,45 @@ class ToolCalled(Value):
 
 
 class ToolAnswered(Value):
+    """The answer to the oldest tool call that had none.
+
+    A `refused` call was turned down before it ran, unlike one whose code failed.
+    """
+
     kind: Literal["tool_answered"] = "tool_answered"
     call_id: str
     tool: str
     text: str
     is_error: bool = False
+    refused: bool = False
     image: bytes = b""
 
 
 class CodeRevised(Value):
+    """The whole text of a new revision of the world model."""
+
     kind: Literal["code_revised"] = "code_revised"
     revision: int
     source: str
 
 
+class HelpersRevised(Value):
+    """The player's helpers.py, which its scripts and its world model can import."""
+
+    kind: Literal["helpers_revised"] = "helpers_revised"
+    source: str
+
+
 class NotesRevised(Value):
+    """The whole text of the player's notes."""
+
     kind: Literal["notes_revised"] = "notes_revised"
     text: str
 
 
 class WorldModelBacktested(Value):
+    """A revision of the world model was held to the history up to `step`."""
+
     kind: Literal["model_backtested"] = "model_backtested"
     revision: int
     step: int
@@ -397,6 +447,7 @@ Event = (
     | DoubtRaised
     | EpisodeEnded
     | ActionsCommitted
+    | CommitRefused
     | ActionRequested
     | ActionRefused
     | ActionResent
@@ -411,6 +462,7 @@ Event = (
     | ToolCalled
     | ToolAnswered
     | CodeRevised
+    | HelpersRevised
     | NotesRevised
     | WorldModelBacktested
     | WorldModelSearched

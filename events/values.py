@@ -17,6 +17,7 @@ QueueStop = Literal[
     "reset",
     "unclaimed",
     "uncertified",
+    "unchecked",
     "plan_fails",
     "gap",
     "limit",
