@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from actors import messages as m
 from actors.actor import Address, Message
+from arc_agent.permits import Reservation, Shortfall
 from arc_common.errors import ActorLost
+from arc_common.processes.pool import ProcessFailed
 from arc_common.user_code import UserCodeFailed
-from arc_common.workers.pool import ProcessFailed
 from arc_games.arc.service.gateway import ServiceRequest
 from arc_games.arc.service.http import HttpResponse
 from arc_games.catalogue import GameSource
@@ -40,8 +41,16 @@ class RecorderClient:
     ) -> Journal[Folded]:
         return Journal(stream, state, self._appends.append, stored)
 
-    async def request(self, stream: str, version: int) -> bool:
-        return await self._send(m.RequestCallPermit(stream, version))
+    async def request(
+        self, stream: str, version: int, reservation: Reservation | None = None
+    ) -> Shortfall | None:
+        return await self._send(m.RequestCallPermit(stream, version, reservation or Reservation()))
+
+    async def read_cookies(self) -> dict[str, str]:
+        return await self._send(m.ReadCookies())
+
+    async def keep_cookies(self, cookies: dict[str, str]) -> None:
+        await self._send(m.KeepCookies(cookies))
 
     async def _write(self, groups: list[list[Row]]) -> list[list[int] | StaleWriter]:
         return await self._send(m.Append(groups))

@@ -1,12 +1,13 @@
 """Every message that an actor takes. `Message[X]` is answered with an X."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import SecretStr
 
 from actors.actor import Address, Message
 from arc_agent.inbox import ExternalAnswer
+from arc_agent.permits import Reservation, Shortfall
 from arc_agent.players.protocol import Player
 from arc_agent.progress import Progress
 from arc_common.user_code import UserCodeFailed
@@ -78,15 +79,28 @@ class ReadStream(Message[list[Record]]):
 
 
 @dataclass(frozen=True)
-class RequestCallPermit(Message[bool]):
-    """Wait until the run may make one more model call. False means that it has no money left."""
+class RequestCallPermit(Message[Shortfall | None]):
+    """Wait until the run may make one more model call. None means that it may."""
 
     stream: str
     version: int
+    reservation: Reservation
 
 
 @dataclass(frozen=True)
 class IsOutOfMoney(Message[bool]):
+    pass
+
+
+@dataclass(frozen=True)
+class KeepCookies(Message[None]):
+    """Store the ARC service's cookies beside the log. With none, the file is removed."""
+
+    cookies: dict[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ReadCookies(Message[dict[str, str]]):
     pass
 
 
@@ -248,8 +262,8 @@ class StopEpisode(AtMostOnce[None]):
 
 
 @dataclass(frozen=True)
-class SwapPlayer(AtMostOnce[None]):
-    """Have this player take the episode over at its next deliberation."""
+class SwapPlayer(AtMostOnce[CacheMiss | None]):
+    """Have this player take the episode over at its next deliberation. It is logged on return."""
 
     stream: str
     name: str
@@ -264,8 +278,8 @@ Instruction = StopEpisode | SwapPlayer
 class PlayEpisode(AtMostOnce[EpisodeOutcome]):
     """Play an episode from wherever its stream has got to, and answer when it has ended.
 
-    `players` holds, by name, everyone who may come to play it. `instructions` are those that the
-    user has given so far, which an earlier Deliberator may not have carried out.
+    `players` holds, by name, everyone who may come to play it. `instructions` are the stops that
+    the user has asked for, which an earlier Deliberator may not have carried out.
     """
 
     stream: str

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from arc_agent.permits import Reservation, Shortfall
 from events.actions import Action
 from events.backtests import Backtest, Check
 from events.searches import Search
@@ -37,8 +38,10 @@ class Sandboxes(Protocol):
 
 
 class CallPermits(Protocol):
-    async def request(self, stream: str, version: int) -> bool:
-        """Wait until the run has room for one more model call. False means that it has no money.
+    async def request(
+        self, stream: str, version: int, reservation: Reservation
+    ) -> Shortfall | None:
+        """Wait until the run has room for one more model call. None means that it may start.
 
         The permit lasts until the call's outcome is stored in the stream after `version`.
         """

@@ -1,7 +1,4 @@
-"""Finds the tools. The providers, MCP, `arc-schema tool` and the manual all list them from here.
-
-`python -m arc_agent.tools.registry` prints the table of docs/agents.md.
-"""
+"""Finds the tools. The providers, MCP, `arc-schema tool` and the manual list them from here."""
 
 import pkgutil
 from functools import cache
@@ -63,16 +60,3 @@ def specifications(policy: Policy) -> tuple[dict[str, Any], ...]:
         }
         for name, tool in tools_under(policy).items()
     )
-
-
-def manual_table() -> str:
-    rows = ["| Tool | Arguments | What it does |", "|---|---|---|"]
-    for name, tool in all_tools().items():
-        arguments = ", ".join(f"`{argument}`" for argument in tool.arguments.model_fields)
-        summary = tool.description.partition(". ")[0].removesuffix(".")
-        rows.append(f"| `{name}` | {arguments or 'none'} | {summary}. |")
-    return "\n".join(rows)
-
-
-if __name__ == "__main__":
-    print(manual_table())

@@ -4,7 +4,6 @@ from pydantic import Field
 from arc_agent.tools import registry
 from arc_agent.tools.definition import Arguments, ToolResult, tool
 from events.values import Policy
-from tests.kit.worlds import ROOT
 
 
 class Caption(Arguments):
@@ -43,7 +42,3 @@ def test_arguments_named_like_schema_keywords_stay_in_the_schema(with_draw):
     assert arguments["title"] == {"type": "string"}
     assert arguments["maximum"] == {"type": "integer", "default": 3}
     assert caption.items() <= arguments["default"]["anyOf"][0].items()
-
-
-def test_the_manual_has_the_registrys_table():
-    assert registry.manual_table() in (ROOT / "docs" / "agents.md").read_text()
