@@ -31,19 +31,13 @@ class _Hosted:
     playing: asyncio.Task[None]
     earlier_answers: dict[str, ToolAnswered]
 
-    def follow(self, instruction: m.Instruction) -> None:
-        if isinstance(instruction, m.SwapPlayer):
-            self.runner.swap(instruction.name, instruction.player)
-        else:
-            self.playing.cancel()
-
 
 class Deliberator(Actor):
     def __init__(self) -> None:
         self._episodes: dict[str, _Hosted] = {}
         self._recorder: RecorderClient | None = None
         self._stopped = False
-        self._early_instructions: dict[str, list[m.Instruction]] = {}
+        self._stopped_early: set[str] = set()
         self._progress: dict[tuple[str, int, str], Progress] = {}
         self._progress_made = asyncio.Event()
 
@@ -62,11 +56,13 @@ class Deliberator(Actor):
                 self._progress_made.clear()
                 progress, self._progress = self._progress, {}
                 return list(progress.values())
-            case m.StopEpisode(stream) | m.SwapPlayer(stream):
+            case m.SwapPlayer():
+                return await self._swap(message)
+            case m.StopEpisode(stream):
                 if hosted := self._episodes.get(stream):
-                    hosted.follow(message)
+                    hosted.playing.cancel()
                 else:
-                    self._early_instructions.setdefault(stream, []).append(message)
+                    self._stopped_early.add(stream)
                 return None
             case m.StopEpisodes():
                 self._stopped = True
@@ -80,10 +76,7 @@ class Deliberator(Actor):
         context = hosted.runner.context
         episode = context.episode
         try:
-            early = self._early_instructions.pop(assignment.stream, [])
-            for instruction in (*assignment.instructions, *early):
-                hosted.follow(instruction)
-            if self._stopped:
+            if self._stopped or assignment.instructions or episode.stream in self._stopped_early:
                 hosted.playing.cancel()
             await asyncio.wait([hosted.playing])
             if not hosted.playing.cancelled():
@@ -121,6 +114,14 @@ class Deliberator(Actor):
         answers = [record.event for record in stored if record.event.kind == "tool_answered"]
         recent = {answer.call_id: answer for answer in answers[-_RECENT_ANSWERS:]}
         return _Hosted(runner, asyncio.create_task(runner.play()), recent)
+
+    async def _swap(self, message: m.SwapPlayer) -> m.CacheMiss | None:
+        hosted = self._episodes.get(message.stream)
+        if not hosted or hosted.runner.context.episode.ending:
+            return m.CacheMiss()
+        hosted.runner.swap(message.name, message.player)
+        await hosted.runner.context.journal.flush()
+        return None
 
     async def _call_tool(self, message: m.CallTool) -> ExternalAnswer | m.CacheMiss:
         if not (hosted := self._episodes.get(message.stream)):

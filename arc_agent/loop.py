@@ -25,7 +25,7 @@ from configs.schema import Limits
 from events.endings import Cause
 from events.folds.commits import Commits
 from events.log import LogUnwritable, StaleWriter
-from events.types import EpisodeEnded, ModelSwapped
+from events.types import EpisodeEnded, ModelSwapped, SwapRequested
 
 Move = Literal["request", "send", "judge", "answer", "call", "deliberate"]
 STOPPED = EpisodeEnded.because("stopped", "play was stopped before the game ended")
@@ -62,7 +62,6 @@ class EpisodeRunner:
         show: Callable[[Progress], None],
     ) -> None:
         self.context, self._players, self._show = context, dict(players), show
-        self._next_player: str | None = None
         self._turn: asyncio.Timeout | None = None
         self._moves: dict[Move, Callable[[EpisodeContext], Awaitable[None]]] = {
             "request": request_action,
@@ -82,10 +81,11 @@ class EpisodeRunner:
 
         An external player's turn, or the wait before a retry, could otherwise last for ever.
         """
+        episode, turn = self.context.episode, self._turn
         self._players.setdefault(name, player)
-        self._next_player = None if name == self.context.episode.model else name
-        turn, paid_for = self._turn, self.context.episode.awaiting_reply
-        if self._next_player and turn and not turn.expired() and not paid_for:
+        if name != (episode.next_model or episode.model):
+            self.context.journal.add(SwapRequested(model=name))
+        if episode.next_model and turn and not turn.expired() and not episode.awaiting_reply:
             turn.reschedule(0)
 
     async def play(self) -> None:
@@ -96,6 +96,8 @@ class EpisodeRunner:
         """
         context, episode = self.context, self.context.episode
         try:
+            if not episode.ending:
+                context.journal.add(self.player.resolved(episode.model))
             while not episode.ending:
                 move = next_move(episode, context.config.limits)
                 if isinstance(move, EpisodeEnded):
@@ -130,15 +132,18 @@ class EpisodeRunner:
 
     async def _deliberate(self, context: EpisodeContext) -> None:
         stronger = stronger_model(context.episode, context.config.escalation)
-        if name := self._next_player:
-            self._next_player, policy = None, self._players[name].policy(context.config)
-            context.journal.add(ModelSwapped(model=name, reason="request", policy=policy))
+        if name := context.episode.next_model:
+            policy = self._players[name].policy(context.config)
+            self._hand_over(ModelSwapped(model=name, reason="request", policy=policy))
             context.inbox.close(context.episode)
         elif stronger and self.player.can_hand_over(context.episode):
-            context.journal.add(ModelSwapped(model=stronger, reason="escalation"))
+            self._hand_over(ModelSwapped(model=stronger, reason="escalation"))
             context.inbox.refuse_waiting(unavailable(context.episode))
         else:
             await self._take_turn(context)
+
+    def _hand_over(self, swap: ModelSwapped) -> None:
+        self.context.journal.add(swap, self._players[swap.model].resolved(swap.model))
 
     async def _take_turn(self, context: EpisodeContext) -> None:
         try:

@@ -1,4 +1,4 @@
-"""The Python API. docs/python.md describes it."""
+"""The Python API. docs/reference.md lists it."""
 
 import sys
 import warnings
@@ -21,18 +21,20 @@ if TYPE_CHECKING:
     from arc_schema.reports.comparison import compare
     from arc_schema.reports.data_tables import Tables, dataframes
     from arc_schema.reports.scores import score
-    from arc_schema.runs.experimenting import experiment, experiment_async, preview_experiment
-    from arc_schema.runs.experiments.preview import Preview
-    from arc_schema.runs.playing import (
+    from arc_schema.runs.api import (
+        experiment,
+        experiment_async,
         fork,
         fork_async,
         games,
+        preview_experiment,
         replay,
         resume,
         resume_async,
         run,
         run_async,
     )
+    from arc_schema.runs.experiments.preview import Preview
     from arc_schema.runs.replaying import Replay
     from arc_schema.viewer.static import write_static
     from configs.loading import load_config
@@ -55,12 +57,12 @@ _HOMES = {
     "arc_schema.runs.replaying": ("Replay",),
     "arc_schema.reports.comparison": ("compare",),
     "arc_schema.reports.data_tables": ("Tables", "dataframes"),
-    "arc_schema.runs.experimenting": ("experiment", "experiment_async", "preview_experiment"),
     "arc_schema.runs.experiments.preview": ("Preview",),
     "arc_schema.formats.exporting": ("export",),
     "arc_games.generator.generating": ("generate",),
     "arc_schema.formats.importing": ("import_files",),
-    "arc_schema.runs.playing": (
+    "arc_schema.runs.api": (
+        *("experiment", "experiment_async", "preview_experiment"),
         *("fork", "games", "replay", "resume", "run"),
         *("fork_async", "resume_async", "run_async"),
     ),

@@ -16,6 +16,7 @@ from configs.additions import PROMPT_FIELDS
 from configs.schema import Config
 
 PRESETS = Path(__file__).parent / "presets"
+EXPERIMENTS = PRESETS / "experiments"
 DOTENV = Path(".env")
 
 
@@ -54,16 +55,22 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path}: not TOML: {error}") from None
 
 
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in PRESETS.glob("*.toml"))
+def preset_names(shipped: Path = PRESETS) -> list[str]:
+    return sorted(path.stem for path in shipped.glob("*.toml"))
+
+
+def find_toml(source: str | Path, shipped: Path, what: str) -> Path:
+    """Return the user's file, or else the one of that name which comes with arc-schema."""
+    path, names = Path(source), preset_names(shipped)
+    if not path.is_file() and str(source) in names:
+        return shipped / f"{source}.toml"
+    if not path.exists():
+        raise BadInput(f"{source}: no such file or {what} ({', '.join(names)})")
+    return path
 
 
 def read_settings(source: str | Path) -> tuple[Path, dict[str, Any]]:
-    path = Path(source)
-    if not path.is_file() and str(source) in preset_names():
-        path = PRESETS / f"{source}.toml"
-    if not path.exists():
-        raise BadInput(f"{source}: no such file or preset ({', '.join(preset_names())})")
+    path = find_toml(source, PRESETS, "preset")
     return path, with_paths_from(path.parent, read_toml(path))
 
 
@@ -101,6 +108,11 @@ def amend(config: Config, settings: Mapping[str, Any], origin: str = "flags") ->
         return Config.model_validate(_merged(config.model_dump(), settings))
     except ValidationError as error:
         raise BadInput(f"{origin}: {explain(error)}") from None
+
+
+def played_by(config: Config, model: str | None) -> Config:
+    """A player that the user names plays every game, whatever `game_models` has."""
+    return config.model_copy(update={"model": model, "game_models": {}}) if model else config
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

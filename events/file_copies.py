@@ -4,28 +4,43 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from events.folds.theory import Theory
-from events.types import Record
+from arc_common.private_files import make_private_folder, write_private
+from events.log import DamagedLog, Log
+from events.types import CodeRevised, NotesRevised, Record
 
-COPIED_KINDS = ("code_revised", "notes_revised")
+_NAMES = {"code_revised": "world_model.py", "notes_revised": "notes.md"}
+COPIED_KINDS = tuple(_NAMES)
 
 
-def write_copies(run: Path, theory: Theory) -> None:
-    _write(run, theory.stream, "world_model.py", theory.source or "")
-    _write(run, theory.stream, "notes.md", theory.notes)
+def restore_copies(log: Log, stream: str) -> None:
+    for kind in COPIED_KINDS:
+        _copy_latest(log, stream, kind)
 
 
 def update_copy(run: Path, record: Record) -> None:
-    if record.event.kind == "code_revised":
-        _write(run, record.stream, "world_model.py", record.event.source)
-    elif record.event.kind == "notes_revised":
-        _write(run, record.stream, "notes.md", record.event.text)
+    """The record must be in the log already."""
+    with suppress(DamagedLog), Log(run) as log:
+        _copy_latest(log, record.stream, record.event.kind)
 
 
-def _write(run: Path, stream: str, name: str, text: str) -> None:
-    file = run / quote(stream, safe="@") / name
+def _copy_latest(log: Log, stream: str, kind: str) -> None:
+    """A file that holds no revision of the log's is the user's work, so the copy goes beside it."""
+    events = (record.event for record in log.read(stream=stream, kinds=[kind]))
+    revisions = [
+        (event.source if isinstance(event, CodeRevised) else event.text).encode()
+        for event in events
+        if isinstance(event, CodeRevised | NotesRevised)
+    ]
+    if not revisions:
+        return
+    folder = log.path.parent / quote(stream, safe="@")
     # The log alone is the truth, so a copy that cannot be written does not stop a game.
     with suppress(OSError):
-        if text or file.exists():
-            file.parent.mkdir(exist_ok=True)
-            file.write_text(text, "utf-8")
+        for file in (folder / _NAMES[kind], folder / f"latest_{_NAMES[kind]}"):
+            found = file.read_bytes() if file.exists() else None
+            if found == revisions[-1]:
+                return
+            if found is None or found in revisions:
+                make_private_folder(folder)
+                write_private(file, revisions[-1])
+                return

@@ -8,6 +8,7 @@ import structlog
 from typer import Typer
 
 from arc_common.errors import BadInput, Fault
+from arc_common.terminal import printable
 
 app = Typer(
     help="Play ARC-AGI-3 by writing its rules as a program, certifying it, and planning in it.",
@@ -37,6 +38,7 @@ def main() -> None:
                 pad_level=False,
                 pad_event_to=0,
             ),
+            lambda _, __, line: printable(str(line)),
         ],
         logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
     )
@@ -47,5 +49,5 @@ def main() -> None:
     except (BadInput, Fault, OSError) as error:
         if isinstance(error, BrokenPipeError):
             raise
-        print("error:", *str(error).split(), file=sys.stderr)
+        print("error:", *map(printable, str(error).split()), file=sys.stderr)
         sys.exit(2 if isinstance(error, BadInput) else 1)

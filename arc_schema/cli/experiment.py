@@ -1,74 +1,70 @@
-"""The command that plays an experiment."""
+"""The `experiment` command."""
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from typer import Argument, Exit, Option
 
 import arc_schema
+from arc_common.terminal import printable
 from arc_schema.cli import options as o
 from arc_schema.cli.playing import INTERRUPTED
+from arc_schema.runs.options import ExperimentOptions
 
 if TYPE_CHECKING:
     from arc_schema.runs.experiments.preview import Preview
 
 
+@o.with_flags
 def experiment(
-    file: Annotated[Path, Argument(metavar="FILE", help="A TOML file with [arms.NAME] tables.")],
+    file: Annotated[
+        Path,
+        Argument(metavar="FILE", help="A TOML file with [arms.NAME] tables, or the name ablation."),
+    ],
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="DIR", help="By default runs/<FILE's name>.")
     ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="List the work and estimate its cost, and play nothing.")
     ] = False,
-    trials: Annotated[int | None, Option(metavar="N", help="Runs of each arm.")] = None,
-    games: o.Games = None,
-    games_dir: o.GamesDir = None,
-    mode: o.Mode = None,
-    model: o.Model = None,
-    max_actions: o.MaxActions = None,
-    max_cost: Annotated[float | None, Option(metavar="USD", help="For all runs together.")] = None,
-    ray_address: o.RayAddress = None,
-    unconfined: o.Unconfined = False,
-    seed: o.Seed = None,
     as_json: o.AsJson = False,
+    **options: Unpack[ExperimentOptions],
 ) -> None:
     """Play several configs on the same games, and compare them. Give it again to finish."""
-    flags = dict(locals())
-    for name in ("file", "output", "dry_run", "as_json"):
-        del flags[name]
     folder = output or Path("runs", file.stem)
     if not dry_run:
-        _play(file, folder, flags, as_json)
-    elif as_json:
-        print(arc_schema.preview_experiment(file, folder, **flags).model_dump_json(indent=2))
+        _play(file, folder, options, as_json)
+        return
+    preview = arc_schema.preview_experiment(file, folder, **options)
+    if as_json:
+        print(printable(preview.model_dump_json(indent=2)))
     else:
-        _print_preview(arc_schema.preview_experiment(file, folder, **flags))
+        _print_preview(preview)
 
 
-def _play(file: Path, folder: Path, flags: dict[str, Any], as_json: bool) -> None:
+def _play(file: Path, folder: Path, options: ExperimentOptions, as_json: bool) -> None:
     from arc_schema.cli.progress import progress
     from arc_schema.reports.comparison_tables import print_comparison
 
     with progress() as show:
-        comparison = arc_schema.experiment(file, folder, progress=show, **flags)
+        comparison = arc_schema.experiment(file, folder, progress=show, **options)
     if as_json:
-        print(comparison.model_dump_json(indent=2))
+        print(printable(comparison.model_dump_json(indent=2)))
     else:
         print_comparison(comparison)
-    left = {play.status for play in comparison.plays if not play.finished}
+    # A player's failure has a score, but it is a fault all the same, and can be gone on from.
+    left = {p.status for p in comparison.plays if not p.finished or p.status == "player failed"}
     advice = f"arc-schema view {folder}"
     if left - {"damaged"}:
         advice = "give the same command again"
         advice += ", with a higher cost limit" if "out of money" in left else ""
     print(f"Experiment: {folder}\nNext: {advice}", file=sys.stderr if as_json else sys.stdout)
-    if "cancelled" in left or left & {"fault", "damaged"}:
+    if "cancelled" in left or left & {"fault", "player failed", "damaged"}:
         raise Exit(INTERRUPTED if "cancelled" in left else 1)
 
 
 def _print_preview(preview: "Preview") -> None:
-    from arc_schema.reports.cells import printable
     from arc_schema.reports.tables import dollars, print_plain
 
     rows = [

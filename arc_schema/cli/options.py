@@ -1,43 +1,37 @@
 """Arguments that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, cast, get_args
 
 from typer import Argument, Option
 
+from arc_schema.runs.options import definitions, spelled_out
+
+
+def with_flags[Command: Callable[..., None]](command: Command) -> Command:
+    """Give a command one flag for each of its `**options`."""
+    cast(Any, command).__signature__ = spelled_out(command, _annotation)
+    return command
+
+
+def _annotation(name: str, kind: Any) -> Any:
+    read_as = bool if kind is bool else get_args(kind)[-2] | None
+    return Annotated[read_as, _option(name)]
+
+
+def _option(name: str) -> Any:
+    _, flag = definitions()[name]
+    return Option(f"--{name.replace('_', '-')}", *flag.names, metavar=flag.metavar, help=flag.help)
+
+
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
-Model = Annotated[
-    str | None,
-    Option(
-        "-m",
-        "--model",
-        metavar="MODEL",
-        help="builtin, external, claude-code, codex, anthropic:ID, openai:ID, compatible:ID, "
-        "playback:PATH, plugin:MODULE:CLASS, or a profile's name.",
-    ),
-]
 ConfigFile = Annotated[
     str | None, Option("-c", "--config", metavar="CONFIG", help="A TOML file, or a preset's name.")
 ]
-Games = Annotated[
-    str | None, Option("-g", "--games", "--game", metavar="ID,...", help="Ids or prefixes.")
-]
-GamesDir = Annotated[
-    Path | None, Option(metavar="DIR", help="Games in the toolkit's environment_files layout.")
-]
-Mode = Annotated[
-    Literal["offline", "normal", "online", "competition"] | None,
-    Option(help="normal downloads the public games; online and competition play on ARC's service."),
-]
-MaxActions = Annotated[int | None, Option(metavar="N", help="Per game.")]
-MaxCost = Annotated[float | None, Option(metavar="USD", help="For the whole run.")]
-Seed = Annotated[int | None, Option(metavar="N", help="Seeds the builtin player's choices.")]
-RayAddress = Annotated[
-    str | None, Option(metavar="ADDRESS", help="A Ray cluster's HOST:PORT, or local for none.")
-]
-Unconfined = Annotated[
-    bool, Option("--unconfined", help="Run a model's code with your own rights, in no sandbox.")
-]
+Model = Annotated[str | None, _option("model")]
+GamesDir = Annotated[Path | None, _option("games_dir")]
+Unconfined = Annotated[bool, _option("unconfined")]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 BaselinesFile = Annotated[
     Path | None,

@@ -2,6 +2,7 @@
 
 import arc_schema
 from arc_common.errors import Fault
+from arc_common.terminal import printable
 from arc_schema.cli import options as o
 
 
@@ -13,9 +14,10 @@ def replay(run: o.RunFolder, games_dir: o.GamesDir = None) -> None:
     result = arc_schema.replay(run, games_dir=games_dir)
     print_report(report([result.run]))
     if result.unplayed:
-        print(f"Not replayed, for want of the game (--games-dir): {', '.join(result.unplayed)}.")
+        unplayed = printable(", ".join(result.unplayed))
+        print(f"Not replayed, for want of the game (--games-dir): {unplayed}.")
     for problem in result.problems:
-        print(f"Failed: {problem}")
+        print(printable(f"Failed: {problem}"))
     if not result.ok:
         raise Fault(f"{run} fails its checks: {result.problems[0]}")
     print(

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import arc_schema
+from arc_common.terminal import printable
 from arc_schema.cli import options as o
 
 
@@ -15,4 +16,4 @@ def retry(
     force: Annotated[bool, Option("--force", help="Stop the game first if it is live.")] = False,
 ) -> None:
     """Begin a new attempt at a game of a live run."""
-    print(arc_schema.retry(run, game, model, force=force))
+    print(printable(arc_schema.retry(run, game, model, force=force)))

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import arc_schema
+from arc_common.terminal import printable
 from arc_schema.cli import options as o
 
 
@@ -14,4 +15,4 @@ def swap(
     model: Annotated[str, Option("-m", "--model", metavar="MODEL", help="As for run.")],
 ) -> None:
     """Hand a live game to another player, at its next deliberation."""
-    print(arc_schema.swap(run, game, model))
+    print(printable(arc_schema.swap(run, game, model)))

@@ -7,21 +7,23 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 from actors import messages as m
-from arc_common.errors import BadInput, Fault
+from actors.actor import Address
+from arc_agent.players.protocol import Player
+from arc_common.errors import ActorLost, BadInput, Fault
+from arc_games.catalogue import GameSource
 from arc_schema.control.steering_protocol import Request, Response
 from arc_schema.runs import preflight
 from arc_schema.runs.coordinator import Coordinator
-from arc_schema.runs.preflight import Setup
-from configs.loading import amend
+from configs.loading import amend, played_by
 from configs.schema import Config
 from events.folds.lifecycle import Lifecycle
+from events.log import StaleWriter
 from events.values import GameInfo
 
 
 class SteeringServer:
     def __init__(self, run: Coordinator) -> None:
         self._run = run
-        self._next_players: dict[str, str] = {}
 
     @asynccontextmanager
     async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
@@ -44,7 +46,9 @@ class SteeringServer:
         run = self._run
         if request.command == "status":
             phases = {stream: shown.phase for stream, shown in run.supervisor.progress.items()}
-            return Response(phases=phases, next_players=self._next_players)
+            logged = [await run.logged(stream) for stream in phases]
+            waiting = {one.stream: one.next_model for one in logged if one.next_model}
+            return Response(phases=phases, next_players=waiting)
         if request.command == "stop" and request.game is None:
             run.supervisor.stop()
             return Response()
@@ -63,22 +67,29 @@ class SteeringServer:
         raise BadInput(f"{request.command} lacks its game or its model")
 
     async def _swap(self, entry: Lifecycle, model: str) -> str:
-        run, game_id = self._run, entry.game.game_id
-        shown = run.supervisor.progress.get(entry.stream)
-        if model == self._next_players.get(entry.stream, shown.player if shown else entry.model):
+        """The answer is given once the swap is in the log, so that no stop or crash loses it."""
+        run = self._run
+        logged = await run.logged(entry.stream)
+        if model == (logged.next_model or logged.model):
             return f"{entry.stream} is given to {model} already."
-        checked = await self._check_player(entry.game, model)
-        if not checked.players[model].can_take_over:
+        players = await self._check_player(entry.game, model)
+        if not players[model].can_take_over:
             raise BadInput(f"{model} cannot take over a game; `retry` can give it a new attempt")
-        if entry.ending:
-            raise _ended(entry)
-        player = checked.players_for(game_id, model)[model]
-        await self._instruct(entry, m.SwapPlayer(entry.stream, model, player))
-        self._next_players[entry.stream] = model
-        return f"{model} takes over {entry.stream} at its next deliberation."
+        self._take_in(players, {})
+        player = run.setup.players_for(entry.game.game_id, model)[model]
+        while not (entry.ending or run.games[entry.game.game_id].done()):
+            with suppress(ActorLost, StaleWriter):
+                answer = await self._deliberator(entry).send(
+                    m.SwapPlayer(entry.stream, model, player)
+                )
+                if not isinstance(answer, m.CacheMiss):
+                    return f"{model} takes over {entry.stream} at its next deliberation."
+            # The Deliberator has not loaded the episode yet, or has just ended it.
+            await asyncio.sleep(0.05)
+        raise _ended(entry)
 
     async def _stop(self, entry: Lifecycle) -> str:
-        await self._instruct(entry, m.StopEpisode(entry.stream))
+        await self._run.supervisor.instruct(self._deliberator(entry), m.StopEpisode(entry.stream))
         playing = self._run.games[entry.game.game_id]
         # The game's task may go on to another attempt, so it is the ending that is waited for.
         while not (entry.ending or playing.done()):
@@ -87,13 +98,12 @@ class SteeringServer:
 
     async def _add(self, name: str, model: str | None) -> str:
         run = self._run
-        chosen = {"games": (name,)} | ({"model": model, "game_models": {}} if model else {})
-        config = self._config().model_copy(update=chosen)
+        config = played_by(self._config(), model).model_copy(update={"games": (name,)})
         checked = await asyncio.to_thread(preflight.new_run, config, run.setup.folder)
         (game,) = checked.games
         if game.game_id in run.games:
             raise BadInput(f"{game.game_id} is in the run already; `retry` plays it again")
-        self._take_in(checked)
+        self._take_in(checked.players, checked.sources)
         run.roster.add(game)
         return await self._begin(game, checked.config.model_for(game.game_id), retry=False)
 
@@ -108,7 +118,7 @@ class SteeringServer:
                 f"{game.game_id} is still being played; give --force to stop that attempt first"
             )
         model = model or run.setup.config.model_for(game.game_id)
-        self._take_in(await self._check_player(game, model))
+        self._take_in(await self._check_player(game, model), {})
         while not playing.done():
             for entry in run.roster.attempts(game.game_id):
                 if not entry.ending:
@@ -126,15 +136,15 @@ class SteeringServer:
             raise _ended(entry)
         return entry
 
-    async def _instruct(self, entry: Lifecycle, message: m.Instruction) -> None:
-        deliberator = self._run.pools.deliberator(self._run.roster.number_of(entry.game))
-        await self._run.supervisor.instruct(deliberator, message)
+    def _deliberator(self, entry: Lifecycle) -> Address:
+        return self._run.pools.deliberator(self._run.roster.number_of(entry.game))
 
-    async def _check_player(self, game: GameInfo, model: str) -> Setup:
-        folder, assigned = self._run.setup.folder, [(game.game_id, model)]
-        return await asyncio.to_thread(
-            preflight.continued_run, self._config(), folder, [game], assigned
+    async def _check_player(self, game: GameInfo, model: str) -> dict[str, Player]:
+        assigned = [(game.game_id, model)]
+        _, players = await asyncio.to_thread(
+            preflight.checked_players, self._config(), assigned, {}
         )
+        return players
 
     def _config(self) -> Config:
         """Return the config by which a new player is checked.
@@ -147,10 +157,10 @@ class SteeringServer:
             return setup.config
         return amend(setup.config, {"sandbox": {"unconfined": False}})
 
-    def _take_in(self, checked: Setup) -> None:
+    def _take_in(self, players: dict[str, Player], sources: dict[str, GameSource]) -> None:
         setup = self._run.setup
         self._run.setup = replace(
-            setup, players=setup.players | checked.players, sources=checked.sources | setup.sources
+            setup, players=setup.players | players, sources=sources | setup.sources
         )
 
 

@@ -12,6 +12,7 @@ from arc_common.errors import ActorLost
 from arc_schema.runs.card_keeper import CardKeeper
 from arc_schema.runs.preflight import Setup
 from arc_schema.runs.roster import Roster
+from arc_schema.runs.work_left import COST_LIMITS
 from configs.loading import amend
 from events.endings import INTERRUPTIONS
 
@@ -19,9 +20,9 @@ from events.endings import INTERRUPTIONS
 class Card:
     """`service` is None for local games. `sharing` runs split the service's rate limit."""
 
-    def __init__(self, setup: Setup, pools: ActorPools, sharing: int) -> None:
+    def __init__(self, setup: Setup, pools: ActorPools, sharing: int, plays: bool) -> None:
         self.service: m.OnService | None = None
-        self._setup, self._pools, self._sharing = setup, pools, sharing
+        self._setup, self._pools, self._sharing, self._plays = setup, pools, sharing, plays
 
     async def open(self) -> None:
         if not (key := self._setup.service_key):
@@ -62,6 +63,12 @@ class Card:
         if roster.has_game_ended_by(*INTERRUPTIONS):
             structlog.get_logger().warning(
                 "a game was interrupted, so the scorecard is left open; resume before it expires"
+            )
+            return
+        if self._plays and roster.has_game_ended_by(*COST_LIMITS):
+            structlog.get_logger().warning(
+                "a game reached a cost limit, so the scorecard is left open. Before it expires, "
+                f"`arc-schema resume {self._setup.folder}` closes it, or goes on if you raise that"
             )
             return
         closing = asyncio.create_task(

@@ -33,7 +33,7 @@ class Coordinator:
         self._opening, self.setup, self.pools = opening, opening.setup, pools
         self._recorder, self.roster = RecorderClient(pools.recorder), Roster(self.setup.games)
         self.supervisor = Supervisor(pools.deliberators, self._recorder, show, runs)
-        self.card = Card(self.setup, pools, on_service)
+        self.card = Card(self.setup, pools, on_service, opening.plays)
         self.games: dict[str, asyncio.Task[None]] = {}
         self.changing = asyncio.Lock()
         self.over = False
@@ -84,6 +84,10 @@ class Coordinator:
         )
         self.roster.episodes[stream] = journal.state
         return journal.state
+
+    async def logged(self, stream: str) -> Lifecycle:
+        """Return how an episode stands in the log, of which the roster knows only start and end."""
+        return Lifecycle.of(stream, await self._recorder.read(stream))
 
     def play_game(self, game: GameInfo) -> None:
         self.games[game.game_id] = asyncio.create_task(self._play_attempts(game))

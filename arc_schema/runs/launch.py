@@ -1,7 +1,9 @@
-"""Starts, resumes and forks a single run."""
+"""Holds the folders of the runs that are to be played, opens each run, and has them all driven."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from actors.on_ray import on_ray
@@ -11,12 +13,18 @@ from arc_agent.progress import Progress
 from arc_common.errors import BadInput
 from arc_schema.runs import openings, preflight
 from arc_schema.runs.driving import DrivenRun, drive
+from arc_schema.runs.experiments.definition import Experiment
+from arc_schema.runs.experiments.folder import is_experiment, members, write_manifest
+from arc_schema.runs.experiments.schedule import Schedule, ScheduledRun, budgets_of, schedule_of
+from arc_schema.runs.folders import held_folder, vacant
 from arc_schema.runs.openings import Opening, Settings
-from arc_schema.runs.run_lock import locked
+from arc_schema.runs.preflight import Setup
+from arc_schema.runs.stored_run import StoredRun, intact_run, run_if_any
 from arc_schema.runs.supervision import ShowProgress
+from arc_schema.runs.work_left import work_left
 from configs.schema import Config
-from events.log import LOG_NAME, Log
-from events.writer_lock import wait_for_writer
+from events.file_copies import restore_copies
+from events.log import Log
 
 
 def show_nothing(progress: Progress) -> None:
@@ -26,27 +34,7 @@ def show_nothing(progress: Progress) -> None:
 def start(
     config: Config, folder: Path, show: ShowProgress = show_nothing, hosting: Hosting = on_ray
 ) -> None:
-    folder = _vacant(folder)
-    opening = openings.starting(preflight.new_run(config, folder))
-    with held_folder(folder):
-        _vacant(folder)
-        _drive_alone(opening, show, hosting)
-
-
-def resume(
-    folder: Path,
-    amendments: Sequence[Settings] = (),
-    model: str | None = None,
-    show: ShowProgress = show_nothing,
-    hosting: Hosting = on_ray,
-) -> None:
-    """Amendments change the run's config, in order. `model` takes over each unfinished game."""
-    with Log(folder) as log:
-        folder = log.path.parent.absolute()
-    with locked(folder):
-        wait_for_writer(folder)
-        if opening := openings.resuming(folder, amendments, model):
-            _drive_alone(opening, show, hosting)
+    _drive_new(openings.starting(preflight.new_run(config, vacant(folder))), show, hosting)
 
 
 def fork(
@@ -59,37 +47,98 @@ def fork(
     show: ShowProgress = show_nothing,
     hosting: Hosting = on_ray,
 ) -> None:
-    folder = _vacant(folder)
-    opening = openings.forking(parent, game, step, folder, amendments, model)
+    opening = openings.forking(parent, game, step, vacant(folder), amendments, model)
+    _drive_new(opening, show, hosting)
+
+
+def resume(
+    folder: Path,
+    amendments: Sequence[Settings] = (),
+    model: str | None = None,
+    show: ShowProgress = show_nothing,
+    hosting: Hosting = on_ray,
+) -> None:
+    """Amendments change the run's config, in order. `model` takes over each unfinished game."""
+    if is_experiment(folder):
+        raise BadInput(f"{folder} is an experiment: give its `arc-schema experiment` command again")
+    with Log(folder) as log:
+        folder = log.path.parent.resolve()
     with held_folder(folder):
-        _vacant(folder)
-        _drive_alone(opening, show, hosting)
+        stored = intact_run(folder)
+        if not stored.run.games or any(ep.policy.imported for ep in stored.episodes.values()):
+            raise BadInput(f"{folder}: this run was imported, or never began: it cannot be resumed")
+        config = openings.amended(stored.config, amendments, model)
+        if config.mode != stored.config.mode:
+            raise BadInput(f"the run is in {stored.config.mode} mode, and that cannot change")
+        budgets = budgets_of(stored, config.limits)
+        others = {run for budget in budgets for run in budget.runs} - {folder}
+        spent = {folder: stored.cost} | {run: run_if_any(run).cost for run in others}
+        work = work_left(stored, config, (), budgets, spent, hand_over=model is not None)
+        _restore_copies(stored)
+        if stored.run.closing and work.going_on:
+            raise BadInput(f"{folder}: the run's scorecard is closed, so its games cannot go on")
+        if work.needs_driver and not stored.run.closing:
+            drive([DrivenRun(openings.resuming(stored, work), show)], budgets, hosting)
 
 
-@contextmanager
-def held_folder(folder: Path) -> Iterator[None]:
-    """Make the folder if it is missing, and hold its lock."""
-    existed = folder.exists()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInput(f"{folder}: cannot make the run's folder: {error.strerror}") from None
-    with locked(folder):
-        try:
-            yield
-        finally:
-            if not existed:
-                # The folder is removed only if it is empty, as when Ray never started.
-                with suppress(OSError):
-                    folder.rmdir()
+def experiment(
+    given: Experiment, folder: Path, show: ShowProgress = show_nothing, hosting: Hosting = on_ray
+) -> None:
+    """Play what is left of an experiment, with all of its runs side by side."""
+    folder = folder.absolute()
+    with held_folder(folder), ExitStack() as stack:
+
+        def hold(run: Path) -> ExitStack:
+            holder = stack.enter_context(ExitStack())
+            holder.enter_context(held_folder(run))
+            return holder
+
+        earlier = members(folder) if is_experiment(folder) else []
+        held = {member.folder: hold(member.folder) for member in earlier if member.folder.is_dir()}
+        schedule = schedule_of(given, folder)
+        ready = list(_openings(schedule))
+        write_manifest(folder, schedule.manifest)
+        driven = [
+            DrivenRun(
+                opening,
+                partial(_show_named, show, run.member.name),
+                held.pop(run.member.folder, None) or hold(run.member.folder),
+            )
+            for run, opening in ready
+        ]
+        # A run is held only while it has work, so that it does not pass for live when it is over.
+        for holder in held.values():
+            holder.close()
+        if driven:
+            drive(driven, schedule.budgets, hosting)
 
 
-def _drive_alone(opening: Opening, show: ShowProgress, hosting: Hosting) -> None:
-    budget = Budget.of([opening.setup.folder], opening.setup.config.limits)
-    drive([DrivenRun(opening, show)], [budget], hosting)
+def _drive_new(opening: Opening, show: ShowProgress, hosting: Hosting) -> None:
+    folder = opening.setup.folder
+    with held_folder(folder):
+        budget = Budget.of([vacant(folder)], opening.setup.config.limits)
+        drive([DrivenRun(opening, show)], [budget], hosting)
 
 
-def _vacant(folder: Path) -> Path:
-    if (folder / LOG_NAME).exists():
-        raise BadInput(f"{folder} already holds a run: resume it, or choose another folder")
-    return folder.absolute()
+def _openings(schedule: Schedule) -> Iterator[tuple[ScheduledRun, Opening]]:
+    """Check the players of each run that has work. An arm's new runs need only one check."""
+    checked: dict[str, Setup] = {}
+    for run in (run for run in schedule.runs if run.work.needs_driver):
+        folder, arm, trial = run.member.folder, run.member.arm, run.member.trial
+        if run.stored.games:
+            _restore_copies(run.stored)
+            yield run, openings.resuming(run.stored, run.work, schedule.arms[arm].games)
+            continue
+        setup = checked[arm] = checked.get(arm) or preflight.checked(schedule.arms[arm], folder)
+        config = setup.config.model_copy(update={"seed": run.work.config.seed})
+        yield run, openings.starting(replace(setup, folder=folder, config=config), arm, trial)
+
+
+def _restore_copies(stored: StoredRun) -> None:
+    with Log(stored.folder) as log:
+        for stream in stored.episodes:
+            restore_copies(log, stream)
+
+
+def _show_named(show: ShowProgress, run: str, progress: Progress) -> None:
+    show(progress._replace(stream=f"{run}/{progress.stream}"))

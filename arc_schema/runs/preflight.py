@@ -1,7 +1,7 @@
 """Settles and checks a run's games and players. What is refused here has cost nothing."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from arc_games.arc.download import download
 from arc_games.arc.service.listing import listed_games, remote_games
 from arc_games.catalogue import GameSource, latest_versions, local_games
 from arc_schema.formats.action_lists import read_action_lists
+from arc_schema.runs.changed_games import refuse_changed_games
 from configs.loading import amend, secret
 from configs.schema import Config
 from events.run import begins_with, match_game
@@ -37,11 +38,12 @@ class Setup:
     service_key: SecretStr | None = None
 
     def players_for(self, game_id: str, present: str) -> dict[str, Player]:
-        """Return fresh copies of an episode's present player, and of any that may take over."""
-        players = {
-            name: self.players[name] for name in (present, self.config.escalation.model) if name
+        """Return fresh copies of an episode's first player, and of all that may take over."""
+        return {
+            name: player.for_game(game_id) or player
+            for name, player in self.players.items()
+            if name == present or player.can_take_over
         }
-        return {name: player.for_game(game_id) or player for name, player in players.items()}
 
 
 class Selection(NamedTuple):
@@ -126,6 +128,7 @@ def continued_run(
         if not config.remote and game.game_id not in sources:
             where = config.environment or config.games_dir or "the bundled games"
             raise BadInput(f"{game.game_id} is not in {where}: give --games-dir")
+    refuse_changed_games(games, sources)
     return _setup(config, folder, games, sources, assigned, {})
 
 
@@ -152,6 +155,14 @@ def _setup(
     assigned: Sequence[tuple[str, str]],
     made: dict[str, Player],
 ) -> Setup:
+    config, players = checked_players(config, assigned, made)
+    return Setup(config, folder, players, games, sources, service_key() if config.remote else None)
+
+
+def checked_players(
+    config: Config, assigned: Sequence[tuple[str, str]], made: Mapping[str, Player]
+) -> tuple[Config, dict[str, Player]]:
+    """Return the players by name, after the config under which their code can be run."""
     names = dict.fromkeys([*(name for _, name in assigned), *config.reserves])
     players = {name: made.get(name) or player_named(name, config) for name in names}
     if (stronger := config.escalation.model) and not players[stronger].can_take_over:
@@ -163,7 +174,7 @@ def _setup(
     for game_id, name in assigned:
         if not players[name].for_game(game_id):
             raise BadInput(f"{name} has no file for {game_id}")
-    return Setup(config, folder, players, games, sources, service_key() if config.remote else None)
+    return config, players
 
 
 def with_confinement_settled(config: Config, needs_sandbox: bool) -> Config:

@@ -7,18 +7,18 @@ from arc_agent.gate import may_probe, may_queue
 from arc_common.errors import BadInput, Fault
 from arc_games.catalogue import GameSource, local_games
 from arc_games.local import LocalGame
+from arc_schema.runs.changed_games import change_in
 from configs.loading import variable
 from events import types as e
 from events.actions import RESET, RESET_ID
 from events.episode import Episode
-from events.file_copies import write_copies
 from events.log import DamagedLog, Log
 from events.run import Run
 
 
 @dataclass
 class Replay:
-    """`unplayed` names the episodes whose games were not at hand."""
+    """What a replay found. `unplayed` names the episodes whose games were not at hand."""
 
     run: Run = field(default_factory=Run)
     events: int = 0
@@ -32,7 +32,7 @@ class Replay:
 
 
 def replay(folder: Path, games_dir: str | None = None) -> Replay:
-    """Without `games_dir`, the games are looked for where the run had them."""
+    """Without `games_dir`, the games are looked for where the run had them. Nothing is written."""
     result = Replay()
     with Log(folder) as log:
         try:
@@ -42,10 +42,11 @@ def replay(folder: Path, games_dir: str | None = None) -> Replay:
             result.problems.append(str(damage))
     sources = _games_at_hand(result.run, games_dir)
     for episode in result.run.episodes.values():
-        write_copies(log.path.parent, episode)
         if (source := sources.get(episode.game.game_id)) is None:
             result.unplayed.append(episode.stream)
             continue
+        if change := change_in(episode.game, source):
+            result.problems.append(f"{episode.stream}: {change}")
         if not episode.timeline:
             # The game failed or was stopped before its first frame, so there is nothing to play.
             continue

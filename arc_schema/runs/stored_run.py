@@ -1,65 +1,105 @@
-"""Reads a run in order to resume or fork it, one episode at a time."""
+"""Reads from a run's log what is needed to go on with it. Frames and conversations stay there."""
 
-from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
-from arc_common.errors import BadInput, explain
+from arc_common.errors import BadInput, Fault, explain
 from configs.loading import amend
 from configs.schema import Config
 from events import types as e
-from events.folds.base import Fold
-from events.folds.lifecycle import Lifecycle
-from events.log import Log
-from events.run import Run, fold_run
+from events.folds.lifecycle import LIFECYCLE_KINDS, Lifecycle
+from events.folds.spending import SPENDING_KINDS, Spending
+from events.log import LOG_NAME, Log
+from events.run import Run
 from events.values import GameInfo
 
+_KINDS = {"run_started", "run_resumed", "card_opened", "card_closed"}
+_KINDS |= {*LIFECYCLE_KINDS, *SPENDING_KINDS}
 
+
+@dataclass
+class StoredEpisode(Lifecycle, Spending):
+    """`ended_under` is the config that the run had when the episode last ended."""
+
+    ended_under: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
 class StoredRun:
-    """`run` is the fold of the run's own stream, and so has no episodes."""
+    """`run` is the fold of the run's own stream. A run that has not begun has no games."""
 
-    def __init__(self, log: Log) -> None:
-        self._log = log
-        self.run = fold_run(log.read(stream=e.RUN_STREAM))
-        self.config = config_of(self.run)
-        streams = [stream for stream in log.latest_events() if stream != e.RUN_STREAM]
-        self.episodes = {stream: self.fold(Lifecycle, stream) for stream in streams}
+    folder: Path
+    run: Run = field(default_factory=Run)
+    episodes: dict[str, StoredEpisode] = field(default_factory=dict)
+    damage: str | None = None
+
+    @cached_property
+    def config(self) -> Config:
+        """The latest that was logged."""
+        return config_of(self.run.config)
 
     @property
     def games(self) -> list[GameInfo]:
-        """The games that the run began with, and then those that were added while it was live."""
+        """The games that the run began with, and then those that were added later."""
         games = [*self.run.games, *(episode.game for episode in self.episodes.values())]
         return list({game.game_id: game for game in games}.values())
 
-    def assignments(
-        self, config: Config, games: Iterable[GameInfo], players: Mapping[str, str]
-    ) -> list[tuple[str, str]]:
-        """Pair games with players: those of `games` that have no episode, then each stream's."""
-        begun = {episode.game.game_id for episode in self.episodes.values()}
-        waiting = [game.game_id for game in games if game.game_id not in begun]
-        return [
-            *((game_id, config.model_for(game_id)) for game_id in waiting),
-            *((self.episodes[stream].game.game_id, name) for stream, name in players.items()),
-        ]
+    @property
+    def cost(self) -> float:
+        return sum(episode.cost for episode in self.episodes.values())
 
-    def fold[Folded: Fold](self, kind: type[Folded], stream: str) -> Folded:
-        return kind.of(stream, self._log.read(stream=stream))
+    def attempts(self, game_id: str) -> list[StoredEpisode]:
+        found = [episode for episode in self.episodes.values() if episode.game.game_id == game_id]
+        return sorted(found, key=lambda episode: episode.attempt)
 
-    def records_up_to(self, stream: str, step: int) -> list[e.Record]:
-        """Return an episode's records through a step's verdict, or its frame if it has none."""
-        records = list(self._log.read(stream=stream))
-        marks = (e.FrameObserved, e.FrameLost, e.StepJudged)
-        ends = {r.event.step: r.version for r in records if isinstance(r.event, marks)}
-        if step not in ends:
-            raise BadInput(f"{stream} has no step {step}: it has 0 to {max(ends, default=0)}")
-        return records[: ends[step]]
+    def records(self, stream: str) -> list[e.Record]:
+        with Log(self.folder) as log:
+            return list(log.read(stream=stream))
+
+    def apply(self, record: e.Record) -> None:
+        if record.stream == e.RUN_STREAM:
+            self.run.apply(record)
+            return
+        episode = self.episodes.setdefault(record.stream, StoredEpisode(record.stream))
+        episode.apply(record)
+        if record.event.kind == "episode_ended":
+            episode.ended_under = self.run.config
 
 
-def config_of(run: Run) -> Config:
+def intact_run(folder: Path) -> StoredRun:
+    """Raise BadInput if the folder holds no run, and DamagedLog if its log cannot be trusted."""
+    _read(stored := StoredRun(folder))
+    return stored
+
+
+def run_if_any(folder: Path) -> StoredRun:
+    """A damaged log gives its intact part, so that what it has spent still counts."""
+    stored, log = StoredRun(folder), folder / LOG_NAME
+    # A kill can leave a log that is empty. That run has not begun.
+    if log.exists() and log.stat().st_size:
+        try:
+            _read(stored)
+        except (BadInput, Fault) as error:
+            stored.damage = str(error)
+    return stored
+
+
+def _read(stored: StoredRun) -> None:
+    with Log(stored.folder) as log:
+        for record in log.read(kinds=_KINDS):
+            stored.apply(record)
+        log.verify()
+
+
+def config_of(logged: dict[str, Any]) -> Config:
     """The stored config is whole, so a None in it is a setting and not a gap."""
     try:
         # An imported run stores only the names of its files.
-        config = Config.model_validate({} if "imported" in run.config else run.config)
+        config = Config.model_validate({} if "imported" in logged else logged)
     except ValidationError as error:
         raise BadInput(f"the run's config: {explain(error)}") from None
     # Leave to run unconfined is given for one command, and is never inherited.

@@ -7,6 +7,10 @@ from events import types as e
 from events.folds.base import Fold
 from events.values import GameInfo, Policy
 
+LIFECYCLE_KINDS = (
+    *("episode_started", "episode_resumed", "episode_forked", "episode_ended", "doubt_raised"),
+    *("player_resolved", "swap_requested", "model_swapped"),
+)
 _BEFORE_PLAY = (
     *("episode_started", "episode_resumed", "episode_forked", "model_swapped", "action_requested"),
     *("player_resolved", "swap_requested"),

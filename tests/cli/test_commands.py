@@ -28,7 +28,7 @@ def test_backtest_and_plan_as_json(cli, history, tmp_path):
         26,
         True,
     )
-    assert {"edges", "states", "seconds", "untested_step"} <= found.keys()
+    assert {"edges", "states", "seconds", "untested"} <= found.keys()
     (tmp_path / "model.py").write_text(exact_model("maze").replace("2: (0, 1)", "2: (0, 0)"))
     status, out, _ = cli("backtest", "model.py", history, "--json")
     assert (status, [miss["step"] for miss in json.loads(out)["mismatches"]]) == (1, [3])
@@ -61,6 +61,10 @@ def test_a_model_as_an_editor_on_windows_saves_it(cli, history, tmp_path):
 def test_bad_input_is_one_line_and_status_2(cli, history, arguments, cause):
     status, out, err = cli(*arguments.split())
     assert (status, out) == (2, "") and cause in err and err.count("\n") == 1
+
+
+def test_an_error_does_not_send_control_characters_to_the_terminal(cli):
+    assert cli("resume", "gone\x1b[2J")[2].startswith("error: gone\\u001b[2J: not a run")
 
 
 def test_games_and_replay(cli, history):

@@ -73,7 +73,9 @@ def test_each_command_on_a_live_run_and_a_resume_afterwards(cli):
     assert arc_schema.replay("run").ok
 
 
-def test_a_swap_waits_for_the_reply_that_is_being_paid_for(monkeypatch):
+@pytest.fixture
+def slow_call(monkeypatch):
+    """Gives a live run's server, whose reply to its first call waits for the event beside it."""
     monkeypatch.setenv(KEY_VARIABLE, KEY)
     asked, swapped = threading.Event(), threading.Event()
 
@@ -85,15 +87,35 @@ def test_a_swap_waits_for_the_reply_that_is_being_paid_for(monkeypatch):
     server = StandIn("compatible", slow)
     with live(config=Config(model="slow", profiles={"slow": server.profile()}), games="maze"):
         asked.wait(60)
-        arc_schema.swap("run", "maze", "external")
-        (waiting,) = arc_schema.status("run").episodes
+        yield server, swapped
         swapped.set()
-        until(lambda: arc_schema.status("run").episodes[0].models == ["slow", "external"])
     server.stop()
+
+
+def test_a_swap_waits_for_the_reply_that_is_being_paid_for(slow_call):
+    server, swapped = slow_call
+    arc_schema.swap("run", "maze", "external")
+    (waiting,) = arc_schema.status("run").episodes
+    swapped.set()
+    until(lambda: arc_schema.status("run").episodes[0].models == ["slow", "external"])
 
     assert (waiting.models, waiting.next_model) == (["slow"], "external")
     episode = read_run("run").find("maze")
     assert episode.cost > 0 and episode.call_count == len(server.seen) == 1
+
+
+def test_a_swap_is_logged_before_it_is_acknowledged_and_outlasts_a_stop(slow_call):
+    server, _ = slow_call
+    assert "takes over" in arc_schema.swap("run", "maze", QUITTER)
+    assert read_run("run").find("maze").next_model == QUITTER
+    assert "already" in arc_schema.swap("run", "maze", QUITTER)
+    arc_schema.stop("run")
+    assert read_run("run").find("maze").models == ["slow"]
+
+    arc_schema.resume("run")
+    episode = read_run("run").find("maze")
+    assert (episode.models, episode.ending.cause) == (["slow", QUITTER], "gave_up")
+    assert list(episode.resolved) == ["slow", QUITTER] and len(server.seen) == 1
 
 
 def test_progress_can_steer_an_async_run_and_is_told_that_it_cannot_steer_a_blocking_one():

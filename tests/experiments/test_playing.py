@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 import arc_schema
+from arc_common.tool_socket import SOCKET_NAME
+from arc_games.catalogue import BUNDLED
 from arc_schema import BadInput, read_run
 from arc_schema.cli.tool import call
 from arc_schema.control import tool_client
@@ -25,8 +27,8 @@ KILLED_HALF_WAY = f"""
 import os, sys, arc_schema
 from functools import partial
 from actors.in_process import in_process
-from arc_schema.runs.experiments import launch
-launch.play = partial(launch.play, hosting=in_process)
+from arc_schema.runs import launch
+launch.experiment = partial(launch.experiment, hosting=in_process)
 kill = lambda update: update.ended and os.kill(os.getpid(), 9)
 arc_schema.experiment(sys.argv[1], "killed", progress=kill, **{SMALL!r})
 """
@@ -52,12 +54,13 @@ def tables(folder):
 
 def test_the_ablation_gives_the_same_tables_after_a_kill_and_repeats_nothing(cli):
     flags = "-g", "flip", "--max-actions", 8, "--trials", 1
-    status, printed, _ = cli("experiment", ABLATION, "-o", "calm", "--json", *flags)
+    status, printed, _ = cli("experiment", "ablation", "-o", "calm", "--json", *flags)
     assert status == 0 and [(arm["name"], arm["n"]) for arm in json.loads(printed)["arms"]] == [
         (name, 1)
         for name in ("full", "no-certification", "no-planner", "no-stop-on-miss", "no-world-model")
     ]
-    assert read_run("calm/full/1").find("flip").source
+    full = read_run("calm/full/1")
+    assert full.find("flip").source and (full.arm, full.trial) == ("full", 1)
     assert not read_run("calm/no-world-model/1").find("flip").source
 
     killed = subprocess.run([sys.executable, "-c", KILLED_HALF_WAY, ABLATION], env=environment())
@@ -97,6 +100,35 @@ def test_cost_limits_hold_across_runs_and_across_restarts():
     assert (preview.spent, preview.runs[-1].name, preview.runs[-1].estimate) == (8, "other/3", 3)
 
 
+def test_a_run_that_is_resumed_by_itself_still_shares_the_experiments_money():
+    def spent():
+        return sum(read_run(f"out/{run}").cost for run in sizes())
+
+    plan = f"""
+        model = "{PLUGINS}Spender"
+        limits.max_concurrent_calls = 1
+        arms = {{ a = {{}}, b = {{}} }}
+    """
+    experiment(plan, games="maze", max_cost=4)
+    arc_schema.resume("out/a/1", model=f"{PLUGINS}Quitter")
+    assert spent() == 4 and read_run("out/a/1").find("maze").ending.cause == "max_cost"
+    arc_schema.resume("out/b/1", max_cost=5)
+    assert spent() == 5
+    with pytest.raises(BadInput, match="is an experiment"):
+        arc_schema.resume("out")
+
+
+def test_a_new_trial_is_not_played_on_a_game_that_has_changed():
+    games = shutil.copytree(BUNDLED / "maze", Path("games"))
+    flags = {"model": f"{PLUGINS}Quitter", "games_dir": games}
+    experiment("[arms.a]", **flags)
+    with (games / "v1" / "maze.py").open("a") as source:
+        source.write("EASIER = True\n")
+    with pytest.raises(BadInput, match="has changed"):
+        experiment("[arms.a]", trials=2, **flags)
+    assert list(sizes()) == ["a/1"]
+
+
 def test_an_experiment_can_grow_and_cannot_change():
     plan = f"""
         model = "{PLUGINS}Overlapping"
@@ -116,6 +148,7 @@ def test_an_experiment_can_grow_and_cannot_change():
     before = sizes()
     for text, flags, cause in [
         (plan + "arms.walks.planner = false", {}, "walks/1 was played with other .*: planner"),
+        # This is the limit that the runs began with, and lower than their latest.
         (plan, {"max_actions": 1}, "limits.max_actions"),
         (plan, {"seed": 5}, "seed"),
         (plan, {"games": "maze"}, "has begun with push-v1"),
@@ -155,7 +188,7 @@ def test_external_players_play_each_run_and_the_experiment_can_be_stopped():
         return call(Path("out", run), tool_client.request("maze", name, arguments))
 
     def from_another_terminal():
-        until(Path("out/control/1/door.sock").exists)
+        until(Path("out/control/1", SOCKET_NAME).exists)
         assert "world_model" in tool("full/1")["system"]
         assert "world_model" not in tool("control/1")["system"]
         tool("control/1", "commit_actions", actions=["4", "4"])

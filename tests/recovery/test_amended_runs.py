@@ -4,12 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from configs.schema import Config, Escalation
+from configs.schema import Config, Escalation, Limits
 from tests.kit import runs
 from tests.support.scripted import SCRIPTED, commit, write_calls
 
 RUN = Path("run")
-QUITTER, FLAKY = (f"plugin:tests.support.plugins:{name}" for name in ("Quitter", "Flaky"))
+QUITTER, FLAKY, SPENDER = (
+    f"plugin:tests.support.plugins:{name}" for name in ("Quitter", "Flaky", "Spender")
+)
 
 
 @pytest.fixture
@@ -42,7 +44,8 @@ def test_the_same_config_again_does_not_undo_an_escalation(play):
 
 def test_thresholds_that_were_switched_off_stay_off():
     off = Escalation(doubt_after_actions=None, swap_after_deliberations=None)
-    runs.start(Config(model=QUITTER, games=("maze",), escalation=off), RUN)
+    limits = Limits(max_actions=1)
+    runs.start(Config(model=SPENDER, games=("maze",), escalation=off, limits=limits), RUN)
     resumed = runs.resume(RUN, [{"limits": {"max_actions": 9}}])
     forked = runs.fork(RUN, "maze", 0, Path("fork"))
 

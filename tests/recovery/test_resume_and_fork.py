@@ -95,7 +95,8 @@ def test_a_full_disk_stops_the_run_before_any_unrecorded_action(
     assert resume(tmp_path / "full").find("push").timeline == original.timeline
 
 
-def test_a_game_that_has_changed_ends_its_episode_naming_the_step(play, tmp_path):
+@pytest.fixture
+def changed_game(play, tmp_path):
     games = shutil.copytree(BUNDLED / "push", tmp_path / "games")
     write_calls(commit("4"), commit("4"), commit("1"))
     play(model=SCRIPTED, games_dir="games", limits={"max_actions": 2})
@@ -104,8 +105,34 @@ def test_a_game_that_has_changed_ends_its_episode_naming_the_step(play, tmp_path
         source.write(
             "Push.step = lambda s: _step(s) if s._action_count < 2 else s.complete_action()\n"
         )
-    assert "diverged at step 2" in replay(tmp_path / "run").problems[0]
-    ending = resume(tmp_path / "run", {"limits": {"max_actions": 9}}).find("push").ending
+    return tmp_path / "run"
+
+
+def test_a_game_that_has_changed_is_refused_until_it_is_as_it_was(changed_game, tmp_path):
+    before = records_of(changed_game)
+    with pytest.raises(BadInput, match=r"push-v1 \(.*push.py\) has changed"):
+        resume(changed_game, UP_TO_12)
+    with pytest.raises(BadInput, match="has changed"):
+        fork(changed_game, 1, tmp_path / "fork")
+    changed, diverged = replay(changed_game).problems
+    assert "has changed" in changed and "diverged at step 2" in diverged
+    assert records_of(changed_game) == before and not (tmp_path / "fork").exists()
+    assert resume(changed_game, UP_TO_12, {"games_dir": str(BUNDLED)}).find("push").steps == 3
+
+
+def test_in_a_log_with_no_digest_a_changed_game_ends_its_episode_naming_the_step(
+    changed_game, tmp_path
+):
+    def without_digest(event):
+        if isinstance(event, e.RunStarted):
+            return event.model_copy(update={"games": (game,)})
+        return event.model_copy(update={"game": game}) if hasattr(event, "game") else event
+
+    records = records_of(changed_game)
+    game = records[0].event.games[0].model_copy(update={"digest": ""})
+    old = write_log(tmp_path / "old", [replace(r, event=without_digest(r.event)) for r in records])
+    assert "diverged at step 2" in replay(old).problems[0]
+    ending = resume(old, UP_TO_12).find("push").ending
     assert ending.reason == "fault" and "diverged at step 2" in ending.detail
 
 

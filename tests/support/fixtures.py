@@ -8,7 +8,6 @@ import pytest
 from actors.in_process import in_process
 from arc_schema.cli.app import main
 from arc_schema.runs import launch
-from arc_schema.runs.experiments import launch as experiment_launch
 
 
 @pytest.fixture
@@ -25,6 +24,5 @@ def cli(monkeypatch, capsys):
 @pytest.fixture
 def without_ray(monkeypatch):
     """Starting Ray's actors takes seconds a run."""
-    launchers = (launch, "start"), (launch, "resume"), (launch, "fork"), (experiment_launch, "play")
-    for module, name in launchers:
-        monkeypatch.setattr(module, name, partial(getattr(module, name), hosting=in_process))
+    for name in ("start", "resume", "fork", "experiment"):
+        monkeypatch.setattr(launch, name, partial(getattr(launch, name), hosting=in_process))

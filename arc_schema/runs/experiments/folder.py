@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_json
+from arc_common.private_files import write_private
 from events.log import LOG_NAME
 
 MANIFEST_NAME, COMPARISON_FOLDER = "experiment.json", "comparison"
@@ -14,10 +15,14 @@ MOST_RUNS = 200
 
 
 class Manifest(BaseModel):
-    """What is meant to be played, so that a missing run is noticed. `arms` holds their game ids."""
+    """What is meant to be played, so that a missing run is noticed. `arms` holds their game ids.
+
+    `max_cost` holds for all runs together, also when one of them is resumed by itself.
+    """
 
     trials: int = Field(ge=1, le=MOST_RUNS)
     arms: dict[str, list[str]]
+    max_cost: float | None = None
 
 
 class Member(NamedTuple):
@@ -49,9 +54,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    draft = folder / f".{MANIFEST_NAME}"
-    draft.write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    draft.replace(folder / MANIFEST_NAME)
+    write_private(folder / MANIFEST_NAME, manifest.model_dump_json(indent=2).encode() + b"\n")
 
 
 def run_folder(experiment: Path, arm: str, trial: int) -> Path:

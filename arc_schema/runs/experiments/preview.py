@@ -7,12 +7,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 from arc_agent.providers import pricing
-from arc_schema.runs.experiments.work import RunWork, Work
+from arc_schema.runs.experiments.schedule import Schedule, ScheduledRun
 from arc_schema.runs.preflight import player_named
+from arc_schema.runs.work_left import WorkLeft
 from configs.profiles import profile_for
 from configs.schema import Config
 from events.values import Usage
-from scoring.status import FINISHED
 
 Basis = Literal["free", "measured", "assumed", "unknown"]
 _FREE_PLAYERS = ("builtin", "external", "playback")
@@ -42,6 +42,8 @@ class RunPreview(BaseModel, frozen=True):
 
 
 class Preview(BaseModel, frozen=True):
+    """What an experiment has left to play, what it has spent, and what the rest may cost."""
+
     runs: list[RunPreview]
     left: int
     spent: float
@@ -50,40 +52,49 @@ class Preview(BaseModel, frozen=True):
     notes: list[str]
 
 
-def preview(work: Work) -> Preview:
+def preview(schedule: Schedule) -> Preview:
     """Players are named and their tools loaded, but no key is needed and no model is called."""
+    by_arm = {arm: [r for r in schedule.runs if r.member.arm == arm] for arm in schedule.arms}
     prices = {
-        (arm, name): _game_cost(
-            name, selection.config, [r for r in work.runs if r.member.arm == arm]
-        )
-        for arm, selection in work.arms.items()
-        for name in dict.fromkeys(p for r in work.runs if r.member.arm == arm for p in r.players)
+        (arm, name): _game_cost(name, schedule.arms[arm].config, trials)
+        for arm, trials in by_arm.items()
+        for name in dict.fromkeys(name for run in trials for name in _players(run.work))
     }
     runs = [
         RunPreview(
             name=run.member.name,
-            model=run.config.model,
-            seed=run.config.seed,
+            model=run.work.config.model,
+            seed=run.work.config.seed,
             games=list(run.member.games),
-            left=len(run.players),
+            left=len(_players(run.work)),
             spent=run.stored.cost,
-            estimate=_sum([prices[run.member.arm, name][0] for name in run.players]),
+            estimate=_sum([prices[run.member.arm, name][0] for name in _players(run.work)]),
         )
-        for run in work.runs
+        for run in schedule.runs
     ]
-    estimate, limit = _sum([run.estimate for run in runs]), work.budgets[0].max_cost
+    estimate, limit = _sum([run.estimate for run in runs]), schedule.manifest.max_cost
     notes = [f"{name} {_NOTES[why]}." for (_, name), (_, why) in prices.items() if why in _NOTES]
     return Preview(
         runs=runs,
         left=sum(run.left for run in runs),
-        spent=work.spent,
+        spent=schedule.spent,
         estimate=estimate,
         max_cost=limit,
-        notes=list(dict.fromkeys([*notes, *_cautions(work, estimate, limit)])),
+        notes=list(dict.fromkeys([*notes, *_cautions(schedule, estimate, limit)])),
     )
 
 
-def _game_cost(name: str, config: Config, runs: list[RunWork]) -> tuple[float | None, Basis]:
+def _players(work: WorkLeft) -> list[str]:
+    """Return who plays each episode that is left."""
+    fallback = [work.config.fallback.model] if work.config.fallback else []
+    return [
+        *map(work.config.model_for, work.waiting),
+        *(episode.next_model or episode.model for episode in (*work.going_on, *work.unfunded)),
+        *fallback * len(work.falling_back),
+    ]
+
+
+def _game_cost(name: str, config: Config, runs: list[ScheduledRun]) -> tuple[float | None, Basis]:
     player_named(name, config).policy(config)
     if name.partition(":")[0] in _FREE_PLAYERS:
         return 0.0, "free"
@@ -92,7 +103,7 @@ def _game_cost(name: str, config: Config, runs: list[RunWork]) -> tuple[float | 
         for run in runs
         for episode in run.stored.episodes.values()
         if episode.models[0] == name and episode.cost and not episode.unpriced
-        if (end := episode.ending) and end.reason in FINISHED and end.cause != "max_cost"
+        if (end := episode.ending) and end.reason in ("won", "limit") and end.cause != "max_cost"
     ]
     if costs:
         return fmean(costs), "measured"
@@ -103,12 +114,13 @@ def _game_cost(name: str, config: Config, runs: list[RunWork]) -> tuple[float | 
     return call * min([_CALLS_PER_GAME, *(_CALLS_PER_COMMIT * n for n in commits)]), "assumed"
 
 
-def _cautions(work: Work, estimate: float | None, limit: float | None) -> Iterator[str]:
-    if any(run.config.reserves for run in work.runs if run.players):
+def _cautions(schedule: Schedule, estimate: float | None, limit: float | None) -> Iterator[str]:
+    unfinished = [run.work for run in schedule.runs if _players(run.work)]
+    if any(work.config.reserves for work in unfinished):
         yield "An escalation or a fallback that is still to come would cost more."
-    if any(run.out_of_money and run.players for run in work.runs):
+    if any(work.out_of_money or work.unfunded for work in unfinished):
         yield "A cost limit has been reached, so some games wait until it is raised."
-    elif limit is not None and estimate and work.spent + estimate > limit:
+    elif limit is not None and estimate and schedule.spent + estimate > limit:
         yield f"The cost limit of ${limit:,.2f} may be reached before the end."
 
 

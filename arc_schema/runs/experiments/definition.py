@@ -11,7 +11,10 @@ import structlog
 from arc_common.errors import BadInput
 from arc_schema.runs.experiments.folder import COMPARISON_FOLDER, MANIFEST_NAME, MOST_RUNS
 from configs.loading import (
+    EXPERIMENTS,
     amend,
+    find_toml,
+    played_by,
     preset_names,
     read_settings,
     read_toml,
@@ -25,7 +28,7 @@ _ARM_NAME = re.compile(r"\w(?:[\w .,+=-]{0,62}[\w+])?")
 
 
 @dataclass(frozen=True)
-class Design:
+class Experiment:
     """`limits` are the top level's. Those on cost and calls hold for all arms together."""
 
     trials: int
@@ -33,8 +36,11 @@ class Design:
     limits: Limits
 
 
-def read_design(path: Path, flags: Mapping[str, Any], trials: int | None = None) -> Design:
+def read_experiment(
+    source: str | Path, flags: Mapping[str, Any], trials: int | None = None
+) -> Experiment:
     """Flags and variables take the place of the top level's keys, and an arm's keys beat both."""
+    path = find_toml(source, EXPERIMENTS, "experiment")
     table = read_toml(path)
     in_file, arms = table.pop("trials", 1), table.pop("arms", None)
     trials = in_file if trials is None else trials
@@ -46,13 +52,12 @@ def read_design(path: Path, flags: Mapping[str, Any], trials: int | None = None)
         raise BadInput(f"{path}: that makes {runs:,} runs, and {MOST_RUNS} is the most")
     _check_names(path, list(arms))
     shared = with_flags(_with_table(Config(), table, path, str(path)), flags)
-    if flags.get("model"):
-        shared = shared.model_copy(update={"game_models": {}})
+    shared = played_by(shared, flags.get("model"))
     configs = {name: _arm(shared, name, arm, path) for name, arm in arms.items()}
     for name, config in configs.items():
         if flags.get("model") not in (None, config.model):
             structlog.get_logger().warning(f"the arm {name} keeps its own model, {config.model}")
-    return Design(trials, configs, shared.limits)
+    return Experiment(trials, configs, shared.limits)
 
 
 def _arm(shared: Config, name: str, table: object, path: Path) -> Config:

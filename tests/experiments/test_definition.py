@@ -3,9 +3,11 @@ from pathlib import Path
 import pytest
 
 import arc_schema
+import configs
 from arc_schema.runs.experiments.changes import forbidden_changes
-from arc_schema.runs.experiments.design import read_design
+from arc_schema.runs.experiments.definition import read_experiment
 from configs.schema import Config
+from tests.kit.worlds import ROOT
 
 LAYERED = """
 trials = 2
@@ -50,24 +52,32 @@ def write(text, name="plan.toml"):
 def test_an_arms_keys_beat_its_config_which_beats_the_flags_and_the_top_level():
     write('gate = "checked"\nstop_on_miss = false\nseed = 1', "study/idea.toml")
     flags = {"model": "external", "seed": 3}
-    design = read_design(write(LAYERED, "study/plan.toml"), flags)
+    experiment = read_experiment(write(LAYERED, "study/plan.toml"), flags)
 
-    assert (design.trials, design.limits.max_cost) == (2, 9)
+    assert (experiment.trials, experiment.limits.max_cost) == (2, 9)
     assert [
         (name, arm.model, arm.seed, arm.planner, arm.gate, arm.stop_on_miss, arm.limits.max_actions)
-        for name, arm in design.arms.items()
+        for name, arm in experiment.arms.items()
     ] == [
         ("as it is", "external", 3, True, "certified", True, 50),
         ("preset", "external", 3, False, "certified", True, 20),
         ("file", "builtin", 1, True, "certified", False, 50),
     ]
-    shared = {(arm.games_dir, arm.escalation.model) for arm in design.arms.values()}
+    shared = {(arm.games_dir, arm.escalation.model) for arm in experiment.arms.values()}
     assert shared == {("study/games", "fable-5.2")}
+
+
+def test_the_ablation_is_in_the_package_and_a_file_of_that_name_comes_first(cli):
+    assert read_experiment("ablation", {}) == read_experiment(ROOT / "examples/ablation.toml", {})
+    assert Path(configs.__file__).parent in (ROOT / "examples/ablation.toml").resolve().parents
+    assert "no such file or experiment (ablation)" in cli("experiment", "ablasion")[2]
+    write("[arms.mine]", "ablation")
+    assert list(read_experiment("ablation", {}).arms) == ["mine"]
 
 
 def test_a_file_as_an_editor_on_windows_saves_it():
     Path("saved.toml").write_text(PRICED, encoding="utf-8-sig", newline="\r\n")
-    assert read_design(Path("saved.toml"), {}) == read_design(write(PRICED), {})
+    assert read_experiment(Path("saved.toml"), {}) == read_experiment(write(PRICED), {})
 
 
 @pytest.mark.parametrize(
