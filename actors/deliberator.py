@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -160,7 +160,8 @@ def _connect_game(
     if isinstance(game, m.OnService):
         gateway = GatewayClient(environment, game.access)
         return RemoteGame(gateway, assignment.config, game.card_id, journal)
-    return LocalGameClient(environment, game, journal, assignment.config.limits, show_output)
+    seeded = replace(game, seed=journal.state.seed)
+    return LocalGameClient(environment, seeded, journal, assignment.config.limits, show_output)
 
 
 async def _release(stream: str, *actors: Address) -> None:

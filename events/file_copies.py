@@ -1,4 +1,4 @@
-"""Copies of an episode's world model and notes, as files for people to read."""
+"""Copies of an episode's world model, helpers and notes, as files for people to read."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -6,9 +6,13 @@ from urllib.parse import quote
 
 from arc_common.private_files import make_private_folder, write_private
 from events.log import DamagedLog, Log
-from events.types import CodeRevised, NotesRevised, Record
+from events.types import CodeRevised, HelpersRevised, NotesRevised, Record
 
-_NAMES = {"code_revised": "world_model.py", "notes_revised": "notes.md"}
+_NAMES = {
+    "code_revised": "world_model.py",
+    "helpers_revised": "helpers.py",
+    "notes_revised": "notes.md",
+}
 COPIED_KINDS = tuple(_NAMES)
 
 
@@ -27,9 +31,9 @@ def _copy_latest(log: Log, stream: str, kind: str) -> None:
     """A file that holds no revision of the log's is the user's work, so the copy goes beside it."""
     events = (record.event for record in log.read(stream=stream, kinds=[kind]))
     revisions = [
-        (event.source if isinstance(event, CodeRevised) else event.text).encode()
+        (event.text if isinstance(event, NotesRevised) else event.source).encode()
         for event in events
-        if isinstance(event, CodeRevised | NotesRevised)
+        if isinstance(event, CodeRevised | HelpersRevised | NotesRevised)
     ]
     if not revisions:
         return

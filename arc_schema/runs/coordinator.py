@@ -79,8 +79,11 @@ class Coordinator:
         policy = self.setup.players[player].policy(self.setup.config)
         stream = e.stream_name(game.game_id, attempt)
         journal = self._recorder.journal(stream, Lifecycle(stream), [])
+        seed = self.setup.config.seed
         await journal.record(
-            e.EpisodeStarted(game=game, attempt=attempt, model=player, policy=policy, retry=retry)
+            e.EpisodeStarted(
+                game=game, attempt=attempt, model=player, policy=policy, retry=retry, seed=seed
+            )
         )
         self.roster.episodes[stream] = journal.state
         return journal.state

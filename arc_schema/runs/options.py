@@ -59,7 +59,7 @@ class ResumeOptions(_FolderOption, total=False):
     max_cost_per_game: Annotated[float | None, Flag("limits.max_cost_per_game", "USD", _PER_GAME)]
     ray_address: Annotated[str | None, Flag("ray_address", "ADDRESS", _CLUSTER)]
     unconfined: Annotated[bool, Flag("sandbox.unconfined", None, _UNCONFINED)]
-    seed: Annotated[int | None, Flag("seed", "N", "Seeds the builtin player's choices.")]
+    seed: Annotated[int | None, Flag("seed", "N", "Seeds the builtin player and the games.")]
 
 
 class RunOptions(SourceOptions, ResumeOptions, total=False):

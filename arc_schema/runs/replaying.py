@@ -1,6 +1,6 @@
 """Checks a log: its hash chain, that each episode kept its policy, and that its games agree."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arc_agent.gate import may_probe, may_queue
@@ -55,7 +55,7 @@ def replay(folder: Path, games_dir: str | None = None) -> Replay:
             s.step for s in episode.timeline if type(s) is e.FrameLost and s.outcome == "unknown"
         )
         try:
-            LocalGame(source, episode.timeline[: next(gaps, None)])
+            LocalGame(replace(source, seed=episode.seed), episode.timeline[: next(gaps, None)])
             result.replayed.append(episode.stream)
         except Fault as difference:
             result.problems.append(f"{episode.stream}: {difference}")

@@ -29,6 +29,7 @@ class Lifecycle(Fold):
     game: GameInfo = field(default_factory=lambda: GameInfo(game_id=""))
     attempt: int = 1
     retry: bool = False
+    seed: int = 0
     policy: Policy = field(default_factory=Policy)
     models: list[str] = field(default_factory=list)
     resolved: dict[str, e.PlayerResolved] = field(default_factory=dict)
@@ -57,7 +58,7 @@ class Lifecycle(Fold):
         match event.kind:
             case "episode_started":
                 self.game, self.attempt, self.policy = event.game, event.attempt, event.policy
-                self.retry = event.retry
+                self.retry, self.seed = event.retry, event.seed
                 self.models.append(event.model)
             case "episode_forked":
                 self.fork, self.policy, self.ending = event, event.policy, None
