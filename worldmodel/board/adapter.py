@@ -10,7 +10,7 @@ from events.actions import CLICK_ID, RESET_ID, Action
 from worldmodel.board.board import Board
 from worldmodel.board.cells import MOVES, Cell
 from worldmodel.board.drawing import Learned, draw
-from worldmodel.board.judging import judge
+from worldmodel.board.judging import foreseen_part, judge
 from worldmodel.board.reader import BoardReader, Tiles
 from worldmodel.contract import Grid, Judgement, State, WorldModel
 from worldmodel.faults import ContractError
@@ -23,7 +23,8 @@ _CELLS_ALL_CLICKED = 150
 
 
 def predefined() -> dict[str, Any]:
-    return {"np": np, "Cell": Cell, "MOVES": dict(MOVES), "objects": objects, "draw": draw}
+    names = {"np": np, "Action": Action, "objects": objects}
+    return names | {"Cell": Cell, "MOVES": dict(MOVES), "draw": draw}
 
 
 def declared_tiles(tree: ast.Module) -> Tiles | None:
@@ -66,7 +67,13 @@ def adapt(model: WorldModel, reader: BoardReader, learned: Learned) -> WorldMode
 
     def check(state: State) -> Judgement | None:
         picture = model.render(state)
-        return judge(picture, learned) if isinstance(picture, Board) else None
+        if isinstance(picture, Board):
+            return judge(picture, learned)
+        if not reader.has_hindsight:
+            return None
+        with reader.without_hindsight():
+            foreseen = model.predict(state)
+        return Judgement(foreseen_part(model.predict(state), foreseen, reader.grid))
 
     def observe(state: State, frames: Grid) -> State:
         return model.observe(state, reader.board()) if model.observe else state
@@ -95,7 +102,7 @@ def _as_learned(board: Board, learned: Learned) -> Board:
     """A look that was learned as one letter over another is read as those two from then on."""
     layout = board._layout
     for (beneath, top), look in learned.items():
-        if beneath and top in layout.reader.looks.by_letter:
+        if beneath and top in layout.seen.looks.by_letter:
             for cell in layout.places.pop(look.letter, []):
                 layout.stacks[cell] = beneath + top
                 layout.places.setdefault(top, []).append(cell)

@@ -1,6 +1,6 @@
 """The state that a world model's rules work on."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from events.actions import CLICK_ID, Action
 from worldmodel.board.cells import Cell, connected
+from worldmodel.board.facing import WAY_NAMES
 from worldmodel.board.layout import NOTHING, Layout
 from worldmodel.board.text import rows_or_sprites
 from worldmodel.contract import SIDE, Grid
@@ -15,6 +16,9 @@ from worldmodel.contract import SIDE, Grid
 Cells = Cell | Iterable[Cell]
 Paint = tuple[Any, NDArray[Any]]
 _INDEX = {slice, np.ndarray}
+# The value that holds (cell, letter, way) for each thing that faces otherwise than it was read. As
+# a value, it is part of a state's key with no more ado.
+_FACINGS = "facings of things"
 
 
 class Board:
@@ -25,7 +29,7 @@ class Board:
     Off a grid, a cell is the pixel at the top left of a sprite.
     """
 
-    __slots__ = ("_layout", "_paints", "changes", "values")
+    __slots__ = ("_layout", "_paints", "_turned", "changes", "values")
 
     def __init__(
         self,
@@ -33,8 +37,10 @@ class Board:
         changes: dict[Cell, str] | None = None,
         values: dict[str, Any] | None = None,
         paints: tuple[Paint, ...] = (),
+        turned: frozenset[str] = frozenset(),
     ) -> None:
-        self._layout, self._paints = layout, paints
+        # Only the letters that the world model has `turned` are drawn and judged by their facing.
+        self._layout, self._paints, self._turned = layout, paints, turned
         self.changes, self.values = changes or {}, values or {}
 
     def __getitem__(self, cell: Cell) -> str:
@@ -82,7 +88,11 @@ class Board:
         for cell, stack in lifted:
             to = cell + by
             stacks[to] = (stacks[to] if to in stacks else self._stack(to)) + stack[-1:]
-        return self._with(stacks)
+        moved = self._with(stacks)
+        if _FACINGS in self.values or self._layout.facing_several_ways:
+            ways = {(cell + by, stack[-1:]): self.facing_of(cell) for cell, stack in lifted}
+            return moved._with_facings(ways)
+        return moved
 
     def put(self, cells: Cells, letter: str) -> "Board":
         return self._with({cell: self._stack(cell) + letter for cell in _many(cells)})
@@ -93,9 +103,29 @@ class Board:
     def replace(self, cells: Cells, letter: str) -> "Board":
         return self._with({cell: self._stack(cell)[:-1] + letter for cell in _many(cells)})
 
+    def facing_of(self, cell: Cell) -> Cell | None:
+        """The way that the top thing faces, as in `MOVES`. None if it looks the same every way."""
+        (cell,) = _many(cell)
+        return self._facing(cell, self[cell])
+
+    def turn_to(self, cells: Cells, way: Cell) -> "Board":
+        if way not in WAY_NAMES:
+            raise ValueError(f"{way} is no way to face: give one of the values of MOVES")
+        return self._turn({cell: Cell(*way) for cell in _many(cells)})
+
+    def turn_by(self, cells: Cells, quarters: int) -> "Board":
+        """Turn each top thing clockwise, or the other way if `quarters` is negative."""
+        ways = {}
+        for cell in _many(cells):
+            if (way := self.facing_of(cell)) is None:
+                raise ValueError(f"{self[cell]} at {cell} faces no way yet: use turn_to")
+            ways[cell] = way.turned(quarters)
+        return self._turn(ways)
+
     def set(self, **values: Any) -> "Board":
         """With hashable values that are part of the state. They are read as attributes."""
-        return Board(self._layout, self.changes, self.values | _checked(values), self._paints)
+        values = self.values | _checked(values)
+        return Board(self._layout, self.changes, values, self._paints, self._turned)
 
     def keep(self, **constants: Any) -> "Board":
         """With facts that hold for the whole level, for `ground`. They are read as attributes."""
@@ -115,7 +145,9 @@ class Board:
         else:
             for n, cell in enumerate(_many(where)):
                 paints.append((self.box(cell), picture[n] if picture.ndim == 3 else picture))
-        return Board(self._layout, self.changes, self.values, (*self._paints, *paints))
+        return Board(
+            self._layout, self.changes, self.values, (*self._paints, *paints), self._turned
+        )
 
     @property
     def level(self) -> int:
@@ -141,7 +173,7 @@ class Board:
         if not isinstance(what, str) and what in layout.reading and what not in self.changes:
             return layout.reading[what].pixels
         letter, size = what if isinstance(what, str) else self[what], layout.lattice.size
-        looks = layout.reader.looks.of(letter, size if layout.on_grid else None)
+        looks = layout.seen.looks.of(letter, size if layout.on_grid else None)
         return looks[0].pixels if looks else np.full((size, size), -1, np.int8)
 
     def pixels(self, cell: Cell) -> list[Cell]:
@@ -200,7 +232,29 @@ class Board:
         for cell, stack in stacks.items():
             if stack == first.get(cell, ""):
                 del changes[cell]
-        return Board(self._layout, changes, self.values, self._paints)
+        board = Board(self._layout, changes, self.values, self._paints, self._turned)
+        return board._with_facings({}) if _FACINGS in self.values else board
+
+    def _facing(self, cell: Cell, letter: str) -> Cell | None:
+        ways = (way for *thing, way in self.values.get(_FACINGS, ()) if thing == [cell, letter])
+        return next(ways, None) or self._layout.facing(cell, letter)
+
+    def _turn(self, ways: dict[Cell, Cell]) -> "Board":
+        board = self._with_facings({(cell, self[cell]): way for cell, way in ways.items()})
+        board._turned = self._turned | {self[cell] for cell in ways}
+        return board
+
+    def _with_facings(self, new: Mapping[tuple[Cell, str], Cell | None]) -> "Board":
+        """Things that are gone, or face as they were read, are left out, so equal means equal."""
+        values = dict(self.values)
+        ways = {(cell, letter): way for cell, letter, way in values.pop(_FACINGS, ())} | dict(new)
+        if facings := frozenset(
+            (cell, letter, way)
+            for (cell, letter), way in ways.items()
+            if way and letter in self._stack(cell) and way != self._layout.facing(cell, letter)
+        ):
+            values[_FACINGS] = facings
+        return Board(self._layout, self.changes, values, self._paints, self._turned)
 
 
 _RESERVED = frozenset(dir(Board))

@@ -30,6 +30,11 @@ class Cell(NamedTuple):
     def __neg__(self) -> "Cell":
         return self * -1
 
+    def turned(self, quarters: int = 1) -> "Cell":
+        """This vector, turned clockwise."""
+        x, y = self
+        return _new(Cell, ((x, y), (-y, x), (-x, -y), (y, -x))[quarters % 4])
+
     def __repr__(self) -> str:
         return f"[{self[0]},{self[1]}]"
 

@@ -18,10 +18,13 @@ Learned = dict[tuple[str, str], Look]
 _UNCLAIMED = np.int8(-1)
 
 
-def draw(board: Board, learned: Learned | None = None) -> Grid:
-    """The letters, then what the world model painted. Bars are left to the harness."""
-    layout = board._layout
-    grid = (_tiles if layout.on_grid else _sprites)(board, learned or {})
+def draw(board: Board, learned: Learned | None = None, guessing: bool = False) -> Grid:
+    """The letters, then what the world model painted. Bars are left to the harness.
+
+    A floor that no frame has shown is drawn only when `guessing`.
+    """
+    layout, learned = board._layout, learned or {}
+    grid = _tiles(board, learned, guessing) if layout.on_grid else _sprites(board, learned)
     grid[layout.margins.hidden & layout.margins.ever_changed] = -1
     for index, pixels in board._paints:
         grid[index] = pixels
@@ -34,6 +37,17 @@ def pile(board: Board, cell: Cell) -> tuple[str, str]:
     return board._stack(cell)[:-1] or board.under(cell), board[cell]
 
 
+def held_facing(board: Board, cell: Cell, letter: str) -> Cell | None:
+    """The way that a thing is predicted to face. None if the world model never turned its like."""
+    return board._facing(cell, letter) if letter in board._turned else None
+
+
+def _facing(known: list[Look], way: Cell | None) -> list[Look]:
+    if way is None:
+        return known
+    return [look for look in known if look.may_face(way)] or [look.turned_to(way) for look in known]
+
+
 def painted(board: Board) -> NDArray[np.bool_]:
     mask = np.zeros(board.frame.shape, dtype=bool)
     for index, _ in board._paints:
@@ -41,9 +55,9 @@ def painted(board: Board) -> NDArray[np.bool_]:
     return mask
 
 
-def _tiles(board: Board, learned: Learned) -> Grid:
+def _tiles(board: Board, learned: Learned, guessing: bool) -> Grid:
     layout = board._layout
-    looks = layout.reader.looks
+    looks = layout.seen.looks
     # A world model has no letters for the margin, so what changes there is not held against it.
     grid = np.where(layout.margins.ever_changed, _UNCLAIMED, layout.frame)
     tiles = cut(grid, layout.lattice)
@@ -52,28 +66,27 @@ def _tiles(board: Board, learned: Learned) -> Grid:
         known = looks.of(letter, layout.lattice.size)
         for cell in layout.places[letter]:
             if letter in looks.floors:
-                tiles[cell.y, cell.x] = _tile(board, cell, learned)
+                tiles[cell.y, cell.x] = tile(board, cell, learned)
             elif len(alike := [k for k in known if k.floor == layout.stacks[cell][:-1]]) > 1:
                 tiles[cell.y, cell.x] = _agreed([look.pixels for look in alike])
     # One unnamed look may give way to another, with no change of letter.
     for cell in layout.places.get(UNNAMED, ()):
         tiles[cell.y, cell.x] = _UNCLAIMED
-    for cell in board.changes.keys() & layout.stacks.keys():
-        tiles[cell.y, cell.x] = _tile(board, cell, learned)
+    for cell in {*board.changes, *board.all(board._turned)} & layout.stacks.keys():
+        drawn = guessing or not is_guess(board, cell)
+        tiles[cell.y, cell.x] = tile(board, cell, learned) if drawn else _UNCLAIMED
     return grid
 
 
-def _tile(board: Board, cell: Cell, learned: Learned) -> Grid | np.int8:
+def tile(board: Board, cell: Cell, learned: Learned) -> Grid | np.int8:
     layout, top, beneath = board._layout, board[cell], board.under(cell)
-    looks, size = layout.reader.looks, layout.lattice.size
-    if is_guess(board, cell):
-        return _UNCLAIMED
+    looks, size = layout.seen.looks, layout.lattice.size
     if cell not in board.changes:
         # The first frame's look may have shown its floor since the board was read.
         beneath = layout.reading[cell].floor or beneath
     if (look := learned.get(pile(board, cell))) and len(look.pixels) == size:
         return look.pixels
-    if not (known := looks.of(top, size)):
+    if not (known := _facing(looks.of(top, size), held_facing(board, cell, top))):
         return _UNCLAIMED
     if len(board._stack(cell)) < 2 and top not in looks.floors:
         return _agreed([look.pixels for look in known])
@@ -124,13 +137,13 @@ def _sprites(board: Board, learned: Learned) -> Grid:
 
 
 def sprite_looks(board: Board, learned: Learned) -> list[tuple[Cell, Look | None]]:
-    """Each sprite with its look. One that can face several ways is drawn as it was last seen."""
-    layout, reader = board._layout, board._layout.reader
+    """Each sprite with its look. One that the world model does not turn is as it was last seen."""
+    layout, seen = board._layout, board._layout.seen
     found: list[tuple[Cell, Look | None]] = []
     for cell in dict.fromkeys([*layout.stacks, *board.changes]):
         for letter in board._stack(cell):
-            known = [reader.reading.get(cell), layout.reading.get(cell), *reader.reading.values()]
-            known += reader.looks.of(letter)
-            own = next((look for look in known if look and look.letter == letter), None)
+            known = [seen.reading.get(cell), layout.reading.get(cell), *seen.reading.values()]
+            alike = [k for k in (*known, *seen.looks.of(letter)) if k and k.letter == letter]
+            own = next(iter(_facing(alike, held_facing(board, cell, letter))), None)
             found.append((cell, learned.get(("", letter), own)))
     return found

@@ -3,14 +3,19 @@
 A cell is right if the real frame shows its letter. It is merely new if the world model put
 something there that no frame had shown: a letter of its own, a letter over another for the first
 time, or the floor under a thing of the first frame. Every other difference is a wrong rule.
+A new look is no miss, but it was not predicted either, so its pixels are left unclaimed.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from worldmodel.board import drawing
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
 from worldmodel.board.drawing import Learned
+from worldmodel.board.facing import WAY_NAMES
 from worldmodel.board.layout import paste
 from worldmodel.board.looks import UNNAMED, Look
 from worldmodel.board.tiles import cells_where, cut
@@ -19,12 +24,24 @@ from worldmodel.contract import Grid, Judgement
 
 def judge(board: Board, learned: Learned) -> Judgement:
     """Against the reader's last frame. New looks are learned only if nothing else is wrong."""
-    return (_judge_tiles if board._layout.on_grid else _judge_sprites)(board, learned)
+    seen, compare = board._layout.seen, _judge_tiles if board._layout.on_grid else _judge_sprites
+    if not seen.has_hindsight:
+        return compare(board, learned)
+    with seen.without_hindsight():
+        foreseen = drawing.draw(board, learned, guessing=True)
+    result = compare(board, learned)
+    result.claims = foreseen_part(result.claims, foreseen, seen.grid)
+    return result
+
+
+def foreseen_part(claims: NDArray[Any], foreseen: NDArray[Any], real: Grid) -> NDArray[Any]:
+    """The claims, without those that are right only because the real frame showed a look."""
+    return np.where((claims == real) & (foreseen != real), np.int8(-1), claims)
 
 
 def _judge_tiles(board: Board, learned: Learned) -> Judgement:
-    layout, reader = board._layout, board._layout.reader
-    result, real = Judgement(drawing.draw(board, learned)), reader.grid
+    layout, seen = board._layout, board._layout.seen
+    result, real = Judgement(drawing.draw(board, learned)), seen.grid
     claims, lattice = cut(result.claims, layout.lattice), layout.lattice
     painted = drawing.painted(board)
     open_to_letters = ~painted & ~layout.margins.hidden
@@ -32,16 +49,19 @@ def _judge_tiles(board: Board, learned: Learned) -> Judgement:
     uncovered: dict[Cell, str] = {}
     partly_painted = set(cells_where(cut(painted, lattice)))
     for cell in cells_where(cut((result.claims != real) & open_to_letters, lattice)):
-        look, top, box = reader.reading[cell], board[cell], layout.box(cell)
+        look, top, box = seen.reading[cell], board[cell], layout.box(cell)
         pair, guess = drawing.pile(board, cell), drawing.is_guess(board, cell)
         if cell in partly_painted or look.letter == UNNAMED:
             continue
-        if look is learned.get(pair) or (look.letter == top and _on_its_floor(board, cell, look)):
-            result.claims[box] = np.where(open_to_letters[box], real[box], result.claims[box])
+        if wrong_way := _wrong_way(board, cell, look):
+            result.wrong.append(wrong_way)
+        elif look is learned.get(pair) or (look.letter == top and _on_its_floor(board, cell, look)):
+            right = np.where(drawing.tile(board, cell, learned) == real[box], real[box], -1)
+            result.claims[box] = np.where(open_to_letters[box], right, result.claims[box])
             uncovered |= {cell: top} if guess else {}
-            if look.born == reader.looks.step and len(reader.looks.of(top, lattice.size)) > 1:
-                result.news.append(f"{top} has another look at {cell}")
-        elif guess and look.letter not in (*layout.stacks[cell], *reader.looks.floors):
+            if look.born == seen.looks.step and len(seen.looks.of(top, lattice.size)) > 1:
+                result.news.append(_another_look(board, cell, look))
+        elif guess and look.letter not in (*layout.stacks[cell], *seen.looks.floors):
             uncovered[cell] = look.letter
             result.news.append(f"{look.letter} lay under {layout.stacks[cell]} at {cell}")
         elif _fits_what_is_known(board, cell, look, claims[cell.y, cell.x]):
@@ -58,6 +78,19 @@ def _judge_tiles(board: Board, learned: Learned) -> Judgement:
     return result
 
 
+def _wrong_way(board: Board, cell: Cell, look: Look) -> str | None:
+    way = drawing.held_facing(board, cell, look.letter) if board[cell] == look.letter else None
+    if way is None or look.may_face(way):
+        return None
+    return f"{look.letter} at {cell} faces {WAY_NAMES[look.facings[0]]}, not {WAY_NAMES[way]}"
+
+
+def _another_look(board: Board, cell: Cell, look: Look) -> str:
+    if look.may_face(board.facing_of(cell)):
+        return f"{board[cell]} has another look at {cell}"
+    return f"{board[cell]} turned {WAY_NAMES[look.facings[0]]} at {cell}, unclaimed without turn_to"
+
+
 def _on_its_floor(board: Board, cell: Cell, look: Look) -> bool:
     """Whether what shows through a sprite is the floor that the world model has under it."""
     floor = board._stack(cell)[-2:-1]
@@ -65,7 +98,7 @@ def _on_its_floor(board: Board, cell: Cell, look: Look) -> bool:
         floor = board._layout.reading[cell].floor
     if look.clear is None or not floor:
         return True
-    floors = board._layout.reader.looks.of(floor, len(look.pixels))
+    floors = board._layout.seen.looks.of(floor, len(look.pixels))
     through = np.where(look.clear, look.pixels, -1)
     return not floors or any(floor.fits(through) for floor in floors)
 
@@ -78,7 +111,7 @@ def _fits_what_is_known(board: Board, cell: Cell, look: Look, claims: Grid) -> b
 
 
 def _is_first_sight(board: Board, cell: Cell, look: Look, learned: Learned) -> bool:
-    looks, top, beneath = board._layout.reader.looks, board[cell], board.under(cell)
+    looks, top, beneath = board._layout.seen.looks, board[cell], board.under(cell)
     size = len(look.pixels)
     earlier = learned.get(drawing.pile(board, cell))
     if cell not in board.changes or (earlier and len(earlier.pixels) == size):
@@ -90,15 +123,17 @@ def _is_first_sight(board: Board, cell: Cell, look: Look, learned: Learned) -> b
 
 
 def _judge_sprites(board: Board, learned: Learned) -> Judgement:
-    layout, reader = board._layout, board._layout.reader
-    real, new_looks = reader.grid, dict(learned)
+    layout, seen = board._layout, board._layout.seen
+    real, new_looks = seen.grid, dict(learned)
     news, wrong = [], []
     for cell in board.all():
-        seen, letter = reader.reading.get(cell), board[cell]
-        if letter not in reader.looks.by_letter and ("", letter) not in new_looks:
-            if seen:
-                new_looks["", letter] = seen
-                news.append(f"{letter} looks like {seen.letter} at {cell}")
+        there, letter = seen.reading.get(cell), board[cell]
+        if there and (wrong_way := _wrong_way(board, cell, there)):
+            wrong.append(wrong_way)
+        if letter not in seen.looks.by_letter and ("", letter) not in new_looks:
+            if there:
+                new_looks["", letter] = there
+                news.append(f"{letter} looks like {there.letter} at {cell}")
             else:
                 wrong.append(f"there is no sprite at {cell} for {letter}")
     claims = drawing.draw(board, new_looks)
@@ -108,12 +143,12 @@ def _judge_sprites(board: Board, learned: Learned) -> Judgement:
             paste(shown, cell.x, cell.y, np.zeros_like(look.pixels), look.pixels >= 0)
     for cell in (cell for cell in board.changes if cell in layout.reading):
         look = layout.reading[cell]
-        if reader.reading.get(cell) is look and look.letter not in board._stack(cell):
+        if seen.reading.get(cell) is look and look.letter not in board._stack(cell):
             wrong.append(f"{look.letter} is still at {cell}")
     if (differs := (claims >= 0) & (claims != real)).any():
         wrong += [
             f"{look.letter} is at {cell}"
-            for cell, look in reader.reading.items()
+            for cell, look in seen.reading.items()
             if look.letter not in board._stack(cell)
             and differs[layout.box(cell, look.pixels.shape)].any()
         ]

@@ -1,16 +1,14 @@
 """What all the boards of one attempt at a level share: the first frame, and how it was read."""
 
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from worldmodel.board.cells import Cell
 from worldmodel.board.floors import FloorGuesser
-from worldmodel.board.tiles import Reading
-from worldmodel.contract import Grid
-
-if TYPE_CHECKING:
-    from worldmodel.board.reader import BoardReader
+from worldmodel.board.looks import Look
+from worldmodel.board.seen import Seen
 
 NOTHING = " "
 
@@ -18,9 +16,10 @@ NOTHING = " "
 class Layout:
     """A stack is a text of letters, the lowest first. An empty one shows the floor of its cell."""
 
-    def __init__(self, reader: "BoardReader", frame: Grid, reading: Reading, level: int) -> None:
-        self.reader, self.frame, self.reading, self.level = reader, frame.copy(), reading, level
-        self.lattice, self.margins = reader.lattice, reader.margins
+    def __init__(self, seen: Seen, level: int) -> None:
+        self.seen, self.frame, self.level = seen, seen.grid.copy(), level
+        self.reading = reading = seen.reading
+        self.lattice, self.margins = seen.lattice, seen.margins
         self.on_grid = self.lattice.size > 1
         self.stacks = {cell: look.floor + look.letter for cell, look in reading.items()}
         self.places: dict[str, list[Cell]] = {}
@@ -34,7 +33,7 @@ class Layout:
             for cell, look in reading.items():
                 paste(self.scenery, cell.x, cell.y, np.full_like(look.pixels, -1), look.pixels >= 0)
         self._guesses: dict[Cell, str] = {}
-        self._guesser = FloorGuesser(reading, reader.looks.floors)
+        self._guesser = FloorGuesser(reading, seen.looks.floors)
 
     def floor(self, cell: Cell) -> str:
         """What lies under the first frame's stack. It is a guess until a frame has shown it."""
@@ -43,6 +42,26 @@ class Layout:
         if cell not in self._guesses:
             self._guesses[cell] = self._guesser.guess(Cell(*cell), self.stacks[cell]) or NOTHING
         return self.uncovered.get(cell) or self._guesses[cell]
+
+    def facing(self, cell: Cell, letter: str) -> Cell | None:
+        """The way that a letter faces in a cell, unless a board says otherwise."""
+        if (look := self.reading.get(cell)) and look.letter == letter:
+            return look.facing
+        known = self._looks_here.get(letter) or self.seen.looks.by_letter.get(letter)
+        return known[0].facing if known else None
+
+    @cached_property
+    def facing_several_ways(self) -> set[str]:
+        """The letters whose facing cannot be told without following each thing."""
+        varied = {letter: looks for letter, looks in self._looks_here.items() if len(looks) > 1}
+        return {k for k, looks in varied.items() if len({look.facing for look in looks}) > 1}
+
+    @cached_property
+    def _looks_here(self) -> dict[str, list[Look]]:
+        found: dict[str, list[Look]] = {}
+        for look in dict.fromkeys(self.reading.values()):
+            found.setdefault(look.letter, []).append(look)
+        return found
 
     def box(self, cell: Cell, shape: tuple[int, ...] | None = None) -> tuple[slice, slice]:
         size, x, y = self.lattice

@@ -9,11 +9,14 @@ import string
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
+from worldmodel.board.cells import Cell
+from worldmodel.board.facing import Ways, guessed_ways, turned, ways_after
 from worldmodel.contract import Grid
 from worldmodel.perception.components import turns
 
@@ -42,10 +45,29 @@ class Look:
         known = (pixels >= 0) & (self.pixels >= 0)
         return not ((pixels != self.pixels) & known).any()
 
+    @cached_property
+    def facings(self) -> Ways:
+        return guessed_ways(self.pixels)
+
+    @property
+    def facing(self) -> Cell | None:
+        return self.facings[0] if self.facings else None
+
+    def may_face(self, way: Cell | None) -> bool:
+        return way is None or not self.facings or way in self.facings
+
+    def turned_to(self, way: Cell) -> "Look":
+        """A guess at a look that no frame has shown."""
+        quarters = next(n for n in range(4) if self.facings[0].turned(n) == way)
+        clear = None if self.clear is None else turned(self.clear, quarters)
+        return Look(turned(self.pixels, quarters), self.letter, self.born, self.floor, clear)
+
 
 class Looks:
     def __init__(self) -> None:
         self.step = 0
+        # By step, the looks that first showed a known thing turned, or on another floor.
+        self.variants: dict[int, list[Look]] = {}
         self.by_letter: dict[str, list[Look]] = {}
         # For each letter that has moved, the letters that it was seen to stand on.
         self.floors: dict[str, Counter[str]] = {}
@@ -73,6 +95,13 @@ class Looks:
         self._known[len(pixels), pixels.tobytes()] = look
         return look
 
+    def add_turned(self, pixels: Grid, old: Look, view: Grid) -> Look:
+        """A further look of a letter, which shows the `old` one turned as in `view`."""
+        look = self.add(pixels, old.letter)
+        look.facings = ways_after(old.facings, old.pixels, view)
+        self.variants.setdefault(self.step, []).append(look)
+        return look
+
     def add_tile(
         self, pixels: Grid, floors: Sequence[Look], arriving: Sequence[Look], turning: set[str]
     ) -> Look:
@@ -85,9 +114,9 @@ class Looks:
         if same := _partly_hidden(pixels, alike):
             self._known[len(pixels), pixels.tobytes()] = same
             return same
-        if turned := turned_from(pixels, [look for look in alike if look.letter in turning]):
-            look = self.add(pixels, turned.letter)
-            look.floor = turned.floor
+        if old := turned_from(pixels, [look for look in alike if look.letter in turning]):
+            look = self.add_turned(pixels, old, pixels)
+            look.floor = old.floor
             return look
         # A thing that moves is taken for a floor only if no other fits, and only under a move.
         still = [look for look in floors if look.letter not in self.floors]
@@ -103,7 +132,7 @@ class Looks:
             for picture in turns(sprite.pixels) if sprite.letter in turning else [sprite.pixels]:
                 beneath = floors if moving else still
                 if pair := _two_floors(picture, pixels, beneath, sprite.letter, moving):
-                    look = self.add(pixels, sprite.letter)
+                    look = self.add_turned(pixels, sprite, picture)
                     look.floor, look.clear = pair[1].letter, picture != pixels
                     if picture is sprite.pixels and not sprite.floor:
                         sprite.floor, sprite.clear = pair[0].letter, look.clear

@@ -5,13 +5,13 @@ import numpy as np
 from events.actions import RESET_ID
 from worldmodel.board.bars import Bars
 from worldmodel.board.board import Board
-from worldmodel.board.lattice import PIXELS, best_lattice
+from worldmodel.board.lattice import best_lattice
 from worldmodel.board.layout import Layout
-from worldmodel.board.looks import Looks
 from worldmodel.board.margins import Margins
+from worldmodel.board.seen import Seen
 from worldmodel.board.sprites import SpriteReader
-from worldmodel.board.tiles import Reading, TileReader
-from worldmodel.contract import SIDE, DecodedStep, Grid
+from worldmodel.board.tiles import TileReader
+from worldmodel.contract import DecodedStep, Grid
 from worldmodel.perception import Lattice
 
 # What is given of the tiles: nothing, their size, or size, x and y. The rest is detected. Size 1
@@ -19,18 +19,14 @@ from worldmodel.perception import Lattice
 Tiles = tuple[int, ...]
 
 
-class BoardReader:
+class BoardReader(Seen):
     """Give it every step in order. What it reads at a step never depends on a later one."""
 
     def __init__(self, tiles: Tiles = ()) -> None:
-        self.tiles = tiles
-        self.bars, self.looks = Bars(), Looks()
-        self.lattice = PIXELS
-        self.reading: Reading = {}
+        super().__init__()
+        self.tiles, self.bars = tiles, Bars()
         self.steps = 0
         self.now: DecodedStep | None = None
-        self.grid = np.zeros((SIDE, SIDE), np.int8)
-        self.margins = Margins(self.grid)
         self._level = -1
         self._pieces: TileReader | SpriteReader = SpriteReader(self.looks)
 
@@ -40,7 +36,7 @@ class BoardReader:
         if step.grid is None:
             return
         self.bars.see(step)
-        self.grid = step.grid
+        self.grid, self._reading_before = step.grid, self.reading
         if new_level := step.level != self._level:
             self._open_level(step.grid, step.level)
         self.margins.see(step.grid, self.bars.mask)
@@ -52,7 +48,7 @@ class BoardReader:
 
     def board(self) -> Board:
         """The last frame as a board."""
-        return Board(Layout(self, self.grid, self.reading, self._level))
+        return Board(Layout(self, self._level))
 
     def _open_level(self, grid: Grid, level: int) -> None:
         if len(self.tiles) > 1 or self.tiles == (1,):

@@ -51,7 +51,7 @@ class SpriteReader:
             yield corner, look
             return
         if turned := turned_from(pixels, turning):
-            yield corner, looks.add(pixels, turned.letter)
+            yield corner, looks.add_turned(pixels, turned, pixels)
             return
         present = sorted(dict.fromkeys(self._reading.values()), key=lambda old: -old.pixels.size)
         for part in present[:_MOST_SPLITS]:
