@@ -27,7 +27,8 @@ _Offset = Annotated[int, Field(ge=0, lt=32)]
 class Backtest(Value):
     """How a world model fared on the whole history.
 
-    On the `unclaimed_steps` cells changed, and it predicted none of them. `tiles` is what a world
+    `claimed` is a share of the changed cells, and so is `by_timers`, which it need not claim. On
+    the `unclaimed_steps` cells changed, and it predicted none of them. `tiles` is what a world
     model on the board says of its tiles, and None for any other.
     """
 
@@ -37,6 +38,7 @@ class Backtest(Value):
     exact: int = 0
     skipped: dict[SkipReason, int] = {}
     claimed: float = 0.0
+    by_timers: float = 0.0
     unclaimed_steps: tuple[int, ...] = ()
     wrong: tuple[int, ...] = ()
     mismatches: tuple[Mismatch, ...] = ()

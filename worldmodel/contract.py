@@ -55,6 +55,10 @@ class DecodedStep:
             return np.frombuffer(cells, dtype=np.int8).reshape(-1, SIDE, SIDE)
         return np.zeros((0, SIDE, SIDE), np.int8) if self.grid is None else self.grid[None].copy()
 
+    def clears(self, before: "DecodedStep") -> bool:
+        """A game may be won without counting its last level."""
+        return self.level > before.level or (self.won and not before.won)
+
     def __repr__(self) -> str:
         return f"Step(action={self.action}, level={self.level}, dead={self.dead})"
 

@@ -6,7 +6,8 @@ from types import CodeType
 from typing import Any
 
 WORLD_MODEL_FILE, SCRIPT_FILE, GOAL_FILE = "world_model.py", "<run_python>", "<expression>"
-AGENT_FILES = (WORLD_MODEL_FILE, SCRIPT_FILE, GOAL_FILE)
+HELPERS_FILE = "helpers.py"
+AGENT_FILES = (WORLD_MODEL_FILE, SCRIPT_FILE, GOAL_FILE, HELPERS_FILE)
 Json = dict[str, Any]
 
 

@@ -6,12 +6,12 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from events.actions import Action
 from worldmodel import schema_format
 from worldmodel.board import BoardReader, adapter
 from worldmodel.board.drawing import Learned
 from worldmodel.contract import WorldModel
 from worldmodel.faults import WORLD_MODEL_FILE, ContractError, compile_source
+from worldmodel.helper_module import forget_helpers
 from worldmodel.unknowns import Values, combinations, read_unknowns
 
 _FUNCTIONS = (
@@ -52,8 +52,9 @@ class Program:
 
     def _run(self, values: Values, preset: dict[str, Any]) -> dict[str, Any]:
         module = ModuleType(_MODULE)
-        vars(module).update(adapter.predefined() | preset | copy.deepcopy(values), Action=Action)
+        vars(module).update(adapter.predefined() | preset | copy.deepcopy(values))
         # Dataclasses look their module up while the class is being made.
         sys.modules[_MODULE] = module
+        forget_helpers()
         exec(self._code, vars(module))
         return vars(module)

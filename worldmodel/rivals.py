@@ -1,14 +1,13 @@
-"""The versions of a world model that its unknowns allow, and the states that they pass through."""
+"""The versions of a world model that its unknowns allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from events.actions import RESET_ID
 from worldmodel.board import BoardReader
-from worldmodel.board.bars.deferred import DeferredBars
 from worldmodel.board.drawing import Learned
-from worldmodel.contract import DecodedStep, Judgement, State, WorldModel
-from worldmodel.faults import Json
+from worldmodel.contract import State, WorldModel
+from worldmodel.faults import Abort, Json, describe
 from worldmodel.loading import Program
 from worldmodel.unknowns import Values
 
@@ -32,73 +31,67 @@ class Rival:
     def values(self) -> Values:
         return self.overall | self.per_level
 
-
-def thread(
-    program: Program, rival: Rival, history: Sequence[DecodedStep]
-) -> Iterator[tuple[WorldModel, State]]:
-    """A rival's state after each step, on fresh instances. It is None where there is none."""
-    models: dict[int, WorldModel] = {}
-    reader, learned = program.reader(), Learned()
-    state, known, before, watcher = None, False, None, reader or DeferredBars()
-    for step in history:
-        watcher.see(step)
-        if step.level not in models:
-            own = rival.earlier_levels.get(step.level, rival.per_level)
-            models[step.level] = program.instance(rival.overall | own, reader, learned)
-        level_up = before is not None and step.level > before.level
-        known &= step.grid is not None
-        if known and before and step.action.id != RESET_ID:
-            state, known = _follow(models[before.level], state, step, level_up, watcher)
-        if step.grid is not None and (before is None or level_up or step.action.id == RESET_ID):
-            try:
-                state, known = models[step.level].ground(step.grid.copy(), step.level), True
-            except Exception:
-                known = False
-        yield models[step.level], state if known else None
-        before = step
+    @contextmanager
+    def catching(self, position: int) -> Iterator[None]:
+        """What the world model raises leaves it without a state until the next grounding."""
+        try:
+            yield
+        except Abort:
+            raise
+        except BaseException as error:
+            self.state, self.error = None, describe(error, position)
 
 
-def _follow(
-    model: WorldModel,
-    state: State,
-    step: DecodedStep,
-    level_up: bool,
-    watcher: BoardReader | DeferredBars,
-) -> tuple[State, bool]:
-    try:
-        state = model.step(state, step.action)
-        # Asked for their branches' sake: see worldmodel.search.untested.
-        model.is_goal(state)
-        dead = model.is_dead(state)
-        if not level_up and not step.dead:
-            if _restarts(model, state, step, dead, watcher):
-                state = model.ground(step.frames[-1], step.level)
-            elif model.observe:
-                state = model.observe(state, step.frames)
-    except Exception:
-        # The backtest has reported it.
-        return None, False
-    return state, True
+class Rivals:
+    """Each combination gets a module of its own. With `fitted`, only that rival's values run."""
 
+    def __init__(self, program: Program, reader: BoardReader | None, fitted: Rival | None) -> None:
+        self._program, self._reader, self._fitted = program, reader, fitted
+        self._made: dict[tuple[int, int], Rival] = {}
+        self._level = 0
+        # What each level before the present one left of the level unknowns.
+        self.earlier_levels: dict[int, dict[str, list[str]]] = {}
+        overall = [fitted.overall] if fitted else program.overall
+        self.survivors = [rival for values in overall for rival in self._family(values)]
 
-def _restarts(
-    model: WorldModel,
-    state: State,
-    step: DecodedStep,
-    dead: bool,
-    watcher: BoardReader | DeferredBars,
-) -> bool:
-    """Whether a backtest reads the state anew here, because a life was lost."""
-    if isinstance(watcher, DeferredBars):
-        return dead and watcher.now().life_lost
-    if dead and watcher.bars.life_lost:
-        return True
-    # Judging teaches the looks, so it is done on every step.
-    found = model.judge(state)
-    if not watcher.bars.life_lost:
-        return False
-    found = found or Judgement(model.predict(state))
-    return bool(found.wrong) or found.differs_from(step.grid)
+    def open_level(self, level: int) -> None:
+        """Level unknowns are fitted anew, under each combination of the others that survives."""
+        ended, self._level = self._level, level
+        if level == ended:
+            return
+        if left := candidates([rival.per_level for rival in self.survivors]):
+            self.earlier_levels[ended] = left
+        firsts: dict[int, Rival] = {}
+        for rival in self.survivors:
+            firsts.setdefault(id(rival.overall), rival)
+        self.survivors = []
+        for first in firsts.values():
+            claimed, earlier = first.claimed, first.earlier_levels | {ended: first.per_level}
+            learned = dict(first.learned)
+            for rival in self._family(first.overall):
+                rival.claimed, rival.earlier_levels = claimed, earlier
+                rival.learned.clear()
+                rival.learned |= learned
+                self.survivors.append(rival)
+
+    def keep(self, fitting: list[Rival]) -> dict[str, list[str]]:
+        """Drop the other survivors, and return what is left of the unknowns that this narrowed."""
+        before = candidates([rival.values for rival in self.survivors])
+        self.survivors = fitting
+        after = candidates([rival.values for rival in fitting])
+        return {name: left for name, left in after.items() if left != before[name]} or after
+
+    def _family(self, overall: Values) -> list[Rival]:
+        if fitted := self._fitted:
+            return [self._rival(overall, fitted.earlier_levels.get(self._level, fitted.per_level))]
+        return [self._rival(overall, own) for own in self._program.per_level]
+
+    def _rival(self, overall: Values, own: Values) -> Rival:
+        if (name := (id(overall), id(own))) not in self._made:
+            learned = Learned()
+            model = self._program.instance(overall | own, self._reader, learned)
+            self._made[name] = Rival(model, overall, own, learned)
+        return self._made[name]
 
 
 def candidates(combinations: list[Values]) -> dict[str, list[str]]:

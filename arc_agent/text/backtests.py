@@ -1,14 +1,20 @@
 """A backtest as text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from arc_agent.text.code import code_error, printed
 from arc_agent.text.steps import miss
-from events.backtests import Backtest
+from events.backtests import Backtest, SkipReason
 from events.episode import Episode
 from worldmodel.backtest import MIN_CLAIMED
 
 _LOOKS_TOLD = 6
+_SKIPPED: dict[SkipReason, str] = {
+    "reset": "for RESET",
+    "frame_lost": "for a lost frame",
+    "no_state": "with no state to start from, after a lost frame or a win",
+    "first_frame": "to stand in for the missing opening frame",
+}
 
 
 def backtest(
@@ -22,6 +28,8 @@ def backtest(
         shown = [m for m in report.mismatches if 0 < m.step <= episode.steps][:misses]
         lines += [f"Wrong steps: {ranges(report.wrong)}."] if report.wrong else []
         lines += [miss(episode, mismatch, mismatch not in seen) for mismatch in shown]
+        if report.unclaimed_steps:
+            lines.append(f"Steps with no change claimed: {ranges(report.unclaimed_steps)}.")
         lines += [new_looks(looks)] if looks else []
     if report.unknowns:
         left = f"{report.survivors} combination{'s' * (report.survivors != 1)} left"
@@ -33,18 +41,32 @@ def backtest(
 
 def _verdict(report: Backtest) -> str:
     if not report.loaded:
-        return "Not certified: the model does not run."
+        began = report.errors and report.errors[0].step is not None
+        what = "the backtest did not finish" if began else "the model does not run"
+        return f"Not certified: {what}."
     counts = f"{report.exact} of {report.checked} steps exact"
-    if not report.checked:
+    if report.untested and report.certified:
         return "Certified, as there is no step to test yet."
+    if report.untested:
+        return f"Untested: no step has tested the model. {skipped(report.skipped)}".rstrip()
     standing = "Certified" if report.certified else "Not certified"
-    return f"{standing}: {counts}, {share(report.claimed)}."
+    claimed = share(report.claimed, report.by_timers)
+    return f"{standing}: {counts}, {claimed}. {skipped(report.skipped)}".rstrip()
 
 
-def share(claimed: float) -> str:
+def skipped(counts: Mapping[SkipReason, int]) -> str:
+    total, reasons = sum(counts.values()), (f"{n} {_SKIPPED[why]}" for why, n in counts.items())
+    return f"Skipped {total} step{'s' * (total != 1)}: {'; '.join(reasons)}." if counts else ""
+
+
+def share(claimed: float, by_timers: float = 0) -> str:
     """It is rounded down, so that a share under the limit is never told as the limit."""
-    too_few = f" (it must be {MIN_CLAIMED:.0%})" if claimed < MIN_CLAIMED else ""
-    return f"{int(claimed * 100 + 1e-9)}% of the changed cells claimed{too_few}"
+    told = f"{int(claimed * 100 + 1e-9)}% of the changed cells claimed"
+    if claimed >= MIN_CLAIMED:
+        return told
+    if by_timers:
+        return f"{told} (a timer made {by_timers:.0%}; {MIN_CLAIMED:.0%} of the rest is needed)"
+    return f"{told} (it must be {MIN_CLAIMED:.0%})"
 
 
 def new_looks(looks: Sequence[str]) -> str:

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from arc_agent.readers import reader_at
 from events.episode import Episode
-from worldmodel.board import Cell
+from worldmodel.board import BoardReader, Cell
 from worldmodel.board.looks import UNNAMED
-from worldmodel.board.tiles import cut
+from worldmodel.board.tiles import Reading, cut
 
 # On smaller tiles a thing spans several, and so it does when more cells change.
 _SMALLEST_TILE, _MOST_CELLS = 3, 12
@@ -28,7 +28,12 @@ def letter_step(episode: Episode, number: int) -> LetterStep | None:
     """None unless a letter moved. Ask for steps in order, or the history is read again."""
     before, reader = reader_at(episode, number - 1).reading, reader_at(episode, number)
     same_level = episode.timeline[number].level == episode.timeline[number - 1].level
-    if not same_level or reader.lattice.size < _SMALLEST_TILE:
+    return letters_moved(before, reader) if same_level else None
+
+
+def letters_moved(before: Reading, reader: BoardReader) -> LetterStep | None:
+    """None unless a letter moved. `before` is the reading of the same level, one step earlier."""
+    if reader.lattice.size < _SMALLEST_TILE:
         return None
     cells = [c for c, look in reader.reading.items() if look.letter != before[c].letter]
     was, now = ({c: side[c].letter for c in sorted(cells)} for side in (before, reader.reading))

@@ -1,14 +1,6 @@
 """Measures a world model against the real engine, on transitions that are not in its history."""
 
-import zlib
-from base64 import b64decode
-from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
-from typing import Any
-
-import numpy as np
-import orjson
 
 from arc_common.errors import BadInput
 from arc_games.catalogue import GameSource
@@ -16,17 +8,18 @@ from arc_schema.analysis.branching import Brancher, PlayedBranch
 from arc_schema.analysis.local_sandboxes import local_sandboxes
 from configs.schema import SandboxSettings
 from events.actions import Action
-from events.backtests import Backtest
+from events.backtests import Backtest, Mismatch
 from events.frames import encode_frames
 from events.types import Step
-from events.values import ActionField, Value
-from worldmodel.branches import Branch, script
-from worldmodel.contract import SECONDS_PER_STEP, SIDE
-from worldmodel.host.history import pack_steps
+from events.values import ActionField, CodeError, Value
+from worldmodel.contract import SECONDS_PER_STEP
+from worldmodel.host.history import HistoryUpdate, pack_steps
+from worldmodel.host.pool import SandboxPool
 from worldmodel.host.requests import SearchRequest
+from worldmodel.host.results import read_result
+from worldmodel.sandbox.branches import Branch, BranchCounts
 
 MOST_UNSEEN = 10_000
-_COUNTEREXAMPLES = 3
 # The search is bounded by its edges, so that a seed gives the same branches on any machine.
 _SEARCH = SearchRequest(seconds=30, max_edges=20_000, workers=1)
 
@@ -44,12 +37,12 @@ class Counterexample(Value):
 
 
 class Unseen(Value):
-    """A precision or recall is None where no goal was predicted, or none was reached."""
+    """A share is None where nothing was checked, no goal was predicted, or none was reached."""
 
     checked: int
     exact: int
-    exact_share: float
-    claimed: float
+    exact_share: float | None
+    claimed: float | None
     goals: int
     goals_predicted: int
     goal_precision: float | None
@@ -59,6 +52,18 @@ class Unseen(Value):
 
 class UnseenBacktest(Backtest):
     unseen: Unseen
+
+
+class _BranchMiss(Mismatch):
+    """`step` counts from the start of its branch."""
+
+    branch: int
+    error: CodeError | None
+
+
+class _Judged(Value):
+    counts: BranchCounts
+    mismatches: tuple[_BranchMiss, ...]
 
 
 async def measure_unseen(
@@ -76,57 +81,53 @@ async def measure_unseen(
             return (await client.search(_SEARCH)).plan
 
     branches = await Brancher(game, timeline, plan, seed).branches(count)
-    packed = [Branch(each.origin.step, pack_steps(each.steps), each.unseen) for each in branches]
-    # The script may go through the history twice, and has as long for a step as a backtest has.
-    steps = 2 * len(timeline) + sum(len(branch.steps) for branch in branches)
-    seconds = settings.python_seconds + settings.seconds + SECONDS_PER_STEP * steps
-    allowing = settings.model_copy(update={"python_seconds": seconds})
-    async with local_sandboxes(source, timeline, allowing) as client:
-
-        async def run(code: str) -> str:
-            printout = await client.run_python(code)
-            if printout.error:
-                raise BadInput(f"the world model fails on unseen states: {printout.error.message}")
-            return printout.output
-
-        async def read(expression: str) -> Any:
-            """A script's output has room for one grid, so each value is asked for by itself."""
-            printed = await run(f"import json\nprint(json.dumps({expression}))")
-            # Loading the world model may have printed something first.
-            return orjson.loads(printed.splitlines()[-1])
-
-        await run(script(source, packed))
-        counts = Counter[str](await read("counts"))
-        misses = [await read(f"misses[{n}:{n + 1}]") for n in range(_COUNTEREXAMPLES)]
-    examples = [_counterexample(branches[miss["branch"]], miss) for miss in chain(*misses)]
-
-    def share(part: str, whole: str) -> float | None:
-        return round(counts[part] / counts[whole], 4) if counts[whole] else None
-
-    claimed = share("claimed", "changed")
+    found = await _judge(source, timeline, branches, settings)
+    counts = found.counts
+    claimed = _share(counts.claimed, counts.changed)
     return Unseen(
-        checked=counts["checked"],
-        exact=counts["exact"],
-        exact_share=share("exact", "checked") or 0.0,
-        claimed=1.0 if claimed is None else claimed,
-        goals=counts["goals"],
-        goals_predicted=counts["goals_predicted"],
-        goal_precision=share("goals_found", "goals_predicted"),
-        goal_recall=share("goals_found", "goals"),
-        counterexamples=tuple(examples),
+        checked=counts.checked,
+        exact=counts.exact,
+        exact_share=_share(counts.exact, counts.checked),
+        claimed=1.0 if claimed is None and counts.checked else claimed,
+        goals=counts.goals,
+        goals_predicted=counts.goals_predicted,
+        goal_precision=_share(counts.goals_found, counts.goals_predicted),
+        goal_recall=_share(counts.goals_found, counts.goals),
+        counterexamples=tuple(_counterexample(branches[m.branch], m) for m in found.mismatches),
     )
 
 
-def _counterexample(branch: PlayedBranch, miss: Any) -> Counterexample:
-    index = miss["index"]
-    before, after = [branch.origin, *branch.steps][index : index + 2]
-    cells = np.frombuffer(zlib.decompress(b64decode(miss["predicted"])), np.int8)
+async def _judge(
+    source: str, timeline: list[Step], branches: list[PlayedBranch], settings: SandboxSettings
+) -> _Judged:
+    packed = [Branch.of(each.origin.step, each.unseen, pack_steps(each.steps)) for each in branches]
+    steps = len(timeline) + sum(len(branch.steps) for branch in branches)
+    seconds = settings.python_seconds + settings.seconds + SECONDS_PER_STEP * steps
+    request = {"operation": "branches", "branches": packed, "seconds": seconds}
+    pool = SandboxPool(settings, 1)
+    try:
+        update = HistoryUpdate("unseen", 1, source, 0, tuple(timeline))
+        found = read_result(_Judged, await pool.ask(update, request, seconds) or {})
+    finally:
+        await pool.close()
+    if isinstance(found, CodeError):
+        raise BadInput(f"the world model fails on unseen states: {found.message}")
+    return found
+
+
+def _share(part: int, whole: int) -> float | None:
+    return round(part / whole, 4) if whole else None
+
+
+def _counterexample(branch: PlayedBranch, miss: _BranchMiss) -> Counterexample:
+    before, after = [branch.origin, *branch.steps][miss.step : miss.step + 2]
+    raised = miss.error and (f"the model raised {miss.error.message}, on line {miss.error.line}",)
     return Counterexample(
         start=branch.origin.step,
         level=branch.origin.level,
-        actions=tuple(step.action for step in branch.steps[: index + 1]),
-        causes=miss["causes"],
+        actions=tuple(step.action for step in branch.steps[: miss.step + 1]),
+        causes=raised or miss.causes,
         before=encode_frames(before.grid),
-        predicted=encode_frames(cells.reshape(SIDE, SIDE)) if cells.size else b"",
+        predicted=miss.predicted,
         real=encode_frames(after.grid),
     )

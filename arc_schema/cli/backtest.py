@@ -6,6 +6,7 @@ from typer import Exit, Option
 
 import arc_schema
 from arc_common.errors import BadInput
+from arc_common.terminal import printable
 from arc_schema.cli import options as o
 from arc_schema.cli.printing import print_json
 
@@ -55,9 +56,10 @@ def backtest(
     if as_json:
         causes = {mismatch.step: mismatch.causes for mismatch in report.mismatches}
         misses = [{"step": step, "causes": causes.get(step)} for step in report.wrong]
-        print_json(report.model_dump(mode="json", exclude={"wrong"}) | {"mismatches": misses})
+        fields = report.model_dump(mode="json", exclude={"wrong"})
+        print_json(fields | {"untested": report.untested, "mismatches": misses})
     else:
-        print(backtests.backtest(episode, report))
+        print(printable(backtests.backtest(episode, report)))
         if unseen and isinstance(report, UnseenBacktest):
-            print(unseen_text(report.unseen, unseen))
+            print(printable(unseen_text(report.unseen, unseen)))
     raise Exit(0 if report.certified else 1)

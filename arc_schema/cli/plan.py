@@ -6,6 +6,7 @@ from typer import Exit, Option
 
 import arc_schema
 from arc_common.errors import BadInput
+from arc_common.terminal import printable
 from arc_schema.cli import options as o
 from arc_schema.cli.printing import print_json
 
@@ -42,8 +43,7 @@ def plan(
     if report.outcome == "error":
         raise BadInput(f"{model} cannot be searched. {code_error(report.errors[0])}")
     if as_json:
-        untested_step = report.untested and report.untested.step
-        print_json(report.model_dump(mode="json") | {"untested_step": untested_step})
+        print_json(report.model_dump(mode="json"))
     else:
-        print(searches.search(report))
+        print(printable(searches.search(report)))
     raise Exit(0 if report.outcome == "found" else 1)

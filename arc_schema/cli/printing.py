@@ -4,6 +4,8 @@ from typing import Any
 
 import orjson
 
+from arc_common.terminal import printable
+
 
 def print_json(result: dict[str, Any]) -> None:
-    print(orjson.dumps(result, option=orjson.OPT_INDENT_2).decode())
+    print(printable(orjson.dumps(result, option=orjson.OPT_INDENT_2).decode()))

@@ -8,6 +8,8 @@ from events.frames import decode_frames
 
 
 def unseen_text(unseen: Unseen, wanted: int) -> str:
+    if not unseen.checked:
+        return "Unseen: the branches found no transition that the world model could be tested on."
     lines = [
         f"Unseen: {unseen.exact} of {unseen.checked} transitions exact ({unseen.exact_share:.0%}), "
         f"{unseen.claimed:.0%} of the changed cells claimed.",

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from events.actions import Action
-from worldmodel.backtest import LIFE_LOST, Backtester
+from worldmodel.backtest import Backtester, thread
 from worldmodel.board.bars import Bars
 from worldmodel.contract import DecodedStep
 from worldmodel.loading import Program
-from worldmodel.rivals import thread
+from worldmodel.predictions import LIFE_LOST
 
 ON_BOARD = """USE_BOARD = (4, 0, 0)
 def step(b, action): return b.move(b.find("C"), MOVES[action.id])

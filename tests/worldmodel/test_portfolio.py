@@ -18,7 +18,7 @@ from worldmodel.search.clocks import find_clocks
 from worldmodel.search.planning import PlanSearch, expression, solve
 from worldmodel.search.problem import Budget, Problem, reaches
 from worldmodel.search.shortening import shorten
-from worldmodel.search.won_levels import Progress
+from worldmodel.search.won_levels import ProgressMeasure
 from worldmodel.search.workers import Cores
 
 MOVES = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
@@ -271,8 +271,8 @@ def test_what_moved_one_way_in_the_levels_won_guides_the_search():
             return len(search.run(edges(20_000), Cores()).get("plan", ()))
 
     won = [((x, 0), frozenset({(3, 0), (6, 0)} - {(n, 0) for n in range(x + 1)})) for x in range(7)]
-    assert Progress([won])(won[-1]) < Progress([won])(won[0])
-    assert not Progress([won, won[::-1]])
+    assert ProgressMeasure([won])(won[-1]) < ProgressMeasure([won])(won[0])
+    assert not ProgressMeasure([won, won[::-1]])
     assert (length([won]), length([])) == (60, 0)
 
 

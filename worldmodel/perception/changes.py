@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from worldmodel.perception.components import Object, extent, objects
 from worldmodel.perception.differences import Differences, Mask, differences
-from worldmodel.perception.moves import Move
+from worldmodel.perception.moves import ObjectMove
 from worldmodel.perception.text import hex_rows
 
 _MANY = 5
@@ -47,7 +47,7 @@ def tangles(found: Differences) -> Mask:
 
 
 def _moves(found: Differences) -> Iterator[str]:
-    ways: dict[str, list[Move]] = {}
+    ways: dict[str, list[ObjectMove]] = {}
     for move in found.moves:
         across, down = ("right" if move.dx > 0 else "left"), ("down" if move.dy > 0 else "up")
         parts = [f"{name} {abs(n)}" for name, n in ((across, move.dx), (down, move.dy)) if n]

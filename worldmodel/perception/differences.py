@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from worldmodel.perception.background import Background
 from worldmodel.perception.components import Object, extent, objects
-from worldmodel.perception.moves import Move, MoveFinder
+from worldmodel.perception.moves import MoveFinder, ObjectMove
 from worldmodel.perception.parts import Parts, floor_kinds, kind
 
 Mask = NDArray[np.bool_]
@@ -28,7 +28,7 @@ class Differences:
     old: NDArray[Any]
     new: NDArray[Any]
     rest: Mask
-    moves: list[Move] = field(default_factory=list)
+    moves: list[ObjectMove] = field(default_factory=list)
     recoloured: list[tuple[Object, Object]] = field(default_factory=list)
     covered: list[Object] = field(default_factory=list)
     uncovered: list[Object] = field(default_factory=list)

@@ -21,7 +21,7 @@ _SPECK, _DETAIL, _NEAR = 2, 8, 8
 
 
 @dataclass(frozen=True, eq=False)
-class Move:
+class ObjectMove:
     """An object was at `origin` and is at `cells`. The shift is that of the corner of its box."""
 
     origin: NDArray[np.bool_]
@@ -43,7 +43,7 @@ class MoveFinder:
         self._left = self._reached = 0
         self._found: list[Motion] = []
 
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[ObjectMove]:
         options = self._options()
         self._take_turned(unless=union(p.cells for parts in options.values() for p in parts))
         self._take_shifted(options)
@@ -53,7 +53,7 @@ class MoveFinder:
         self._reached = union(found.cells for found in self._found)
         self._take_turned()
         mask, kept = self._maps.mask, [f for f in self._found if not self._is_floor_of_turn(f)]
-        return [Move(mask(f.origin), mask(f.cells), *f.shift, f.turned) for f in kept]
+        return [ObjectMove(mask(f.origin), mask(f.cells), *f.shift, f.turned) for f in kept]
 
     def _take_shifted(self, options: dict[int, set[Part]]) -> None:
         for _ in range(_MOST_ROUNDS):

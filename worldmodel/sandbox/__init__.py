@@ -1,1 +1,1 @@
-"""The confined processes in which the agent's code runs. docs/sandbox.md gives their limits."""
+"""The confined processes that run the agent's code. docs/world-models.md gives their limits."""

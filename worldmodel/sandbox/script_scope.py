@@ -9,9 +9,9 @@ import numpy as np
 
 from events.actions import Action
 from worldmodel import perception
+from worldmodel.backtest import thread
 from worldmodel.contract import State, as_action
 from worldmodel.faults import ContractError
-from worldmodel.rivals import thread
 from worldmodel.sandbox.searching import budget_of
 from worldmodel.sandbox.workspace import Workspace
 from worldmodel.search.planning import Method, aimed, solve

@@ -9,7 +9,8 @@ from time import monotonic
 
 from worldmodel.faults import describe
 from worldmodel.sandbox import wire
-from worldmodel.sandbox.forks import Fork, private_descriptors
+from worldmodel.sandbox.branches import answer_branches
+from worldmodel.sandbox.forks import SandboxFork
 from worldmodel.sandbox.limits import Alarm, Output
 from worldmodel.sandbox.previewing import answer_preview
 from worldmodel.sandbox.scripting import Interpreter
@@ -21,6 +22,7 @@ from worldmodel.sandbox.workspace import Workspace
 Operation = Callable[[Workspace, Message], Message]
 IN_PLACE: dict[str, Operation] = {"backtest": Workspace.backtest, "check": Workspace.check}
 THROWAWAY: dict[str, Operation] = {
+    "branches": answer_branches,
     "experiment": answer_experiment,
     "forecast": answer_forecast,
     "peek": Workspace.peek,
@@ -31,8 +33,6 @@ _IDLE_SECONDS = {"search": 600, "python": 1800}
 
 
 def serve(descriptor: int, printed: int, memory_bytes: int) -> None:
-    os.dup2(1, 2)
-    private_descriptors.add(descriptor)
     server, own_pid = _Server(Output(printed), memory_bytes), os.getpid()
     with open(descriptor, "rb") as requests, open(descriptor, "wb", closefd=False) as responses:
         while True:
@@ -51,7 +51,7 @@ class _Server:
     def __init__(self, output: Output, memory_bytes: int) -> None:
         self._output = sys.stdout = sys.stderr = output
         self._workspace = Workspace(Alarm(), memory_bytes)
-        self._forks: dict[str, Fork] = {}
+        self._forks: dict[str, SandboxFork] = {}
         self._last_search: Message = {}
         # How much of the history the scripts' fork has, and whether it must load the source again.
         self._script_steps, self._script_needs_source = 0, False
@@ -64,7 +64,8 @@ class _Server:
         if operation == "forget":
             self._close(*self._forks)
             return {}
-        if request["steps"] or "source" in request:
+        new_helpers = request.get("helpers", "") != self._workspace.helpers.source
+        if request["steps"] or "source" in request or new_helpers:
             self._close("search")
         self._script_needs_source |= "source" in request
         self._workspace.update(request, blob)
@@ -90,7 +91,9 @@ class _Server:
 
     def _once(self, request: Message) -> Message:
         operation = partial(THROWAWAY[request["operation"]], self._workspace)
-        fork = self._forks["once"] = Fork(lambda request, _: self._answer(operation, request))
+        fork = self._forks["once"] = SandboxFork(
+            lambda request, _: self._answer(operation, request)
+        )
         response = fork.ask(request)
         fork.kept_bytes = 0
         return response
@@ -100,7 +103,9 @@ class _Server:
             self._close("search")
         if "search" not in self._forks:
             searcher = Searcher(self._workspace)
-            self._forks["search"] = Fork(lambda request, _: self._answer(searcher.answer, request))
+            self._forks["search"] = SandboxFork(
+                lambda request, _: self._answer(searcher.answer, request)
+            )
         self._last_search = request
         return self._forks["search"].ask(request)
 
@@ -112,7 +117,7 @@ class _Server:
             if self._script_needs_source and workspace.source is not None:
                 request["source"] = workspace.source
         else:
-            self._forks["python"] = Fork(partial(self._run_script, Interpreter(workspace)))
+            self._forks["python"] = SandboxFork(partial(self._run_script, Interpreter(workspace)))
         response = self._forks["python"].ask(request, blob)
         self._script_steps = len(workspace.history)
         self._script_left_nothing = not response.pop("has_variables", False)

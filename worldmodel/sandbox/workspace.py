@@ -1,6 +1,7 @@
 """One episode's model and history inside a sandbox, and what can be asked of them."""
 
 import pprint
+import sys
 import time
 from collections import deque
 from dataclasses import replace
@@ -8,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from worldmodel.backtest import Backtester
+from worldmodel.backtest import Backtester, thread
 from worldmodel.board import Board, BoardReader
 from worldmodel.board.bars import Bars
 from worldmodel.contract import SECONDS_PER_STEP, DecodedStep, as_action
 from worldmodel.faults import Abort, ContractError, Json, describe
+from worldmodel.helper_module import HelperModule, forget_helpers
 from worldmodel.loading import Program
-from worldmodel.rivals import thread
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.limits import Alarm
 from worldmodel.sandbox.wire import Message
@@ -28,6 +29,8 @@ class Workspace:
         self.history: list[DecodedStep] = []
         self.source: str | None = None
         self.memory_bytes = memory_bytes
+        self.helpers = HelperModule()
+        sys.meta_path.insert(0, self.helpers)
         self._backtester: Backtester | None = None
         self._failure: Json | None = None
         self._seconds = 0.0
@@ -36,6 +39,9 @@ class Workspace:
         """Take in new steps and a new source, and bring the backtest up to date."""
         began = time.perf_counter()
         self.history += wire.unpack_steps(request["steps"], blob)
+        if (helpers := request.get("helpers", "")) != self.helpers.source:
+            self.helpers.source, self._backtester, self._failure = helpers, None, None
+            forget_helpers()
         if "source" in request:
             self.source, self._backtester, self._failure = request["source"], None, None
         if self.source is not None and not self._failure:
@@ -90,10 +96,11 @@ class Workspace:
             return {"failure": self._failure}
         backtester = self.backtester
         verdict = backtester.verdict | {"certified": backtester.certified}
+        verdict["untested"] = not backtester.checked
         verdict |= {"share": round(backtester.claimed, 4), "survivors": len(backtester.survivors)}
         learned = "pruned" in verdict or "new_looks" in verdict
         belief_changed = learned or backtester.survivors[0].model.observe
-        ended = self.history[-1].dead or self.history[-1].level != self.history[-2].level
+        ended = self.history[-1].dead or self.history[-1].clears(self.history[-2])
         if request["rest"] and belief_changed and not ended and "mismatch" not in verdict:
             self.allow(request["step_seconds"], "simulating the plan")
             try:
@@ -141,7 +148,8 @@ class Workspace:
         if state is None:
             raise ContractError("the model has no state at that step: see run_backtest")
         predicted: Any = state
-        if earlier and earlier[0][0] is model and earlier[0][1] is not None and step.action.id:
+        followed = earlier and earlier[0][1] is not None and step.action.id
+        if followed and not step.clears(self.history[request["step"] - 1]):
             predicted = model.step(earlier[0][1], step.action)
         grid = np.clip(model.predict(predicted).astype(int), -1, 99).astype(np.int8)
         with np.printoptions(threshold=100, linewidth=100):

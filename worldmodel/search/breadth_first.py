@@ -10,7 +10,7 @@ from worldmodel.digests import NoDigest
 from worldmodel.faults import Errors
 from worldmodel.search.changes import Unchanged
 from worldmodel.search.layer import NO_GOAL, Layer, handed_over
-from worldmodel.search.parallel import Progress, SharedLayers
+from worldmodel.search.parallel import LayerReport, SharedLayers
 from worldmodel.search.problem import Budget, Problem, Tree
 from worldmodel.search.workers import Cores
 
@@ -39,7 +39,7 @@ class BreadthFirst:
         self._seen: set[Hashable] = {problem.key(problem.start)}
         self._layer: Layer | None = self._layer_of([problem.start])
         self._shared: SharedLayers | None = None
-        self._progress, self._restart = Progress(), _Restart()
+        self._progress, self._restart = LayerReport(), _Restart()
         self.exhausted = False
 
     @property
@@ -108,7 +108,7 @@ class BreadthFirst:
         self.close_workers()
         self._layer, self._shared, self._seen, self._restart = None, None, set(), _Restart()
 
-    def _advance(self, budget: Budget) -> Progress:
+    def _advance(self, budget: Budget) -> LayerReport:
         if self._shared:
             try:
                 return self._shared.advance(budget)
@@ -116,11 +116,11 @@ class BreadthFirst:
                 self._go_on_alone()
         assert self._layer
         self._layer.run(budget)
-        return Progress.of(self._layer)
+        return LayerReport.of(self._layer)
 
     def _next_layer(self, size: int, seconds: float) -> None:
         assert self._layer
-        self._progress, self.exhausted = Progress(), size == 0
+        self._progress, self.exhausted = LayerReport(), size == 0
         self._sizes += [size] if size else []
         if self._shared:
             return

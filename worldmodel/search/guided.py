@@ -17,7 +17,7 @@ from worldmodel.search.goal_distance import GoalDistance
 from worldmodel.search.graph import Graph, Pausable
 from worldmodel.search.problem import Budget, Problem
 from worldmodel.search.shortening import shorten_best
-from worldmodel.search.won_levels import Progress
+from worldmodel.search.won_levels import ProgressMeasure
 
 # Given a deadline, the states of each attempt that cleared an earlier level.
 WinningRuns = Callable[[float], Iterable[Sequence[State]]]
@@ -48,7 +48,7 @@ class Guidance:
     def derived(self) -> Callable[[State], float]:
         distance = self.goal_distance
         try:
-            progress = Progress(self.winning_runs(self.budget.share(0.1).deadline))
+            progress = ProgressMeasure(self.winning_runs(self.budget.share(0.1).deadline))
         except Exception:
             return distance
         if not progress:

@@ -10,7 +10,7 @@ from worldmodel.search.best import Best
 from worldmodel.search.breadth_first import BreadthFirst
 from worldmodel.search.guided import MOST_GROUPS, Guidance, Guided, Outcome
 from worldmodel.search.problem import Budget, memory_used
-from worldmodel.search.workers import Cores, Worker
+from worldmodel.search.workers import Cores, SearchFork
 
 
 class Portfolio:
@@ -27,7 +27,7 @@ class Portfolio:
         self.best, self.errors = Best(), Errors()
         self.breadth_first = BreadthFirst(guidance.problem, self.errors)
         self.local: Guided | None = None
-        self._workers: list[Worker] = []
+        self._workers: list[SearchFork] = []
         self.guided_active, self.leading = method != "bfs", True
         self.guided_edges = self.guided_states = self.deepest = self.skipped_clicks = 0
         self.most_processes = 1
@@ -96,7 +96,7 @@ class Portfolio:
         for number in range(1, count):
             group = Guided(self.guidance, number=number)
             group.become_one_of(count)
-            self._workers.append(Worker(group.run, self.cores))
+            self._workers.append(SearchFork(group.run, self.cores))
 
     def _for_this_process(self, budget: Budget) -> Budget:
         return replace(budget, memory=budget.memory - (self.memory - memory_used()))

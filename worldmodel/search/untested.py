@@ -10,10 +10,11 @@ from itertools import pairwise
 from types import CodeType
 
 from events.actions import Action
+from worldmodel.backtest import thread
 from worldmodel.contract import DecodedStep
 from worldmodel.faults import WORLD_MODEL_FILE, Json, source_line
 from worldmodel.loading import Program
-from worldmodel.rivals import Rival, thread
+from worldmodel.rivals import Rival
 
 # A function entered, or a condition and its outcome. A condition is known by its place in the
 # source, because Python compiles some twice, such as that of a `while`.

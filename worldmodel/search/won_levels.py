@@ -13,10 +13,11 @@ from typing import Any, cast
 import numpy as np
 
 from events.actions import RESET_ID
+from worldmodel.backtest import thread
 from worldmodel.contract import DecodedStep, State
 from worldmodel.loading import Program
 from worldmodel.parts import part_readers, read_parts
-from worldmodel.rivals import Rival, thread
+from worldmodel.rivals import Rival
 
 # The name of a part, and what is measured: its value, its length, or the count of one item.
 Amount = tuple[Any, str, Any]
@@ -43,7 +44,7 @@ def winning_runs(
         before = step.level, model
 
 
-class Progress:
+class ProgressMeasure:
     """Call it with a state. The answer is lower the more progress the state shows."""
 
     def __init__(self, runs: Iterable[Sequence[State]]) -> None:
