@@ -15,6 +15,7 @@ from actors.actor import Actor, Message
 from actors.per_run import ForRun
 from arc_agent.call_limits import Budget, CallLimiter
 from arc_common.errors import BadInput
+from events.cookies import keep_cookies, read_cookies
 from events.file_copies import COPIED_KINDS, update_copy
 from events.group_commit import GroupCommit
 from events.log import DamagedLog, Log, LogUnwritable, LogWriter, Row, StaleWriter
@@ -42,10 +43,14 @@ class Recorder(Actor):
                 return await log.append(groups)
             case m.ReadStream(stream):
                 return await log.read(stream)
-            case m.RequestCallPermit(stream, version):
-                return await self._limiter.request(run, stream, version)
+            case m.RequestCallPermit(stream, version, reservation):
+                return await self._limiter.request(run, stream, version, reservation)
             case m.IsOutOfMoney():
                 return self._limiter.out_of_money(run)
+            case m.ReadCookies():
+                return await asyncio.to_thread(read_cookies, run)
+            case m.KeepCookies(cookies):
+                return await asyncio.to_thread(keep_cookies, run, cookies)
             case m.Close():
                 await log.close()
                 return None

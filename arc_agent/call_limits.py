@@ -1,15 +1,22 @@
 """The limits that span runs: their cost, and the number of model calls in flight."""
 
 import asyncio
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from arc_agent.permits import Reservation, Shortfall
 from configs.schema import Limits
 from events.folds.spending import SPENDING_KINDS, Spending
 from events.log import Log, Row
 from events.types import Record
+
+# The user can add this event to a stream at any moment, so it says nothing of the stream's call.
+_ASIDE = "swap_requested"
+# The answer to a request whose stream has moved on, so that nobody waits for it.
+_UNHEARD = Shortfall("max_cost", 0, 0)
 
 
 @dataclass(frozen=True)
@@ -30,103 +37,148 @@ class _Caller(NamedTuple):
     stream: str
 
 
+class _Request(NamedTuple):
+    reservation: Reservation
+    answer: asyncio.Future[Shortfall | None]
+
+
 class CallLimiter:
     """Follows the logs, so it can be rebuilt from them and a permit is not lost with its holder.
 
     A stream holds a permit from the grant until its next event other than `model_call_started`.
-    That event carries the call's cost, so the next grant always knows what has been spent.
+    That event carries the call's cost. Until then the call counts at its greatest price, so the
+    calls in flight cannot pass a limit together.
     """
 
     def __init__(self, budgets: Sequence[Budget]) -> None:
         self._budgets = budgets
         self._spending: dict[_Caller, Spending] = {}
         self._versions: dict[_Caller, int] = {}
-        self._holders: set[_Caller] = set()
+        self._holders: dict[_Caller, float | None] = {}
+        self._waiting: dict[_Caller, _Request] = {}
+        self._exhausted: set[Budget] = set()
+        # A plug-in or a coding agent cannot state a price, so its dearest call so far stands in.
         self._dearest_calls: dict[_Caller, float] = {}
-        self._waiting: dict[_Caller, asyncio.Future[bool]] = {}
+        self._unstated: set[_Caller] = set()
 
     def out_of_money(self, run: Path) -> bool:
         return any(
-            self._cost(budget) >= budget.max_cost
+            budget in self._exhausted or self._left(budget) <= 0
             for budget in self._budgets
-            if budget.max_cost is not None and run in budget.runs
+            if run in budget.runs
         )
 
     def restore(self, run: Path, log: Log, live: bool) -> None:
         """Take in what a run has spent. Only a `live` run can have calls in flight."""
         for record in log.read(kinds=SPENDING_KINDS):
             self._charge(run, record)
-        for stream, (version, kind) in log.latest_events().items() if live else ():
+        for stream, (version, kind) in log.latest_events(_ASIDE).items() if live else ():
             self._versions[_Caller(run, stream)] = version
             if kind == "model_call_started":
-                self._holders.add(_Caller(run, stream))
+                *_, record = log.read(stream=stream, kinds=[kind])
+                self._hold(_Caller(run, stream), record)
 
     def observe(self, run: Path, rows: list[Row]) -> None:
         """Take in rows that have been stored. Rows that were seen before are passed over."""
         for row in rows:
             caller = _Caller(run, row.stream)
-            if row.version <= self._versions.get(caller, 0):
+            if row.kind == _ASIDE or row.version <= self._versions.get(caller, 0):
                 continue
             self._versions[caller] = row.version
             if row.kind in SPENDING_KINDS:
                 self._charge(run, row.record())
+            if row.kind == "tool_called" and caller in self._holders:
+                self._dearest_calls.setdefault(caller, 0)
             if row.kind == "model_call_started":
-                self._holders.add(caller)
+                self._hold(caller, row.record())
             else:
                 self._forget(caller)
         self._grant()
 
-    async def request(self, run: Path, stream: str, version: int) -> bool:
-        """Wait for a permit, in order of arrival. False means that the money has run out."""
+    async def request(
+        self, run: Path, stream: str, version: int, reservation: Reservation
+    ) -> Shortfall | None:
+        """Wait for a permit, in order of arrival. None means that the call may start."""
         caller = _Caller(run, stream)
         if version < self._versions.get(caller, 0):
-            # The stream has moved on, so nobody waits for this answer.
-            return False
+            return _UNHEARD
         self._forget(caller)
-        granted = self._waiting[caller] = asyncio.Future[bool]()
+        if reservation.price is None:
+            self._unstated.add(caller)
+        request = self._waiting[caller] = _Request(reservation, asyncio.Future())
         self._grant()
-        return await granted
+        return await request.answer
 
-    def _cost(self, budget: Budget) -> float:
-        return sum(
-            spent.cost for caller, spent in self._spending.items() if caller.run in budget.runs
-        )
+    def _hold(self, caller: _Caller, record: Record) -> None:
+        assert record.event.kind == "model_call_started"
+        self._holders[caller] = record.event.reserved
 
     def _charge(self, run: Path, record: Record) -> None:
         caller = _Caller(run, record.stream)
         spending = self._spending.setdefault(caller, Spending(record.stream))
         before = spending.cost
         spending.apply(record)
-        self._dearest_calls[caller] = max(
-            self._dearest_calls.get(caller, 0), spending.cost - before
-        )
+        if (cost := spending.cost - before) > self._dearest_calls.get(caller, 0):
+            self._dearest_calls[caller] = cost
 
     def _forget(self, caller: _Caller) -> None:
-        self._holders.discard(caller)
-        if (granted := self._waiting.pop(caller, None)) and not granted.done():
-            granted.set_result(False)
-
-    def _runs_without_room(self) -> set[Path]:
-        return {run for budget in self._budgets if self._is_full(budget) for run in budget.runs}
-
-    def _is_full(self, budget: Budget) -> bool:
-        """Also true while the calls in flight may use up the money, until their cost is known."""
-        calls = sum(held.run in budget.runs for held in self._holders)
-        if calls >= budget.max_concurrent_calls:
-            return True
-        if budget.max_cost is None:
-            return False
-        costs = (cost for caller, cost in self._dearest_calls.items() if caller.run in budget.runs)
-        return 0 < budget.max_cost - self._cost(budget) <= calls * max(costs, default=0)
+        self._holders.pop(caller, None)
+        if (request := self._waiting.pop(caller, None)) and not request.answer.done():
+            request.answer.set_result(_UNHEARD)
 
     def _grant(self) -> None:
-        if not self._waiting:
-            return
-        full = self._runs_without_room()
-        for caller in list(self._waiting):
-            if caller.run in full or (granted := self._waiting.pop(caller)).done():
-                continue
-            granted.set_result(allowed := not self.out_of_money(caller.run))
-            if allowed:
-                self._holders.add(caller)
-                full = self._runs_without_room()
+        full = set[Budget]()
+        for caller, (reservation, answer) in list(self._waiting.items()):
+            budgets = [budget for budget in self._budgets if caller.run in budget.runs]
+            if not answer.done():
+                if not full.isdisjoint(budgets):
+                    continue
+                price = self._price(caller, reservation.price)
+                shortfall = self._shortfall(caller, budgets, price or 0, reservation.game_limit)
+                if not shortfall:
+                    full.update(budget for budget in budgets if self._is_full(budget, price))
+                    if not full.isdisjoint(budgets):
+                        continue
+                    self._holders[caller] = reservation.price
+                answer.set_result(shortfall)
+            del self._waiting[caller]
+
+    def _price(self, caller: _Caller, stated: float | None) -> float | None:
+        if stated is not None:
+            return stated
+        alike = (other for other in self._unstated if other.run == caller.run)
+        known = [self._dearest_calls[other] for other in alike if other in self._dearest_calls]
+        return max(known, default=None)
+
+    def _shortfall(
+        self, caller: _Caller, budgets: list[Budget], price: float, game_limit: float | None
+    ) -> Shortfall | None:
+        for budget in budgets:
+            if not _covers(left := self._left(budget), price):
+                self._exhausted.add(budget)
+                return Shortfall("max_cost", max(left, 0), price)
+        game = caller.stream.rpartition("@")[0]
+        left = (game_limit or math.inf) - sum(
+            spent.cost
+            for (run, stream), spent in self._spending.items()
+            if run == caller.run and stream.rpartition("@")[0] == game
+        )
+        return None if _covers(left, price) else Shortfall("max_cost_per_game", max(left, 0), price)
+
+    def _left(self, budget: Budget) -> float:
+        costs = (spent.cost for (run, _), spent in self._spending.items() if run in budget.runs)
+        return budget.max_cost - sum(costs) if budget.max_cost else math.inf
+
+    def _is_full(self, budget: Budget, price: float | None) -> bool:
+        """Also true while the calls in flight may need the money. An unknown price may be any."""
+        held = [(other, held) for other, held in self._holders.items() if other.run in budget.runs]
+        if len(held) >= budget.max_concurrent_calls:
+            return True
+        if not held or budget.max_cost is None:
+            return False
+        prices = [price, *(self._price(*holder) for holder in held)]
+        return None in prices or not _covers(self._left(budget), sum(filter(None, prices)))
+
+
+def _covers(left: float, price: float) -> bool:
+    return left > 0 and (price <= left or math.isclose(price, left))

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from arc_agent.inbox import Inbox
+from arc_agent.permits import Reservation
 from arc_agent.services import CallPermits, GameConnection, Sandboxes
 from configs.schema import Config
 from events.endings import Cause
@@ -41,11 +42,13 @@ class EpisodeContext:
         numbered = call.model_copy(update={"id": f"call_{self.episode.call_count + 1}"})
         self.journal.add(ToolCalled(call=numbered, seen_step=self.episode.steps))
 
-    async def begin_model_call(self) -> bool:
+    async def begin_model_call(self, greatest_price: float | None = None) -> bool:
         """Every player that may spend money asks here first. False means the episode has ended."""
         await self.journal.flush()
-        if not await self.permits.request(self.episode.stream, self.episode.version):
-            self.end("max_cost", "the run's cost limit was reached")
+        episode = self.episode
+        reservation = Reservation(greatest_price, self.config.limits.cost_per_game)
+        if shortfall := await self.permits.request(episode.stream, episode.version, reservation):
+            self.end(shortfall.cause, shortfall.detail)
             return False
-        await self.journal.record(ModelCallStarted())
+        await self.journal.record(ModelCallStarted(reserved=greatest_price))
         return True

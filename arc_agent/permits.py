@@ -19,3 +19,13 @@ class Shortfall(NamedTuple):
     cause: Literal["max_cost", "max_cost_per_game"]
     left: float
     price: float
+
+    @property
+    def detail(self) -> str:
+        whose = "run" if self.cause == "max_cost" else "game"
+        if not self.left:
+            return f"the {whose}'s cost limit was reached"
+        return (
+            f"the {whose}'s cost limit leaves ${self.left:,.2f}, and the next call could cost "
+            f"${self.price:,.2f}"
+        )

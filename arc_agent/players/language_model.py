@@ -12,7 +12,7 @@ from arc_agent.limits import stronger_model
 from arc_agent.players import failed_calls
 from arc_agent.players.protocol import Player
 from arc_agent.prompts import briefing
-from arc_agent.providers.estimates import unreported
+from arc_agent.providers.estimates import greatest_price, unreported
 from arc_agent.providers.keys import Key
 from arc_agent.providers.pricing import cost, has_price
 from arc_common.errors import BadInput
@@ -32,11 +32,13 @@ class LanguageModelPlayer(Player):
     name: str
     profile: Profile
     key: Key
+    switched_off: tuple[str, ...] = ()
 
     def check(self, config: Config) -> None:
         """Checking also fits the profile to what the model supports."""
         asked, self.profile = self.profile, asyncio.run(providers.check(self.profile, self.key))
-        if config.limits.max_cost and not has_price(self.profile):
+        limited = config.limits.max_cost or config.limits.max_cost_per_game
+        if limited and not has_price(self.profile):
             raise BadInput(
                 f"{self.name} has no known price, so a cost limit cannot be kept: "
                 "give its profile a price"
@@ -46,9 +48,14 @@ class LanguageModelPlayer(Player):
             for name, value in self.profile
             if value != getattr(asked, name) and name not in ("output_ceiling", "price")
         }
+        self.switched_off = tuple(changed)
         if changed:
             warning = f"{self.name} lacks part of what its profile asks for, so it plays with"
             structlog.get_logger().warning(warning, **changed)
+
+    def resolved(self, name: str) -> e.PlayerResolved:
+        settings = self.profile.model_dump(mode="json")
+        return e.PlayerResolved(model=name, settings=settings, switched_off=self.switched_off)
 
     def can_hand_over(self, episode: Episode) -> bool:
         """True once the model has had its chance to save the conversation in its notes."""
@@ -105,11 +112,12 @@ class LanguageModelPlayer(Player):
         await journal.flush()
         retry_seconds = context.config.limits.retry_seconds
         await asyncio.sleep(failed_calls.wait_before_retry(episode, retry_seconds))
-        if not await context.begin_model_call():
+        profile = failed_calls.next_profile(self.profile, episode)
+        price = await asyncio.to_thread(greatest_price, profile, conversation)
+        if not await context.begin_model_call(price):
             return
         # The provider sees this key, so it must not name the game.
         cache_key = hashlib.sha256(f"{context.run_id}/{episode.stream}".encode()).hexdigest()[:32]
-        profile = failed_calls.next_profile(self.profile, episode)
         reply = await providers.ask(self.name, profile, self.key, conversation, cache_key)
         try:
             if isinstance(reply, e.ModelReplied):

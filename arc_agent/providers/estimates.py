@@ -5,6 +5,7 @@ import re
 
 import orjson
 
+from arc_agent.providers.pricing import cost
 from configs.schema import Profile
 from events.folds.dialogue import Conversation
 from events.types import ModelReplied
@@ -15,6 +16,8 @@ _CHARACTERS_PER_TOKEN = 3
 _TOKENS_PER_SECOND = 100
 # Hardly any tokenizer joins words, or more than three digits.
 _AT_LEAST_A_TOKEN = re.compile(r"[^\W\d_]+|\d{1,3}")
+# Upper bounds for one image, and for what a server puts around a message or a list of tools.
+_IMAGE_TOKENS, _FRAMING_TOKENS, _PREAMBLE_TOKENS = 2000, 50, 1000
 
 
 def unreported(
@@ -29,6 +32,28 @@ def unreported(
     for turn in conversation.turns:
         new = 0 if isinstance(turn, ModelReplied) else new + len(turn.text)
     return Usage(input=new // _CHARACTERS_PER_TOKEN, cache_read=conversation.tokens, output=output)
+
+
+def greatest_price(profile: Profile, conversation: Conversation) -> float:
+    """The most that the next call can cost: nothing is cached, and the reply runs to its limit."""
+    prompt, output = _most_prompt_tokens(conversation), profile.max_output_tokens
+    usages = Usage(input=prompt, output=output), Usage(cache_write=prompt, output=output)
+    # A provider that compacts reads the prompt and writes a summary, and then answers.
+    passes = 2 if profile.compaction == "provider" and prompt >= profile.handover_tokens else 1
+    return passes * max(cost(profile, usage) or 0 for usage in usages)
+
+
+def _most_prompt_tokens(conversation: Conversation) -> int:
+    """The server has counted all up to its last reply. In the rest, no token is under a byte."""
+    opening = conversation.opening
+    most = len(opening.system.encode()) + len(orjson.dumps(opening.tools)) + _PREAMBLE_TOKENS
+    for turn in conversation.turns:
+        if isinstance(turn, ModelReplied):
+            most = turn.context_tokens or (turn.usage + turn.unreported).total or most
+        else:
+            most += len(turn.text.encode()) + _IMAGE_TOKENS * bool(turn.image)
+        most += _FRAMING_TOKENS
+    return most
 
 
 def fewest_prompt_tokens(conversation: Conversation) -> int:

@@ -6,16 +6,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from arc_agent.call_limits import Budget, CallLimiter
 from arc_agent.players.failed_calls import next_profile
 from arc_agent.providers.pricing import cost
-from configs.schema import Limits
 from events.folds.model_calls import ModelCalls
-from events.log import Row
 from events.types import ModelCallStarted, ModelReplied, Record
 from tests.models.chat import DONE, Chat, checked, refusal_of
 from tests.models.players import MISS
-from tests.models.runs import FOLDER, logged, play_flip
+from tests.models.runs import logged, play_flip
 from tests.models.stand_ins.chat_hosts import Gemini, OpenRouterClaude
 from tests.models.stand_ins.script import in_order, use
 from tests.models.stand_ins.server import OUTPUT_TOKENS
@@ -129,26 +126,3 @@ def test_the_providers_compaction_replaces_the_history_and_is_billed(serve, prov
     assert ([seen.replies for seen in server.seen], server.rejections) == ([0, 1, 1, 2], [])
     assert [reply.usage for reply in logged(ModelReplied)] == server.reported
     assert episode.conversation.tokens < 10_000
-
-
-def test_near_the_cost_limit_calls_wait_for_those_in_flight():
-    limiter, versions = (
-        CallLimiter([Budget.of([FOLDER], Limits(max_cost=10))]),
-        dict.fromkeys("abcdef", 0),
-    )
-
-    def charge(stream):
-        versions[stream] += 1
-        reply = ModelReplied(model="m", output=(), cost=3)
-        limiter.observe(FOLDER, [Row.of(Record(stream, versions[stream], START, None, reply))])
-
-    async def spend():
-        charge("a")
-        asked = [asyncio.create_task(limiter.request(FOLDER, stream, 0)) for stream in "bcdef"]
-        await asyncio.sleep(0)
-        at_once = [task.done() for task in asked]
-        for stream in "bcd":
-            charge(stream)
-        return at_once, await asyncio.gather(*asked)
-
-    assert asyncio.run(spend()) == ([True, True, True, False, False],) * 2
