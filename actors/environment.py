@@ -66,10 +66,13 @@ class Environment(Actor):
         return m.Played(outcome or m.CacheMiss(), "".join(printed))
 
     async def _connect(self, access: m.ServiceAccess) -> HttpGateway:
-        """The card and the cookies come from the run's stream, which this actor then writes."""
+        """The card comes from the run's stream, which this actor then writes."""
         async with self._locks[RUN_STREAM]:
             if not self._gateway:
                 recorder = RecorderClient(access.recorder)
                 journal = recorder.journal(RUN_STREAM, Run(), await recorder.read(RUN_STREAM))
-                self._gateway = HttpGateway(access.config.service, access.key, journal)
+                cookies = await recorder.read_cookies()
+                self._gateway = HttpGateway(
+                    access.config.service, access.key, journal, cookies, recorder.keep_cookies
+                )
         return self._gateway

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, Self
 from pydantic import ValidationError
 
 from arc_common.errors import BadInput, Fault, explain
-from events.types import Record, parse_event
+from events.migrations import cookies_in, read_event
+from events.types import Record
 
 LOG_NAME = "events.db"
 FORMAT_VERSION = 3
@@ -71,7 +72,7 @@ class Row(NamedTuple):
         return cls(record.stream, record.version, time, record.cause, event.kind, body)
 
     def record(self, position: int = 0) -> Record:
-        time, event = _EPOCH + self.time * _MICROSECOND, parse_event(self.body)
+        time, event = _EPOCH + self.time * _MICROSECOND, read_event(self.body)
         return Record(self.stream, self.version, time, self.cause, event, position)
 
 
@@ -160,12 +161,18 @@ class Log:
                 raise DamagedLog(f"{self.path}: event {number} is damaged: {detail}") from None
             after = position
 
-    def latest_events(self) -> dict[str, tuple[int, str]]:
+    def latest_events(self, passing_over: str = "") -> dict[str, tuple[int, str]]:
         """The version and the kind of each stream's last event, in the order the streams began."""
         query = """SELECT stream, version, kind FROM events JOIN (
-            SELECT min(position) AS first, max(position) AS position FROM events GROUP BY stream
+            SELECT min(position) AS first, max(position) AS position FROM events
+            WHERE kind != ? GROUP BY stream
         ) USING (position) ORDER BY first"""
-        return {stream: (version, kind) for stream, version, kind in self._db.execute(query)}
+        rows = self._db.execute(query, [passing_over])
+        return {stream: (version, kind) for stream, version, kind in rows}
+
+    def cookies_of_old_format(self) -> dict[str, str]:
+        rows = list(self._rows("position, body", "kind = 'cookies_changed'", [], 0))
+        return cookies_in(rows[-1][1]) if rows else {}
 
     def verify(self) -> int:
         """Check the hash chain, and return the number of events."""
@@ -194,6 +201,8 @@ class LogWriter(Log):
 
     def _prepare(self) -> None:
         if not self._pragma("page_count"):
+            # SQLite gives the files beside the log the same mode.
+            self.path.chmod(0o600)
             self._db.executescript(_SCHEMA)
         self._check_format()
         if self._pragma("user_version") < FORMAT_VERSION:
@@ -201,6 +210,13 @@ class LogWriter(Log):
             self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = FULL")
+
+    def close(self) -> None:
+        # Readers of a log that is not in WAL mode make no files. One that is reading now keeps it.
+        with suppress(sqlite3.Error):
+            self._db.execute("PRAGMA busy_timeout = 0")
+            self._db.execute("PRAGMA journal_mode = DELETE")
+        super().close()
 
     def append(self, records: Sequence[Record]) -> list[int]:
         """Store all of the records or none. Appending them again returns the same positions."""

@@ -31,7 +31,6 @@ class Run:
     episodes: dict[str, Episode] = field(default_factory=dict)
     card: e.CardOpened | None = None
     closing: e.CardClosed | None = None
-    cookies: dict[str, str] = field(default_factory=dict)
     damage: str | None = None
 
     @property
@@ -58,8 +57,6 @@ class Run:
                 self.closing = event
                 if card := ServiceCard.read(event.scorecard):
                     self._learn_baselines(card)
-            case e.CookiesChanged():
-                self.cookies = event.cookies
 
     def _learn_baselines(self, card: ServiceCard) -> None:
         """A service may name its baselines nowhere but on the scorecard."""
@@ -124,8 +121,8 @@ def match_game(prefix: str, game_ids: Collection[str]) -> str:
 
 def _nearest(typed: str, game_ids: Collection[str]) -> str | None:
     """Names are compared without their versions, so another version of the game is nearest."""
-    names = {without_version(game_id).casefold(): game_id for game_id in game_ids}
-    close = get_close_matches(without_version(typed).casefold(), names, n=1)
+    names = {game_id.rsplit("-", 1)[0].casefold(): game_id for game_id in game_ids}
+    close = get_close_matches(typed.rsplit("-", 1)[0].casefold(), names, n=1)
     return names[close[0]] if close else None
 
 

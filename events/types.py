@@ -9,10 +9,10 @@ from datetime import datetime
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, TypeAdapter, model_validator
+from pydantic import Field, TypeAdapter
 
 from events.backtests import Backtest, Check
-from events.endings import Cause, cause_in_format_1, ending_of
+from events.endings import Cause, ending_of
 from events.frames import Grid, decode_frames
 from events.searches import Search
 from events.values import (
@@ -65,10 +65,9 @@ class CardOpened(Value):
 
 
 class CookiesChanged(Value):
-    """The ARC service set new cookies. Exports and the viewer's pages leave them out."""
+    """Formats 1 and 2 stored the ARC service's cookies here. They are not read with the event."""
 
     kind: Literal["cookies_changed"] = "cookies_changed"
-    cookies: dict[str, str]
 
 
 class CardIdle(Value):
@@ -179,13 +178,6 @@ class EpisodeEnded(Value):
     @classmethod
     def because(cls, cause: Cause, detail: str = "") -> Self:
         return cls(reason=ending_of(cause), cause=cause, detail=detail)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _supply_cause(cls, fields: Any) -> Any:
-        if isinstance(fields, dict) and "cause" not in fields:
-            return fields | {"cause": cause_in_format_1(fields.get("reason"), fields.get("detail"))}
-        return fields
 
 
 # Acting.

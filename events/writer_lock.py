@@ -17,6 +17,7 @@ _PATIENCE_SECONDS = 60
 
 @contextmanager
 def writing(run: Path) -> Iterator[None]:
+    (run / _LOCK_NAME).touch(0o600)
     with (run / _LOCK_NAME).open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_SH)
         try:

@@ -15,6 +15,7 @@ from arc_schema.formats.unknown_kinds import warn_of_unknown_kinds
 from events import types as e
 from events.frames import decode_frames
 from events.log import FORMAT_VERSION
+from events.migrations import read_event
 
 
 class _Line(BaseModel):
@@ -31,17 +32,13 @@ def is_event_line(line: dict[str, Any]) -> bool:
 
 
 def event_line(record: e.Record) -> bytes:
-    event = record.event
-    if isinstance(event, e.CookiesChanged):
-        # Emptied, not dropped, so that the versions of its stream stay unbroken.
-        event = e.CookiesChanged(cookies={})
     line = {
         "format": FORMAT_VERSION,
         "stream": record.stream,
         "version": record.version,
         "time": record.time,
         "cause": record.cause,
-        "event": orjson.Fragment(event.model_dump_json()),
+        "event": orjson.Fragment(record.event.model_dump_json()),
     }
     return orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
 
@@ -84,7 +81,7 @@ def _parse(fields: dict[str, Any], where: str) -> tuple[_Line, e.Event | None]:
         line = _Line.model_validate(fields)
         if line.format > FORMAT_VERSION:
             raise BadInput(f"{where}: format {line.format} needs a newer arc-schema")
-        return line, e.parse_event(orjson.dumps(line.event))
+        return line, read_event(orjson.dumps(line.event))
     except ValidationError as error:
         finding = error.errors()[0]
         if finding["type"] == "union_tag_invalid" and not finding["loc"]:

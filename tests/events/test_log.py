@@ -1,10 +1,8 @@
-import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from datetime import UTC, datetime
 from functools import reduce
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,10 +17,7 @@ from events.run import read_run
 from events.types import NotesRevised, Record, ToolCalled
 from events.values import Call
 from events.writer_lock import wait_for_writer, writing
-from scoring.report import report
 from tests.kit import runs
-
-FORMAT_1 = Path(__file__).parent / "format-1"
 
 
 def note(version, text="text"):
@@ -82,17 +77,6 @@ def test_a_newer_format_and_a_foreign_file_are_named(log):
         read_run(log)
 
 
-def test_a_log_of_format_1_always_opens_and_goes_on(tmp_path):
-    folder = shutil.copytree(FORMAT_1, tmp_path / "run")
-    checked = replay(folder)
-    scores = {game.game_id: game.level_actions for game in report([checked.run]).games}
-    assert checked.ok and len(checked.replayed) == 2
-    assert scores == {"maze-v1": [24, 0, 0, 0], "flip-v1": [5, 6, 11, 2]}
-    assert [checked.run.find(game).ending.cause for game in ("maze", "flip")] == ["max_actions"] * 2
-    resumed = runs.resume(folder, [{"limits": {"max_actions": 30}}])
-    assert {episode.steps for episode in resumed.episodes.values()} == {30}
-
-
 def test_a_resume_waits_until_an_earlier_recorder_has_let_go(tmp_path):
     with ThreadPoolExecutor() as threads:
         with writing(tmp_path):
@@ -111,3 +95,10 @@ def test_a_journal_mends_half_an_emoji_and_refuses_what_the_log_could_not_read_b
         with pytest.raises(Unrecordable):
             journal.add(NotesRevised(text="lost with it"), called)
     assert (journal.state.notes, journal.version) == ("half ?", 1)
+
+
+def test_a_log_is_its_owners_alone_and_reading_a_finished_one_makes_no_file(log):
+    assert read_run(log).episodes["a@1"].version == 100
+    assert [(file.name, file.stat().st_mode & 0o777) for file in log.iterdir()] == [
+        ("events.db", 0o600)
+    ]

@@ -21,6 +21,14 @@ WALK = GameInfo(game_id="walk-v1", baselines=(4, 6))
 STREAM = "walk-v1@1"
 MARKUP = '<img src=x onerror="window.hacked=1"></script><script>window.hacked=1</script><b>bold</b>'
 COOKIE = "affinity-cookie-value"
+
+
+class OldCookies(e.CookiesChanged):
+    """The event as formats 1 and 2 stored it."""
+
+    cookies: dict[str, str]
+
+
 FIRST_MODEL = "STRIDE = 4\n\n\n" + "".join(f"PAD_{n} = {n}\n" for n in range(10))
 FIRST_MODEL += "\n\ndef step(state, action):\n    return state + STRIDE\n"
 SECOND_MODEL = FIRST_MODEL.replace("state + STRIDE", "min(state + STRIDE, 8)  # a wall")
@@ -91,7 +99,7 @@ def write_play(
     run: Path, cleared, spent=0, game=WALK, attempt=1, model="builtin", detail=""
 ) -> Path:
     steps = play(cleared, spent, len(game.baselines) or 2)
-    ending = e.EpisodeEnded(reason="won" if steps[-1].state == "WIN" else "limit", detail=detail)
+    ending = e.EpisodeEnded.because("won" if steps[-1].state == "WIN" else "gave_up", detail)
     stream = e.stream_name(game.game_id, attempt)
     return append(run, stream, [started(game, attempt, model), *steps, ending])
 
@@ -155,10 +163,10 @@ def story() -> Iterable[e.Event]:
     yield from _judged(frame(7, level=1, xs=(24,)))
     yield from _judged(frame(8, level=1, xs=(28,)))
     yield from _judged(frame(9, level=2, state="WIN", xs=(32,)), "level")
-    yield e.EpisodeEnded(reason="won")
+    yield e.EpisodeEnded.because("won")
 
 
 def write_story(run: Path) -> Path:
     opening = e.RunStarted(config={"mode": "online"}, packages={}, games=(WALK,))
-    append(run, e.RUN_STREAM, [opening, e.CookiesChanged(cookies={"AWSALB": COOKIE})])
+    append(run, e.RUN_STREAM, [opening, OldCookies(cookies={"AWSALB": COOKIE})])
     return append(run, STREAM, story())

@@ -6,6 +6,7 @@ from arc_common.errors import BadInput
 from arc_schema.formats.exporting import export
 from arc_schema.formats.importing import import_files
 from arc_schema.reports.scores import score
+from events.cookies import read_cookies
 from events.log import Log
 from events.run import read_run
 from events.values import GameInfo
@@ -21,8 +22,7 @@ def test_events_exported_and_imported_give_equal_projections(story, tmp_path):
     (file,) = export(story, "events", tmp_path)
     copy = import_files([file], tmp_path / "copy")
     original = read_run(story)
-    assert original.cookies == {"AWSALB": logs.COOKIE}
-    original.cookies = {}
+    assert (read_cookies(story), read_cookies(copy)) == ({"AWSALB": logs.COOKIE}, {})
     assert read_run(copy) == original
     assert logs.events_of(copy)[2:] == logs.events_of(story)[2:]
     assert score(file) == score(story)

@@ -7,7 +7,7 @@ import pytest
 from arc_common.errors import BadInput, Fault
 from arc_schema.formats.exporting import export
 from arc_schema.viewer.static import write_static
-from events.types import CookiesChanged, ServiceFailed
+from events.types import ServiceFailed
 from tests.service.players import FLIP, playback
 from tests.service.runs import CONFIRMED, FOLDER, logged, notes
 from tests.service.server import KEY, answer
@@ -17,7 +17,7 @@ def contents(folder):
     return b"".join(file.read_bytes() for file in Path(folder).rglob("*") if file.is_file())
 
 
-def test_the_key_is_in_no_file_and_cookies_are_in_no_export(play, service):
+def test_a_finished_run_has_the_key_and_the_cookies_in_no_file(play, service):
     service.cookie_life = 1
     service.on_move(2, lambda arrival: answer(429, f"{KEY} with {service.cookies[-1]}")(arrival))
     play(playback(flip=FLIP[:3]))
@@ -29,8 +29,17 @@ def test_the_key_is_in_no_file_and_cookies_are_in_no_export(play, service):
     assert [failure.body for failure in logged(ServiceFailed)] == ["[key] with [cookie]"]
     assert KEY not in repr(logged(object)) and KEY.encode() not in contents(".")
     for cookie in (cookie.partition(".")[0] for cookie in service.cookies):
-        assert cookie in repr(logged(CookiesChanged))
-        assert cookie.encode() not in contents("out")
+        assert cookie.encode() not in contents(".")
+
+
+def test_the_cookies_of_an_open_scorecard_are_for_the_owner_alone(play, service):
+    service.cookie_life = 1
+    service.on_path("/api/scorecard/close", answer(403, "not now"))
+    play(playback(flip=FLIP[:3]))
+    cookie = service.cookies[-1].partition(".")[0].encode()
+    (file,) = (path for path in FOLDER.rglob("*") if path.is_file() and cookie in path.read_bytes())
+    assert (file.name, file.stat().st_mode & 0o777) == ("cookies.json", 0o600)
+    assert KEY.encode() not in file.read_bytes()
 
 
 def test_the_key_may_come_from_dotenv(play, service, monkeypatch):

@@ -156,7 +156,8 @@ def test_a_lease_that_runs_out_ends_the_episode_with_its_levels(play, service):
 
     assert episode.ending.reason == "fault" and run.card.card_id in episode.ending.detail
     assert (episode.level, episode.steps, score(FOLDER).score) == (1, 4, 10)
-    assert sum("card_id" in arrival.body for arrival in service.arrivals if arrival.game) == 1
+    resets = [arrival.body for arrival in service.arrivals if arrival.path.endswith("RESET")]
+    assert [body["card_id"] for body in resets] == [run.card.card_id] * 2
     assert service.count("/api/scorecard/open") == 1 and NO_FINAL_CARD in notes()
     with pytest.raises(BadInput, match="scorecard is closed"):
         resume()
@@ -197,3 +198,15 @@ def test_the_command_refuses_to_play_without_a_key(service, monkeypatch):
 
     assert result.returncode == 2 and "need ARC_API_KEY" in result.stderr
     assert not service.arrivals and not FOLDER.exists()
+
+
+def test_a_reset_that_the_service_takes_for_a_new_play_ends_the_episode(play, service):
+    def lose_the_play(arrival):
+        response = arrival.serve()
+        response.set_data(response.get_data(as_text=True).replace(arrival.body["guid"], "another"))
+        return response
+
+    service.on_move(2, lose_the_play)
+    episode = play(agent("flip", FLIP[0], "0", *FLIP)).find("flip")
+    assert (episode.steps, episode.ending.cause) == (1, "service_failed")
+    assert "began the game anew" in episode.ending.detail

@@ -75,4 +75,7 @@ async def close_card(gateway: HttpGateway, config: Config) -> str | None:
             CardClosed(scorecard=response.data if isinstance(response.data, dict) else None)
         )
     await journal.flush()
-    return None if run.closing else response.failure
+    if not run.closing:
+        return response.failure
+    await gateway.set_cookies({})
+    return None

@@ -4,6 +4,7 @@ It holds what the games share: the rate limit and the cookies.
 """
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Protocol
@@ -15,7 +16,6 @@ from arc_games.arc.service.rate_limit import RateLimiter
 from configs.schema import Service
 from events.journal import Journal
 from events.run import Run
-from events.types import CookiesChanged
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,17 @@ class Gateway(Protocol):
 
 
 class HttpGateway(Gateway):
-    def __init__(self, settings: Service, key: SecretStr, journal: Journal[Run]) -> None:
+    """`keep_cookies` stores the cookies for a gateway that takes over, which starts from them."""
+
+    def __init__(
+        self,
+        settings: Service,
+        key: SecretStr,
+        journal: Journal[Run],
+        cookies: dict[str, str],
+        keep_cookies: Callable[[dict[str, str]], Awaitable[None]],
+    ) -> None:
+        self._cookies, self._keep_cookies, self._keeping = cookies, keep_cookies, asyncio.Lock()
         self.journal, self._settings, self._key = journal, settings, key
         self.key_is_foreign = False
         self._limiter = RateLimiter(settings.requests_per_minute)
@@ -67,17 +77,22 @@ class HttpGateway(Gateway):
         return await sending if sending and number == step and not sending.cancelled() else None
 
     async def _send(self, request: ServiceRequest) -> HttpResponse:
-        settings, run = self._settings, self.journal.state
-        number, cookies = next(self._numbers), run.cookies
+        settings, number, cookies = self._settings, next(self._numbers), self._cookies
         url = settings.base_url.rstrip("/") + request.path
         response = await exchange(
             HttpRequest(url, self._key, settings.timeout_seconds, request.body, cookies)
         )
         self.key_is_foreign |= response.foreign_key
-        response = replace(response, stale_cookies=cookies != run.cookies)
+        response = replace(response, stale_cookies=cookies != self._cookies)
         # A slow response must not bring back cookies that a later request has replaced.
         if response.cookies and number > self._cookies_from:
             self._cookies_from = number
-            if (merged := run.cookies | response.cookies) != run.cookies:
-                await self.journal.record(CookiesChanged(cookies=merged))
+            await self.set_cookies(self._cookies | response.cookies)
         return response
+
+    async def set_cookies(self, cookies: dict[str, str]) -> None:
+        if cookies != self._cookies:
+            self._cookies = cookies
+            # Messages can overtake each other, so they go one at a time, each with the latest.
+            async with self._keeping:
+                await self._keep_cookies(self._cookies)

@@ -83,7 +83,7 @@ def _tls() -> SSLContext:
 async def exchange(request: HttpRequest) -> HttpResponse:
     """Send a request on a new connection, so that a failure to connect proves it was not sent."""
     key = request.key.get_secret_value()
-    # Cookies go into the log, so a key inside one is held back there and put in again here.
+    # Cookies go into a file, so a key inside one is held back there and put in again here.
     cookies = {name: value.replace(_KEY, key) for name, value in request.cookies.items()}
     try:
         async with httpx2.AsyncClient(

@@ -98,7 +98,7 @@ class RemoteGame:
 
     async def _open(self, request: ActionRequested) -> FrameObserved:
         """The opening RESET is free, so it can be repeated."""
-        response = await self._command(request, {"card_id": self._card_id})
+        response = await self._command(request)
         if observed := self._observed(request, response):
             return observed
         raise (ServiceUnavailable if response.transient else PlayLost)(
@@ -112,7 +112,7 @@ class RemoteGame:
             return lost
         for _ in range(self._config.limits.max_retries + 1):
             await self._require_no_late_arrival()
-            response = await self._command(request, {"guid": self._guid})
+            response = await self._command(request)
             if observed := self._observed(request, response):
                 return observed
             if response.had_no_effect:
@@ -154,12 +154,15 @@ class RemoteGame:
         opening = self._episode.timeline[0]
         return opening.guid if isinstance(opening, FrameObserved) else None
 
-    async def _command(self, request: ActionRequested, address: dict[str, Any]) -> HttpResponse:
-        # Only the opening RESET names the card: with it, an unknown guid would start a new play.
-        action = request.action
+    async def _command(self, request: ActionRequested) -> HttpResponse:
+        action, body = request.action, dict[str, Any](game_id=self._episode.game.game_id)
         name = "RESET" if action.id == RESET_ID else f"ACTION{action.id}"
-        position = {} if action.x is None else {"x": action.x, "y": action.y}
-        body = {"game_id": self._episode.game.game_id, **address, **position}
+        if action.id == RESET_ID:
+            body["card_id"] = self._card_id
+        if request.step:
+            body["guid"] = self._guid
+        if action.x is not None:
+            body |= {"x": action.x, "y": action.y}
         step = self._episode.stream, request.step
         command = ServiceRequest(f"/api/cmd/{name}", body, request.step == 0, step)
         return await self._commands.send(command)
@@ -178,7 +181,9 @@ class RemoteGame:
             )
         except (TypeError, KeyError, ValidationError):
             return None
-        if observed.level < self._episode.level:
+        # A RESET names the card, so a service that has lost our play starts another.
+        replaced = request.step and (response.data.get("guid") or self._guid) != self._guid
+        if replaced or observed.level < self._episode.level:
             raise PlayLost("the service began the game anew, so this play is over")
         return observed
 
