@@ -1,6 +1,5 @@
 """Puts a run's system prompt together. It names no game and gives no baseline."""
 
-import re
 from pathlib import Path
 from string import Template
 
@@ -8,7 +7,7 @@ from events.values import Policy
 
 _GATES = {
     "certified": "One action is always allowed, and so is a `probe` of up to 6 different actions, "
-    "or of one action 3 times. Other queues, and search, need a certified model.",
+    "or of one action 3 times. Other queues, and search, need a certified or untested model.",
     "checked": "The model is optional. One action is always allowed; a longer queue needs a model "
     "that loads, certified or not, or your own expectations (`expect`) for each step.",
 }
@@ -16,7 +15,7 @@ _GATES = {
 
 def system_prompt(policy: Policy) -> str:
     shipped = _method_prompt(policy) if policy.world_model else _control_prompt()
-    parts = [policy.system_prompt or "\n".join([shipped.rstrip(), *_changes(policy), ""])]
+    parts = [policy.system_prompt or "\n".join([shipped, *_changes(policy), ""])]
     if policy.append_system_prompt:
         parts.append(policy.append_system_prompt)
     return "\n".join(parts)
@@ -28,17 +27,24 @@ def _method_prompt(policy: Policy) -> str:
         rules.append("In this run a miss is reported, and does not end the queue.")
     if not policy.planner:
         rules.append("In this run there are no search tools: work your plans out yourself.")
-    return _template("system_prompt.txt").substitute(gate=" ".join(rules))
+    return "\n\n".join(
+        [
+            _part("introduction"),
+            _part("score", free="Thinking, looking and searching"),
+            _part("method", rules=" ".join(rules)),
+            *map(_part, ("game", "world_model", "advice")),
+        ]
+    )
 
 
 def _control_prompt() -> str:
     """The parts on the score and the game are the method's own, so the two cannot drift apart."""
-    introduction, *sections = re.split(r"\n+(?=# )", _method_prompt(Policy()))
-    by_heading = {section.partition("\n")[0]: section for section in sections}
-    return _template("control_prompt.txt").substitute(
-        introduction=introduction,
-        score=by_heading["# Score"].replace(", looking and searching", " and looking"),
-        game=by_heading["# The game"],
+    return "\n\n".join(
+        [
+            _part("introduction"),
+            _part("score", free="Thinking and looking"),
+            *map(_part, ("control_acting", "game", "control_advice")),
+        ]
     )
 
 
@@ -53,5 +59,6 @@ def _changes(policy: Policy) -> list[str]:
     return lines
 
 
-def _template(name: str) -> Template:
-    return Template(Path(__file__).with_name(name).read_text("utf-8"))
+def _part(name: str, **values: str) -> str:
+    text = Path(__file__).with_name(f"{name}.txt").read_text("utf-8")
+    return Template(text).substitute(values).rstrip()

@@ -7,6 +7,11 @@ from pydantic.json_schema import GenerateJsonSchema
 
 # A schema is paid for on every model call, so what the model does not need is left out.
 _LEFT_OUT = ("title", "maxLength", "maximum")
+_SAYING_NOTHING: tuple[tuple[str, object], ...] = (
+    *(("default", empty) for empty in (None, [], "")),
+    # An unknown argument is refused, with the names of those that exist.
+    ("additionalProperties", False),
+)
 _MAPS_OF_SCHEMAS = ("properties", "patternProperties")
 _LISTS_OF_SCHEMAS = ("anyOf", "oneOf", "allOf", "prefixItems")
 _SINGLE_SCHEMAS = ("items", "additionalProperties")
@@ -29,9 +34,7 @@ def input_schema(arguments: type[BaseModel]) -> dict[str, Any]:
             schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
         result = {}
         for keyword, value in schema.items():
-            if keyword in (*_LEFT_OUT, "$ref") or (
-                keyword == "default" and value in (None, [], "")
-            ):
+            if keyword in (*_LEFT_OUT, "$ref") or (keyword, value) in _SAYING_NOTHING:
                 continue
             # The keys of these maps are the names of arguments, and never keywords.
             if keyword in _MAPS_OF_SCHEMAS:
