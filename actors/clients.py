@@ -1,11 +1,14 @@
 """An episode's connections to the other actors. Each turns method calls into messages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from actors import messages as m
 from actors.actor import Address, Message
+from arc_agent.gate import Terms
 from arc_agent.permits import Reservation, Shortfall
+from arc_agent.readings import BoardView, StepReadings
 from arc_common.errors import ActorLost
 from arc_common.processes.pool import ProcessFailed
 from arc_common.user_code import UserCodeFailed
@@ -21,9 +24,10 @@ from events.group_commit import GroupCommit
 from events.journal import Journal, State
 from events.log import LogUnwritable, Row, StaleWriter
 from events.searches import Search
-from events.types import ActionRequested, Record
+from events.types import ActionRequested, Record, StepJudged
+from worldmodel.board import Cell
 from worldmodel.host.history import HistoryUpdate
-from worldmodel.host.requests import SearchRequest
+from worldmodel.host.requests import PreviewRequest, SearchRequest
 from worldmodel.host.results import Printout
 
 
@@ -42,9 +46,9 @@ class RecorderClient:
         return Journal(stream, state, self._appends.append, stored)
 
     async def request(
-        self, stream: str, version: int, reservation: Reservation | None = None
+        self, stream: str, version: int, reservation: Reservation
     ) -> Shortfall | None:
-        return await self._send(m.RequestCallPermit(stream, version, reservation or Reservation()))
+        return await self._send(m.RequestCallPermit(stream, version, reservation))
 
     async def read_cookies(self) -> dict[str, str]:
         return await self._send(m.ReadCookies())
@@ -118,55 +122,83 @@ class _HistorySender:
     """Remembers how much of an episode one actor has, so that it is sent only the rest."""
 
     actor: Address
-    episode: Episode
-    revision: int = 0
     steps: int = 0
+    # The revision and the source that the actor's sandbox was last given.
+    code: tuple[int, str | None] | None = None
 
-    async def send[Result](
+    async def send[Answer](
         self,
-        message: Callable[[HistoryUpdate], Message[Result | m.CacheMiss]],
-        draft: str | None = None,
-    ) -> Result:
-        episode = self.episode
-        revision = episode.revision + (draft is not None)
-        source = episode.source if draft is None else draft
+        episode: Episode,
+        message: Callable[[HistoryUpdate], m.AboutHistory[Answer]],
+        runs_code: bool = True,
+    ) -> Answer:
+        code = episode.revision, episode.source
         while True:
-            new_source = source if revision != self.revision else draft
-            steps = tuple(episode.timeline[self.steps :])
-            update = HistoryUpdate(episode.stream, revision, new_source, self.steps, steps)
-            result = await self.actor.send(message(update))
-            if not isinstance(result, m.CacheMiss):
-                self.revision, self.steps = revision, len(episode.timeline)
-                return result
-            self.revision = self.steps = 0
+            update = HistoryUpdate(
+                episode.stream,
+                episode.revision,
+                episode.source if runs_code and code != self.code else None,
+                self.steps,
+                tuple(episode.timeline[self.steps :]),
+                episode.helpers if runs_code else "",
+                episode.tiles,
+            )
+            answer = await self.actor.send(message(update))
+            if not isinstance(answer, m.CacheMiss):
+                self.steps, self.code = len(episode.timeline), code if runs_code else self.code
+                return answer
+            self.steps, self.code = 0, None
 
 
 class SandboxClient:
     def __init__(self, episode: Episode, verifier: Address, planner: Address) -> None:
         self._episode = episode
-        self._verifier = _HistorySender(verifier, episode)
-        self._planner = _HistorySender(planner, episode)
+        self._verifier, self._planner = _HistorySender(verifier), _HistorySender(planner)
 
-    async def backtest(self, draft: str | None = None) -> Backtest:
+    async def judge(self, terms: Terms) -> StepJudged:
+        message = partial(m.JudgeStep, terms=terms)
+        return await self._verifier.send(self._episode, message, runs_code=terms.by_model)
+
+    async def check(self, rest: tuple[Action, ...], goal: str | None) -> Check | None:
+        return (await self.judge(Terms(rest=rest, goal=goal))).check
+
+    async def read_steps(self, numbers: Sequence[int]) -> StepReadings:
+        message = partial(m.ReadSteps, numbers=numbers)
+        return await self._verifier.send(self._episode, message, runs_code=False)
+
+    async def read_board(
+        self, step: int, since: int = 0, whole: bool = False, draft: Episode | None = None
+    ) -> BoardView:
+        message = partial(m.ReadBoard, step=step, since=since, whole=whole)
+        return await self._verifier.send(draft or self._episode, message, runs_code=False)
+
+    async def find_clicks(self, cells: Sequence[Cell]) -> dict[Cell, Action]:
+        message = partial(m.FindClicks, cells=cells)
+        return await self._verifier.send(self._episode, message, runs_code=False)
+
+    async def backtest(self, draft: Episode | None = None) -> Backtest:
         if not self._episode.loaded:
             # The world model is loaded again, as it may only have timed out on a busy machine.
-            self._verifier.revision = self._planner.revision = 0
-        return await self._verifier.send(m.RunBacktest, draft)
+            self._verifier.code = self._planner.code = None
+        return await self._verifier.send(draft or self._episode, m.RunBacktest)
 
-    async def check(self, rest: tuple[Action, ...], goal: str | None) -> Check:
-        return await self._verifier.send(lambda update: m.CheckStep(update, rest, goal))
+    async def preview(self, request: PreviewRequest, draft: Episode | None = None) -> Search:
+        message = partial(m.PreviewPlan, request=request)
+        return await self._verifier.send(draft or self._episode, message)
 
-    async def run_python(self, code: str, first_plan: int = 1) -> Printout:
+    async def run_python(
+        self, code: str, first_plan: int = 1, draft: Episode | None = None
+    ) -> Printout:
         world_model = self._episode.policy.world_model
-        return await self._verifier.send(
-            lambda update: m.RunScript(update, code, world_model, first_plan)
-        )
+        message = partial(m.RunScript, code=code, world_model=world_model, first_plan=first_plan)
+        return await self._verifier.send(draft or self._episode, message)
 
     async def peek(self, step: int) -> Printout:
-        return await self._verifier.send(lambda update: m.ShowState(update, step))
+        return await self._verifier.send(self._episode, partial(m.ShowState, step=step))
 
-    async def search(self, request: SearchRequest, draft: str | None = None) -> Search:
-        return await self._planner.send(lambda update: m.RunSearch(update, request), draft)
+    async def search(self, request: SearchRequest, draft: Episode | None = None) -> Search:
+        message = partial(m.RunSearch, request=request)
+        return await self._planner.send(draft or self._episode, message)
 
     async def stop_search(self) -> None:
         await self._planner.actor.send(m.Release(self._episode.stream))

@@ -1,15 +1,17 @@
 """Every message that an actor takes. `Message[X]` is answered with an X."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pydantic import SecretStr
 
 from actors.actor import Address, Message
+from arc_agent.gate import Terms
 from arc_agent.inbox import ExternalAnswer
 from arc_agent.permits import Reservation, Shortfall
 from arc_agent.players.protocol import Player
 from arc_agent.progress import Progress
+from arc_agent.readings import BoardView, StepReadings
 from arc_common.user_code import UserCodeFailed
 from arc_games.arc.service.gateway import ServiceRequest
 from arc_games.arc.service.http import HttpResponse
@@ -17,7 +19,7 @@ from arc_games.catalogue import GameSource
 from arc_games.local import GameHistory
 from configs.schema import Config
 from events.actions import Action
-from events.backtests import Backtest, Check
+from events.backtests import Backtest
 from events.log import Row, StaleWriter
 from events.searches import Search
 from events.types import (
@@ -28,10 +30,12 @@ from events.types import (
     EpisodeEnded,
     FrameObserved,
     Record,
+    StepJudged,
 )
 from events.values import Call
+from worldmodel.board import Cell
 from worldmodel.host.history import HistoryUpdate
-from worldmodel.host.requests import SearchRequest
+from worldmodel.host.requests import PreviewRequest, SearchRequest
 from worldmodel.host.results import Printout
 
 
@@ -191,30 +195,57 @@ class RecallResponse(Message[HttpResponse | None]):
 
 
 @dataclass(frozen=True)
-class RunBacktest(Message[Backtest | CacheMiss]):
+class AboutHistory[Answer](Message[Answer | CacheMiss]):
+    """A question about an episode. It brings what the actor has not been sent yet."""
+
     update: HistoryUpdate
 
 
 @dataclass(frozen=True)
-class CheckStep(Message[Check | CacheMiss]):
-    """Judge the last step. `rest` is what remains of a searched plan, which must reach `goal`."""
+class JudgeStep(AboutHistory[StepJudged]):
+    """Give the whole verdict on the last step."""
 
-    update: HistoryUpdate
-    rest: tuple[Action, ...]
-    goal: str | None
+    terms: Terms
 
 
 @dataclass(frozen=True)
-class RunScript(Message[Printout | CacheMiss]):
-    update: HistoryUpdate
+class ReadSteps(AboutHistory[StepReadings]):
+    numbers: Sequence[int]
+
+
+@dataclass(frozen=True)
+class ReadBoard(AboutHistory[BoardView]):
+    step: int
+    since: int
+    whole: bool
+
+
+@dataclass(frozen=True)
+class FindClicks(AboutHistory[dict[Cell, Action]]):
+    cells: Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class RunBacktest(AboutHistory[Backtest]):
+    pass
+
+
+@dataclass(frozen=True)
+class PreviewPlan(AboutHistory[Search]):
+    """It goes to the Verifier, so that a commit never waits for other games' searches."""
+
+    request: PreviewRequest
+
+
+@dataclass(frozen=True)
+class RunScript(AboutHistory[Printout]):
     code: str
     world_model: bool = True
     first_plan: int = 1
 
 
 @dataclass(frozen=True)
-class ShowState(Message[Printout | CacheMiss]):
-    update: HistoryUpdate
+class ShowState(AboutHistory[Printout]):
     step: int
 
 
@@ -222,8 +253,7 @@ class ShowState(Message[Printout | CacheMiss]):
 
 
 @dataclass(frozen=True)
-class RunSearch(Message[Search | CacheMiss]):
-    update: HistoryUpdate
+class RunSearch(AboutHistory[Search]):
     request: SearchRequest
 
 

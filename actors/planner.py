@@ -9,11 +9,10 @@ from actors import messages as m
 from actors.actor import Actor, Message
 from configs.schema import SandboxSettings
 from events.searches import Search
-from events.values import CodeError
 from worldmodel.host.history import HistoryUpdate
 from worldmodel.host.pool import SandboxPool
 from worldmodel.host.requests import MOST_WORKERS, SearchRequest
-from worldmodel.host.results import read_result
+from worldmodel.host.results import read_search
 
 # The other episodes' sandboxes are rebuilt from the histories that the pool keeps.
 _WARM_SANDBOXES = 32
@@ -50,13 +49,8 @@ class Planner(Actor):
             )
             self._busy_cores += workers
             try:
-                message = asdict(request) | {"workers": workers}
+                message = asdict(request) | {"workers": workers, "helpers": update.helpers}
                 response = await self._pool.ask(update, message, request.seconds)
             finally:
                 self._busy_cores -= workers
-        if response is None:
-            return m.CacheMiss()
-        result = read_result(Search, response)
-        return (
-            Search(outcome="error", errors=(result,)) if isinstance(result, CodeError) else result
-        )
+        return m.CacheMiss() if response is None else read_search(response)

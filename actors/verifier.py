@@ -1,35 +1,62 @@
-"""The Verifier actor. It holds world models to their histories, and runs the players' scripts."""
+"""The Verifier actor. It reads boards, judges steps, and runs the players' own code on history."""
 
+import asyncio
+import threading
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from actors import messages as m
 from actors.actor import Actor, Message
+from arc_agent.gate import Terms
+from arc_agent.verdicts import verdict
+from arc_agent.watcher import Watcher
 from configs.schema import SandboxSettings
-from events.backtests import Backtest, Check, Mismatch
+from events.backtests import Backtest, Check
+from events.searches import Search
+from events.types import Step, StepJudged
 from events.values import CodeError
-from worldmodel.backtest import RAISED
 from worldmodel.host.history import HistoryUpdate
 from worldmodel.host.pool import SandboxPool
-from worldmodel.host.results import Printout, read_result
+from worldmodel.host.requests import PreviewRequest
+from worldmodel.host.results import Printout, read_result, read_search
+from worldmodel.sandbox import wire
+
+
+class _SourceMissing(Exception):
+    """The sandboxes do not have the revision that a message names."""
+
+
+@dataclass
+class _Watched:
+    """One episode. Its watcher works in threads, one at a time."""
+
+    timeline: list[Step] = field(default_factory=list)
+    watcher: Watcher | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Verifier(Actor):
     def __init__(self, settings: SandboxSettings) -> None:
         self._settings = settings
         self._pool = SandboxPool(settings, settings.warm)
+        self._episodes: dict[str, _Watched] = {}
 
     async def handle(self, message: Message[Any]) -> object:
         match message:
-            case m.CheckStep():
-                return await self._check(message)
-            case m.RunBacktest(update):
-                return await self._backtest(update)
-            case m.RunScript(update, code, world_model, first_plan):
-                script = {"code": code, "world_model": world_model, "first_plan": first_plan}
-                return await self._printout(update, {"operation": "python", **script})
-            case m.ShowState(update, step):
-                return await self._printout(update, {"operation": "peek", "step": step})
+            case m.AboutHistory(update):
+                timeline = self._episodes.setdefault(update.stream, _Watched()).timeline
+                if update.first > len(timeline):
+                    return m.CacheMiss()
+                timeline += update.steps[len(timeline) - update.first :]
+                try:
+                    return await self._answer(message, replace(update, first=0, steps=(*timeline,)))
+                except _SourceMissing:
+                    return m.CacheMiss()
             case m.Release(stream):
+                self._episodes.pop(stream, None)
                 await self._pool.release(stream)
             case m.Close():
                 await self._pool.close()
@@ -37,30 +64,71 @@ class Verifier(Actor):
                 raise self.not_understood(message)
         return None
 
-    async def _backtest(self, update: HistoryUpdate) -> Backtest | m.CacheMiss:
-        if (response := await self._pool.ask(update, {"operation": "backtest"})) is None:
-            return m.CacheMiss()
-        result = read_result(Backtest, response)
+    async def _answer(self, message: Message[Any], history: HistoryUpdate) -> object:
+        match message:
+            case m.JudgeStep(_, terms):
+                return await self._judge(history, terms)
+            case m.ReadSteps(_, numbers):
+                return await self._watch(history, lambda watcher: watcher.steps(numbers))
+            case m.ReadBoard(_, step, since, whole):
+                return await self._watch(history, lambda watcher: watcher.board(step, since, whole))
+            case m.FindClicks(_, cells):
+                return await self._watch(history, lambda watcher: watcher.clicks(cells))
+            case m.RunBacktest():
+                return await self._backtest(history)
+            case m.PreviewPlan(_, request):
+                return await self._preview(history, request)
+            case m.RunScript(_, code, world_model, first_plan):
+                script = {"code": code, "world_model": world_model, "first_plan": first_plan}
+                return await self._printout(history, {"operation": "python", **script})
+            case m.ShowState(_, step):
+                return await self._printout(history, {"operation": "peek", "step": step})
+        raise self.not_understood(message)
+
+    async def _watch[Answer](
+        self, history: HistoryUpdate, question: Callable[[Watcher], Answer]
+    ) -> Answer:
+        watched = self._episodes.get(history.stream) or _Watched([*history.steps])
+
+        def ask() -> Answer:
+            with watched.lock:
+                if not watched.watcher or watched.watcher.tiles != history.tiles:
+                    watched.watcher = Watcher(watched.timeline, history.tiles)
+                return question(watched.watcher)
+
+        return await asyncio.to_thread(ask)
+
+    async def _ask(
+        self, history: HistoryUpdate, request: wire.Message, seconds: float = 0
+    ) -> wire.Message:
+        response = await self._pool.ask(history, request | {"helpers": history.helpers}, seconds)
+        if response is None:
+            raise _SourceMissing
+        return response
+
+    async def _judge(self, history: HistoryUpdate, terms: Terms) -> StepJudged:
+        check = await self._check(history, terms) if terms.by_model else None
+        return await self._watch(history, lambda watcher: verdict(watcher, terms, check))
+
+    async def _check(self, history: HistoryUpdate, terms: Terms) -> Check:
+        """A check that gives no result has predicted nothing, so it is no miss."""
+        request = {"operation": "check", "rest": [*map(str, terms.rest)], "goal": terms.goal}
+        result = read_result(Check, await self._ask(history, request))
+        return Check(loaded=False, error=result) if isinstance(result, CodeError) else result
+
+    async def _backtest(self, history: HistoryUpdate) -> Backtest:
+        result = read_result(Backtest, await self._ask(history, {"operation": "backtest"}))
         return Backtest(loaded=False, errors=(result,)) if isinstance(result, CodeError) else result
 
-    async def _check(self, message: m.CheckStep) -> Check | m.CacheMiss:
-        update, rest = message.update, [str(action) for action in message.rest]
-        request = {"operation": "check", "rest": rest, "goal": message.goal}
-        if (response := await self._pool.ask(update, request)) is None:
-            return m.CacheMiss()
-        if isinstance(result := read_result(Check, response), Check):
-            return result
-        mismatch = Mismatch(step=update.first + len(update.steps) - 1, causes=(RAISED,))
-        return Check(checked=True, loaded=False, mismatch=mismatch, error=result)
+    async def _preview(self, history: HistoryUpdate, request: PreviewRequest) -> Search:
+        bars = await self._watch(history, Watcher.bars)
+        more = {"operation": "preview", "bar_pixels": np.flatnonzero(bars.mask).tolist()}
+        response = await self._ask(history, asdict(request) | more, request.seconds)
+        return read_search(response | {"actions_left": bars.actions_left})
 
-    async def _printout(
-        self, update: HistoryUpdate, request: dict[str, object]
-    ) -> Printout | m.CacheMiss:
+    async def _printout(self, history: HistoryUpdate, request: wire.Message) -> Printout:
         seconds = self._settings.python_seconds
-        if (
-            response := await self._pool.ask(update, request | {"seconds": seconds}, seconds)
-        ) is None:
-            return m.CacheMiss()
+        response = await self._ask(history, request | {"seconds": seconds}, seconds)
         # What a script printed before it failed is worth having.
         response["error"] = response.pop("failure", None)
         result = read_result(Printout, response)

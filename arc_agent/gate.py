@@ -5,35 +5,59 @@ from dataclasses import dataclass
 from typing import Literal
 
 from events.actions import Action
-from events.values import QueueStop
+from events.values import Expectation, QueueStop
 
 Gate = Literal["certified", "checked", "open", "none"]
 MOST_PROBED, MOST_REPEATED = 6, 3
 
 
 @dataclass(frozen=True)
+class Terms:
+    """What a live step is held to. It is `by_model` if a world model has loaded.
+
+    `rest` is what remains of a searched plan, which must still reach `goal`.
+    """
+
+    gate: Gate = "certified"
+    stop_on_miss: bool = True
+    probed: bool = False
+    expectations: tuple[Expectation, ...] = ()
+    by_model: bool = True
+    on_board: bool = False
+    rest: tuple[Action, ...] = ()
+    goal: str | None = None
+
+
+@dataclass(frozen=True)
 class Findings:
-    """What is known about a live step. `unclaimed`: cells changed, and none was predicted."""
+    """What is known about a live step.
+
+    `unclaimed`: cells changed, and none was predicted. `unchecked`: the check gave no result.
+    """
 
     lost: bool
     missed: bool
     level_up: bool
     dead: bool
     reset: bool
+    unchecked: bool
     unclaimed: bool
     certified: bool
     plan_holds: bool
-    life_lost: bool = False
+    life_lost: bool
 
 
-def may_search(gate: Gate, loaded: bool, certified: bool) -> bool:
-    return certified if gate == "certified" else loaded
+def may_search(gate: Gate, loaded: bool, unrefuted: bool) -> bool:
+    return unrefuted if gate == "certified" else loaded
 
 
-def may_queue(gate: Gate, loaded: bool, certified: bool, expectations: bool) -> bool:
-    """Whether more than one action may be committed. One is always allowed."""
+def may_queue(gate: Gate, loaded: bool, unrefuted: bool, expectations: bool) -> bool:
+    """Whether more than one action may be committed. One is always allowed.
+
+    An untested model may start a queue, which ends unless its first step certifies the model.
+    """
     if gate == "certified":
-        return certified
+        return unrefuted
     return gate in ("open", "none") or loaded or expectations
 
 
@@ -47,8 +71,6 @@ def may_probe(actions: Sequence[Action]) -> bool:
 
 
 def stop_after(step: Findings, gate: Gate, stop_on_miss: bool) -> QueueStop | None:
-    if gate == "none":
-        return None
     reasons: dict[QueueStop, bool] = {
         "gap": step.lost,
         "miss": step.missed and stop_on_miss,
@@ -56,6 +78,7 @@ def stop_after(step: Findings, gate: Gate, stop_on_miss: bool) -> QueueStop | No
         "death": step.dead,
         "life": step.life_lost,
         "reset": step.reset,
+        "unchecked": step.unchecked and stop_on_miss,
         "unclaimed": step.unclaimed and stop_on_miss,
         "uncertified": gate == "certified" and not step.certified and stop_on_miss,
         "plan_fails": not step.plan_holds and stop_on_miss,

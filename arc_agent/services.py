@@ -1,13 +1,18 @@
 """What an episode needs from outside itself. In a real run, the other actors provide these."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
+from arc_agent.gate import Terms
 from arc_agent.permits import Reservation, Shortfall
+from arc_agent.readings import BoardView, StepReadings
 from events.actions import Action
-from events.backtests import Backtest, Check
+from events.backtests import Backtest
+from events.episode import Episode
 from events.searches import Search
-from events.types import ActionRequested
-from worldmodel.host.requests import SearchRequest
+from events.types import ActionRequested, StepJudged
+from worldmodel.board import Cell
+from worldmodel.host.requests import PreviewRequest, SearchRequest
 from worldmodel.host.results import Printout
 
 
@@ -17,21 +22,37 @@ class GameConnection(Protocol):
 
 
 class Sandboxes(Protocol):
-    """Runs the player's code against the episode's history as it stands."""
+    """Reads the episode's boards, and runs the player's code against its history as it stands.
 
-    async def backtest(self, draft: str | None = None) -> Backtest:
-        """`draft` is the source of the next revision, which is recorded with its backtest."""
+    A `draft` is the episode as it will be once the present call's events have been recorded.
+    """
 
-    async def check(self, rest: tuple[Action, ...], goal: str | None) -> Check:
-        """Judge the latest step. `rest` is what remains of a plan that must reach `goal`."""
+    async def judge(self, terms: Terms) -> StepJudged:
+        """Give the whole verdict on the latest step."""
 
-    async def run_python(self, code: str, first_plan: int = 1) -> Printout:
+    async def read_steps(self, numbers: Sequence[int]) -> StepReadings: ...
+
+    async def read_board(
+        self, step: int, since: int = 0, whole: bool = False, draft: Episode | None = None
+    ) -> BoardView:
+        """Letters are new or changed from the step `since` on. `whole` pictures every letter."""
+
+    async def find_clicks(self, cells: Sequence[Cell]) -> dict[Cell, Action]:
+        """Return a click on each of these cells that the present board has."""
+
+    async def backtest(self, draft: Episode | None = None) -> Backtest: ...
+
+    async def preview(self, request: PreviewRequest, draft: Episode | None = None) -> Search: ...
+
+    async def run_python(
+        self, code: str, first_plan: int = 1, draft: Episode | None = None
+    ) -> Printout:
         """`first_plan` is the number in the id of the first plan that the script stores."""
 
     async def peek(self, step: int) -> Printout:
         """Return the world model's state and its prediction at a step."""
 
-    async def search(self, request: SearchRequest, draft: str | None = None) -> Search: ...
+    async def search(self, request: SearchRequest, draft: Episode | None = None) -> Search: ...
 
     async def stop_search(self) -> None:
         """End the episode's running search, which then returns an error."""

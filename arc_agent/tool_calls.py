@@ -9,8 +9,7 @@ from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer
 from arc_agent.limits import acting_limit, should_doubt
 from arc_agent.prompts.briefing import DOUBT
-from arc_agent.text.paging import page
-from arc_agent.tools.commit_result import commit_result
+from arc_agent.tools.commit_result import board_since, commit_result
 from arc_agent.tools.definition import ToolError, ToolResult
 from arc_agent.tools.offers import with_offer
 from arc_agent.tools.registry import find_tool
@@ -31,7 +30,9 @@ async def run_call(context: EpisodeContext) -> None:
         result = await running
     except ToolError as error:
         free = " No action was spent." if tool and tool.acts else ""
-        result = ToolResult(f"{call.tool[:60]}: {error}.{free}", is_error=True)
+        result = ToolResult(
+            f"{call.tool[:60]}: {error}.{free}", error.effects, is_error=True, refused=True
+        )
     if isinstance(result, ToolResult):
         await _answer(context, result)
     else:
@@ -63,9 +64,12 @@ async def answer_commit(context: EpisodeContext) -> None:
     episode = context.episode
     assert episode.queue
     limit = acting_limit(episode, context.config.limits)
+    first, verifier = episode.queue.first_step, context.sandboxes
+    readings = await verifier.read_steps(range(first - 1, episode.steps + 1))
+    board = await verifier.read_board(episode.steps, board_since(episode, episode.queue))
     # Describing frames takes time, and the event loop serves other episodes too.
     result = await asyncio.to_thread(
-        commit_result, episode, episode.queue, limit.detail if limit else None
+        commit_result, episode, episode.queue, readings, board, limit.detail if limit else None
     )
     if episode.refusal:
         # A game or the service words its own refusals, and may name the game in them.
@@ -79,9 +83,13 @@ async def answer_commit(context: EpisodeContext) -> None:
 
 async def _answer(context: EpisodeContext, result: ToolResult) -> None:
     call = context.episode.calls[0].call
-    text = page(result.text, hint="inspect and read_history show any step")
     answer = ToolAnswered(
-        call_id=call.id, tool=call.tool, text=text, is_error=result.is_error, image=result.image
+        call_id=call.id,
+        tool=call.tool,
+        text=result.text,
+        is_error=result.is_error,
+        image=result.image,
+        refused=result.refused,
     )
     context.journal.add(*result.effects, answer)
     if context.inbox.expects(call.id):

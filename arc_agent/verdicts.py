@@ -1,40 +1,78 @@
-"""Judges a live step against what the world model and the commit predicted for it."""
+"""The whole verdict on a live step. The Verifier gives it, and the episode's loop records it."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from arc_agent.bar_history import bar_step
 from arc_agent.context import EpisodeContext
-from arc_agent.gate import Findings, stop_after
+from arc_agent.gate import Findings, Terms, stop_after
+from arc_agent.readings import StepReading
+from arc_agent.watcher import Watcher
 from events.actions import RESET_ID
 from events.backtests import EXPECTATION_FAILED, Check, Mismatch
 from events.episode import Episode
+from events.folds.timeline import grid_at
 from events.frames import encode_frames
-from events.types import FrameLost, FrameObserved, StepJudged
+from events.types import FrameLost, FrameObserved, Step, StepJudged
 from events.values import Expectation
 
 
 async def judge(context: EpisodeContext) -> None:
-    episode, now, queue = context.episode, context.episode.now, context.episode.queue
-    check, policy = None, episode.policy
-    if episode.loaded:
-        rest = queue.rest if queue and queue.commit.searched and queue.running else ()
-        check = await context.sandboxes.check(rest, queue.commit.goal if queue else None)
-    if queue and isinstance(now, FrameObserved):
-        for expected in queue.commit.expectations:
-            if expected.after == queue.used:
-                check = _with_expectation(check or Check(loaded=False), expected, episode)
-    probed = queue is not None and queue.commit.probe
-    stop = (
-        None
-        if policy.gate == "none"
-        else stop_after(_findings(episode, check), policy.gate, policy.stop_on_miss and not probed)
+    episode = context.episode
+    if episode.policy.gate == "none":
+        context.journal.add(StepJudged(step=episode.steps))
+    else:
+        context.journal.add(await context.sandboxes.judge(terms_of(episode)))
+
+
+def terms_of(episode: Episode) -> Terms:
+    queue, policy = episode.queue, episode.policy
+    assert queue
+    commit = queue.commit
+    return Terms(
+        gate=policy.gate,
+        stop_on_miss=policy.stop_on_miss,
+        probed=commit.probe,
+        expectations=tuple(each for each in commit.expectations if each.after == queue.used),
+        by_model=episode.loaded,
+        on_board=bool(episode.loaded and episode.backtest and episode.backtest.tiles is not None),
+        rest=queue.rest if commit.searched and queue.running else (),
+        goal=commit.goal,
     )
-    context.journal.add(StepJudged(step=now.step, check=check, stop=stop, probed=probed))
 
 
-def _with_expectation(check: Check, expected: Expectation, episode: Episode) -> Check:
-    before, real = episode.grid_at(episode.steps - 1), episode.grid_at(episode.steps)
-    level_up = episode.level_began_at_step == episode.steps
+def verdict(watcher: Watcher, terms: Terms, check: Check | None) -> StepJudged:
+    """Judge the last step. `check` is what the world model's sandbox found, if there is one."""
+    timeline = watcher.timeline
+    now, number = timeline[-1], len(timeline) - 1
+    reading = watcher.steps([number])[number]
+    # A game may be won without counting its last level.
+    level_up = now.level != timeline[-2].level or now.state == "WIN"
+    unchecked = check is not None and not check.loaded
+    for expected in terms.expectations if isinstance(now, FrameObserved) else ():
+        check = _with_expectation(check or Check(loaded=False), expected, timeline, level_up)
+    claimed = check is not None and check.claimed > 0
+    findings = Findings(
+        lost=isinstance(now, FrameLost),
+        missed=check is not None and check.mismatch is not None,
+        level_up=level_up,
+        dead=now.state == "GAME_OVER",
+        life_lost=reading.life_lost,
+        reset=now.action.id == RESET_ID,
+        unchecked=unchecked,
+        unclaimed=not claimed and _changed_beside_the_bars(timeline, reading, terms, check),
+        certified=check is not None and check.certified,
+        plan_holds=check is None or check.plan_holds,
+    )
+    stop = stop_after(findings, terms.gate, terms.stop_on_miss and not terms.probed)
+    return StepJudged(step=number, check=check, stop=stop, probed=terms.probed)
+
+
+def _with_expectation(
+    check: Check, expected: Expectation, timeline: Sequence[Step], level_up: bool
+) -> Check:
+    number = len(timeline) - 1
+    before, real = grid_at(timeline, number - 1), grid_at(timeline, number)
     predicted = np.full_like(real, -1)
     # After a level-up the frame is the next level's, which nobody could have predicted.
     for x, y, colour in () if level_up else expected.cells:
@@ -44,34 +82,20 @@ def _with_expectation(check: Check, expected: Expectation, episode: Episode) -> 
     wrong_cells = bool((claims & (predicted != real)).any())
     if not check.mismatch and (wrong_cells or expected.level_up not in (None, level_up)):
         grid = encode_frames(predicted) if wrong_cells else b""
-        mismatch = Mismatch(step=episode.steps, causes=(EXPECTATION_FAILED,), predicted=grid)
+        mismatch = Mismatch(step=number, causes=(EXPECTATION_FAILED,), predicted=grid)
         return check.model_copy(update={**update, "mismatch": mismatch})
     return check.model_copy(update=update)
 
 
-def _findings(episode: Episode, check: Check | None) -> Findings:
-    now, claimed = episode.now, check is not None and check.claimed > 0
-    # A certificate that was earned on some history lasts for its queue, unless a step is wrong.
-    earned = episode.queue is not None and episode.queue.first_step > 1
-    running = episode.queue is not None and episode.queue.running
-    return Findings(
-        lost=isinstance(now, FrameLost),
-        missed=check is not None and check.mismatch is not None,
-        level_up=episode.level_began_at_step == now.step,
-        dead=now.state == "GAME_OVER",
-        # Following the bars takes time, so it is done only where there is a queue to stop.
-        life_lost=running and bar_step(episode, now.step).life_lost,
-        reset=now.action.id == RESET_ID,
-        unclaimed=not claimed and _changed_beside_the_bars(episode, check),
-        certified=check is not None and (check.certified or earned),
-        plan_holds=check is None or check.plan_holds,
-    )
-
-
-def _changed_beside_the_bars(episode: Episode, check: Check | None) -> bool:
+def _changed_beside_the_bars(
+    timeline: Sequence[Step], reading: StepReading, terms: Terms, check: Check | None
+) -> bool:
     """A world model need not claim a bar, so a tick of one is no surprise to it."""
-    changed = episode.grid_at(episode.steps) != episode.grid_at(episode.steps - 1)
-    if check and check.checked and changed.any():
-        for tick in bar_step(episode, episode.steps).ticks:
-            changed[tick.bar.ys, tick.bar.xs] = False
+    changed = grid_at(timeline, reading.step) != grid_at(timeline, reading.step - 1)
+    if check and check.checked:
+        for bar in reading.bar_changes:
+            changed[bar.ys, bar.xs] = False
+        if terms.on_board:
+            # There the harness draws the bars, even those that it does not trust yet.
+            changed &= ~reading.bar_mask
     return bool(changed.any())

@@ -13,6 +13,7 @@ from arc_schema.analysis.local_sandboxes import local_sandboxes
 from benchmarks.memory import peak_memory
 from benchmarks.search_cases import LARGE, cases, sandbox_timed
 from configs.schema import SandboxSettings
+from events.episode import Episode
 from tests.kit.worlds import exact_model, history, played
 from worldmodel.host.requests import SearchRequest
 
@@ -100,7 +101,7 @@ async def sizes(_):
     for steps in (3_000, 30_000):
         timeline = [lap[0], *(lap[1:] * steps)[:steps]]
         async with local_sandboxes(exact_model("maze"), timeline, SETTINGS) as sandboxes:
-            seconds[steps] = await edits(sandboxes, exact_model("maze"))
+            seconds[steps] = await edits(sandboxes, exact_model("maze"), timeline)
     print(f"backtest of 30,000 steps against 3,000: {seconds[30_000] / seconds[3_000]:.1f}×")
     async with local_sandboxes(LATTICE, history(), SETTINGS) as sandboxes:
         with peak_memory(every=0.25) as peak:
@@ -108,11 +109,12 @@ async def sizes(_):
     print(f"{report.states:,} states, {report.outcome}: {peak.added / 2**20:.0f} MB")
 
 
-async def edits(sandboxes, source):
+async def edits(sandboxes, source, timeline):
     await sandboxes.backtest()
     seconds = []
     for number in range(ROUNDS):
-        took, report = await sandbox_timed(sandboxes.backtest(draft=f"{source}\n# {number}"))
+        draft = Episode("local", timeline=timeline, source=f"{source}\n# {number}", revision=2)
+        took, report = await sandbox_timed(sandboxes.backtest(draft))
         assert report.certified
         seconds.append(took)
     return median(seconds)

@@ -6,7 +6,8 @@ python -m benchmarks.step_text RECORDING...
 import sys
 from pathlib import Path
 
-from arc_agent.tools.commit_result import commit_result
+from arc_agent.tools.commit_result import board_since, commit_result
+from arc_agent.watcher import Watcher
 from arc_schema.formats.recordings import read_recording
 from events.episode import Episode
 from events.folds.commits import Queue
@@ -17,13 +18,16 @@ HEX_GRID = 64 * 65
 
 def replies(game_id, timeline):
     episode = Episode(game_id, timeline=timeline[:1])
+    watcher = Watcher(episode.timeline)
     for step in timeline[1:]:
         if step.level != episode.level:
             episode.level_began_at_step = step.step
         episode.timeline.append(step)
         episode.verdicts[step.step] = StepJudged(step=step.step)
         queue = Queue(ActionsCommitted(actions=(step.action,)), step.step, used=1)
-        yield commit_result(episode, queue, None).text
+        readings = watcher.steps([step.step - 1, step.step])
+        board = watcher.board(step.step, board_since(episode, queue))
+        yield commit_result(episode, queue, readings, board, None).text
 
 
 def reply_sizes(file):

@@ -28,18 +28,24 @@ class NeverRan(Value):
     never: Literal["true", "false"]
 
 
-class Rival(Value):
+class RivalOutcome(Value):
+    """What one combination of the unknowns predicts, and the plan that it has."""
+
     values: str
     predicts: str = ""
     plan_length: int | None = None
     outcome: str = ""
 
 
-class Preview(Value):
-    """A plan as the world model plays it. Its moves count from 1, up to the `ending`."""
+class PlanForecast(Value):
+    """A plan as the world model plays it. Its moves count from 1, up to the `ending`.
+
+    It is `fatal` if it ends in a dead state, even one that is also a goal.
+    """
 
     moves: int
     ending: Literal["cleared", "dead", "none"]
+    fatal: bool = False
     no_ops: tuple[int, ...] = ()
 
 
@@ -69,6 +75,7 @@ class Search(Value):
     step_microseconds: float = 0.0
     memory_bytes: int = 0
     certified: bool = False
+    untested_model: bool = False
     ends_dead: bool = False
     untested: Untested | None = None
     first_touches: tuple[FirstTouch, ...] = ()
@@ -82,7 +89,7 @@ class Search(Value):
     # Where the space was exhausted: the length of a plan from the level's start, or 0 for none.
     after_reset: int | None = None
     errors: tuple[CodeError, ...] = ()
-    rivals: tuple[Rival, ...] = ()
+    rivals: tuple[RivalOutcome, ...] = ()
     shared_plan: tuple[ActionField, ...] = ()
-    preview: Preview | None = None
+    preview: PlanForecast | None = None
     output: str = ""

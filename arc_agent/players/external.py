@@ -7,7 +7,7 @@ from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer, ExternalCall
 from arc_agent.limits import OUT_OF_TIME
 from arc_agent.players.protocol import Player
-from arc_agent.prompts.briefing import open_conversation
+from arc_agent.prompts.briefing import begin_conversation
 from arc_agent.tools.registry import GIVE_UP, specifications
 from events.journal import Unrecordable
 from events.types import ToolAnswered, ToolCalled
@@ -59,7 +59,7 @@ def accept(context: EpisodeContext, request: ExternalCall, call: Call) -> bool:
 
 
 async def _answer_with_opening_page(context: EpisodeContext, request: ExternalCall) -> None:
-    opening, told = await asyncio.to_thread(open_conversation, context.episode)
+    opening, told = await begin_conversation(context)
     opening = opening.model_copy(update={"tools": external_tools(context.episode.policy)})
     context.journal.add(opening, told)
     page = ExternalAnswer(told.text, False, told.image, opening.system, opening.tools)

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import structlog
 
@@ -77,7 +77,7 @@ class LanguageModelPlayer(Player):
         elif ending := failed_calls.ending(episode, context.config):
             journal.add(ending)
         elif episode.conversation is None or self.can_hand_over(episode):
-            journal.add(*await asyncio.to_thread(_fresh_conversation, episode))
+            journal.add(*await _fresh_conversation(context))
         else:
             self._prompt(context, episode.conversation)
             await self._ask(context, episode.conversation)
@@ -150,15 +150,13 @@ class LanguageModelPlayer(Player):
             journal.add(e.AgentTold(purpose="nudge", text=briefing.AFTER_FAILURE["truncated"]))
 
 
-def _fresh_conversation(episode: Episode) -> list[e.Event]:
+async def _fresh_conversation(context: EpisodeContext) -> list[e.Event]:
     """The same context would be refused again, so each refusal in a row leaves more of it out.
 
     The first drops the history, the second the image, and the third the notes.
     """
-    refusals = failed_calls.count(episode, "refusal")
-    opened, told = briefing.open_conversation(
-        replace(episode, notes="") if refusals > 2 else episode
-    )
+    refusals = failed_calls.count(context.episode, "refusal")
+    opened, told = await briefing.begin_conversation(context, with_notes=refusals <= 2)
     if not refusals:
         return [opened, told]
     told = told.model_copy(update={"image": b""}) if refusals > 1 else told

@@ -1,12 +1,19 @@
 """What a player is told outside tool results. None of it names a game or gives a baseline."""
 
+import asyncio
+from types import SimpleNamespace
+
+from arc_agent.context import EpisodeContext
 from arc_agent.prompts.system import system_prompt
-from arc_agent.readers import reader_at
-from arc_agent.text import boards, grids, steps
+from arc_agent.text import grids, steps
 from arc_agent.tools.read_history import ReadHistory, history_text
-from arc_agent.tools.registry import specifications
+from arc_agent.tools.registry import specifications, tools_under
+from arc_agent.watcher import Watcher
+from configs.schema import Config, SandboxSettings
 from events.episode import Episode
 from events.types import AgentTold, ConversationOpened
+from events.values import Policy
+from worldmodel.sandbox.limits import KEPT_CHARACTERS
 
 NUDGE = "Go on by calling a tool. Only a commit moves the game, and nobody else will answer."
 AFTER_FAILURE = {
@@ -24,22 +31,64 @@ DOUBT = (
 _RECENT_STEPS = 8
 
 
-def open_conversation(episode: Episode) -> tuple[ConversationOpened, AgentTold]:
+async def begin_conversation(
+    context: EpisodeContext, with_notes: bool = True
+) -> tuple[ConversationOpened, AgentTold]:
+    episode = context.episode
     system, tools = system_prompt(episode.policy), specifications(episode.policy)
-    return ConversationOpened(model=episode.model, system=system, tools=tools), briefing(episode)
+    opening = ConversationOpened(model=episode.model, system=system, tools=tools)
+    return opening, await brief(context, with_notes)
+
+
+async def brief(context: EpisodeContext, with_notes: bool = True) -> AgentTold:
+    """Tell a player enough to take a game over, at its start or in the middle."""
+    episode = context.episode
+    parts = [f"# notes.md\n{episode.notes}"] if episode.notes and with_notes else []
+    if episode.helpers:
+        parts.append(f"# helpers.py\n```python\n{episode.helpers}\n```")
+    if episode.source is not None:
+        parts.append(f"# world_model.py ({_standing(episode)})\n```python\n{episode.source}\n```")
+    parts += _limits(episode.policy, context.config.sandbox)
+    if episode.steps:
+        recent = await history_text(
+            context, ReadHistory(first=max(episode.steps - _RECENT_STEPS + 1, 1))
+        )
+        parts.append(f"# The last steps\n{recent}")
+    board = await context.sandboxes.read_board(episode.steps)
+    status = f"{steps.status(episode)} {board.bar_readings}".rstrip()
+    parts.append(f"# Now\n{status}\n{board.text}\n{steps.present_frame(episode)}")
+    image = await asyncio.to_thread(grids.png, episode.grid_at(episode.steps))
+    return AgentTold(purpose="briefing", text="\n\n".join(parts), image=image)
+
+
+def _standing(episode: Episode) -> str:
+    return "untested" if episode.untested else "certified" if episode.certified else "not certified"
+
+
+def _limits(policy: Policy, sandbox: SandboxSettings) -> list[str]:
+    """They come from the run's config, which a resume may change."""
+    tools, limits = tools_under(policy), []
+    if "run_python" in tools:
+        limits.append(
+            f"A script may run for {sandbox.python_seconds:g} s and print {KEPT_CHARACTERS:,} "
+            "characters."
+        )
+    if "write_code" in tools:
+        limits.append(f"The model may take {sandbox.seconds:g} s to load, and as long for a step.")
+    if "run_bfs" in tools:
+        limits.append(f"A search may take up to {sandbox.max_search_seconds:g} s.")
+    memory = f"Your code has {sandbox.memory_mb:,} MB of memory."
+    return [f"# Limits\n{' '.join(limits)} {memory}"] if limits else []
 
 
 def briefing(episode: Episode) -> AgentTold:
-    """Tell a player enough to take a game over, at its start or in the middle."""
-    parts = [f"# notes.md\n{episode.notes}"] if episode.notes else []
-    if episode.source is not None:
-        standing = "certified" if episode.certified else "not certified"
-        parts.append(f"# world_model.py ({standing})\n```python\n{episode.source}\n```")
-    if episode.steps:
-        recent = ReadHistory(first=max(episode.steps - _RECENT_STEPS + 1, 1))
-        parts.append(f"# The last steps\n{history_text(episode, recent)}")
-    reader = reader_at(episode, episode.steps)
-    status = f"{steps.status(episode)} {boards.bar_readings(reader.bars)}".rstrip()
-    parts.append(f"# Now\n{status}\n{boards.board(reader)}\n{steps.present_frame(episode)}")
-    image = grids.png(episode.grid_at(episode.steps))
-    return AgentTold(purpose="briefing", text="\n\n".join(parts), image=image)
+    watcher, config = Watcher(episode.timeline, episode.tiles), Config()
+
+    class Local:
+        async def read_steps(self, numbers):  # type: ignore
+            return watcher.steps(numbers)
+
+        async def read_board(self, step):  # type: ignore
+            return watcher.board(step)
+
+    return asyncio.run(brief(SimpleNamespace(episode=episode, config=config, sandboxes=Local())))  # type: ignore

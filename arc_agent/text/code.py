@@ -1,5 +1,6 @@
 """What the player's own code raised or printed, as text."""
 
+from arc_agent.text.paging import page
 from events.values import CodeError
 
 _PRINTED_CHARACTERS = 1500
@@ -16,5 +17,5 @@ def code_error(error: CodeError) -> str:
 
 
 def printed(output: str) -> list[str]:
-    cut = " …" if len(output) > _PRINTED_CHARACTERS else ""
-    return [f"The model printed:\n{output[:_PRINTED_CHARACTERS].rstrip()}{cut}"] if output else []
+    shown = page(output, hint="print less", most=_PRINTED_CHARACTERS).rstrip()
+    return [f"The model printed:\n{shown}"] if output else []

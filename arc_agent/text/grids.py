@@ -18,6 +18,8 @@ from worldmodel.perception.text import hex_rows, numbered
 _IMAGE_SIDE = 512
 _TILE_NAMES = ".#" + string.ascii_uppercase + string.ascii_lowercase + string.digits
 _CROPS, _CROP_WIDTH, _CROP_HEIGHT, _MARGIN = 3, 32, 28, 1
+# No crop begins after this many characters, so that a reply with several sets stays short.
+_CROP_CHARACTERS = 1500
 _STRIP_WIDTH = 140
 
 
@@ -49,8 +51,9 @@ def tiles(grid: Grid, lattice: Lattice, x: int = 0, y: int = 0) -> str:
 
 def side_by_side(where: NDArray[np.bool_], grids: dict[str, NDArray[Any]]) -> str:
     """Crops of each grid around the largest patches of `where`."""
-    found, lines = list(patches(where)), []
-    for patch in found[:_CROPS]:
+    found, lines, shown = list(patches(where)), list[str](), 0
+    while shown < min(len(found), _CROPS) and sum(map(len, lines)) < _CROP_CHARACTERS:
+        patch, shown = found[shown], shown + 1
         ys, xs = (axis.tolist() for axis in np.nonzero(patch))
         left, top = max(min(xs) - _MARGIN, 0), max(min(ys) - _MARGIN, 0)
         right = min(max(xs) + _MARGIN + 1, left + _CROP_WIDTH, SIDE)
@@ -59,8 +62,8 @@ def side_by_side(where: NDArray[np.bool_], grids: dict[str, NDArray[Any]]) -> st
         whole = f", part of x {min(xs)}-{max(xs)}, y {min(ys)}-{max(ys)}" if cut else ""
         lines.append(f"x {left}-{right - 1}{whole}: {' | '.join(grids)}")
         lines += _abreast([grid[top:bottom, left:right] for grid in grids.values()], top)
-    if len(found) > _CROPS:
-        lines.append(f"and {len(found) - _CROPS} smaller patches")
+    if len(found) > shown:
+        lines.append(f"and {len(found) - shown} smaller patches")
     return "\n".join(lines)
 
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from arc_agent.readers import reader_at
-from events.episode import Episode
 from worldmodel.board import BoardReader, Cell
 from worldmodel.board.looks import UNNAMED
 from worldmodel.board.tiles import Reading, cut
@@ -22,13 +20,6 @@ class LetterStep:
 
     lines: list[str]
     pixels: NDArray[np.bool_]
-
-
-def letter_step(episode: Episode, number: int) -> LetterStep | None:
-    """None unless a letter moved. Ask for steps in order, or the history is read again."""
-    before, reader = reader_at(episode, number - 1).reading, reader_at(episode, number)
-    same_level = episode.timeline[number].level == episode.timeline[number - 1].level
-    return letters_moved(before, reader) if same_level else None
 
 
 def letters_moved(before: Reading, reader: BoardReader) -> LetterStep | None:

@@ -127,7 +127,8 @@ def _explanation(report: Search) -> list[str]:
 
 
 def warnings(report: Search) -> list[str]:
-    lines = [] if report.certified else ["Uncertified: this model contradicts history."]
+    unrefuted = report.certified or report.untested_model
+    lines = [] if unrefuted else ["Uncertified: this model contradicts history."]
     if untested := report.untested:
         lines.append(
             f"Untested: move {untested.step} of the plan takes a branch that history never took, "

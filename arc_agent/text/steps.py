@@ -1,16 +1,16 @@
 """What happened in the game, in words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from arc_agent.bar_history import Tick, bar_step
+from arc_agent.readings import BarChange, StepReading, StepReadings
 from arc_agent.text.grids import side_by_side
-from arc_agent.text.letter_steps import LetterStep
 from events.actions import RESET_ID
 from events.backtests import EXPECTATION_FAILED, Mismatch
 from events.episode import Episode
 from events.frames import Grid, decode_frames
 from events.types import FrameLost, FrameObserved
-from worldmodel.board.bars import Bar
 from worldmodel.perception import show
 from worldmodel.perception.background import EARLIER_FRAMES
 from worldmodel.perception.changes import box, tangles, told
@@ -40,10 +40,9 @@ def present_frame(episode: Episode) -> str:
     )
 
 
-def step_line(
-    episode: Episode, number: int, most: int = 5, letters: LetterStep | None = None
-) -> str:
-    """What the `letters` do not account for is told by its pixels."""
+def step_line(episode: Episode, reading: StepReading, most: int = 5) -> str:
+    """What the letters do not account for is told by its pixels."""
+    number = reading.step
     step = episode.timeline[number]
     head = f"#{number} [{step.action}]"
     if isinstance(step, FrameLost):
@@ -52,39 +51,38 @@ def step_line(
         return "#0 the first frame"
     if step.level != episode.timeline[number - 1].level:
         return f"{head} cleared level {step.level}{_frame_count(step)}"
+    if step.state == "WIN":
+        return f"{head} cleared level {step.level + 1}{_frame_count(step)}"
     if step.action.id == RESET_ID:
         return f"{head} RESET"
-    bars = bar_step(episode, number)
-    changes = [*(letters.lines if letters else ()), *told(differences_at(episode, number, letters))]
-    lines = [_first(changes, most), *map(_reading, bars.ticks)]
+    changes = [*reading.letter_lines, *told(_differences(episode, reading, by_letters=True))]
+    lines = [_first(changes, most), *map(_bar_shows, reading.bar_changes)]
     death = "GAME OVER; " if step.state == "GAME_OVER" else ""
-    death += "LIFE LOST, and the level began again; " * bars.life_lost
-    if bars.ticks and lines[0] == _NO_CHANGE:
+    death += "LIFE LOST, and the level began again; " * reading.life_lost
+    if reading.bar_changes and lines[0] == _NO_CHANGE:
         lines[0] += " on the board"
     return f"{head} {death}{'; '.join(lines)}{_flashes(episode, step)}"
 
 
-def _reading(tick: Tick) -> str:
-    name = "bar" if tick.bar.follows == "actions" else "counter"
-    return f"{name} {len(tick.bar) - tick.after}/{len(tick.bar)}"
+def _bar_shows(bar: BarChange) -> str:
+    name = "bar" if bar.follows == "actions" else "counter"
+    return f"{name} {len(bar.ys) - bar.after}/{len(bar.ys)}"
 
 
-def _without_ticks(episode: Episode, since: int, until: int) -> Grid:
-    """An earlier frame with the bars of a later one, since bars are read out and not described."""
-    before, after = episode.grid_at(since).copy(), episode.grid_at(until)
-    ticked: dict[Bar, list[int]] = {}
-    for number in range(since + 1, until + 1):
-        for tick in bar_step(episode, number).ticks:
-            ticked.setdefault(tick.bar, []).extend((tick.before, tick.after))
-    for bar, spent in ticked.items():
-        units = slice(min(spent) if until == since + 1 else 0, max(spent))
+def _before(episode: Episode, readings: Sequence[StepReading]) -> Grid:
+    """The frame before some steps with the bars after them, as bars are read out, not described."""
+    before, after = episode.grid_at(readings[0].step - 1).copy(), episode.grid_at(readings[-1].step)
+    for bar in (bar for reading in readings for bar in reading.bar_changes):
+        least, most = sorted((bar.before, bar.after))
+        units = slice(least if len(readings) == 1 else 0, most)
         before[bar.ys[units], bar.xs[units]] = after[bar.ys[units], bar.xs[units]]
     return before
 
 
-def net_change(episode: Episode, since: int) -> str:
-    before, after = _without_ticks(episode, since, episode.steps), episode.grid_at(episode.steps)
-    found = differences(before, after, earlier_grids(episode, episode.steps))
+def net_change(episode: Episode, since: int, readings: StepReadings) -> str:
+    before = _before(episode, [readings[n] for n in range(since + 1, episode.steps + 1)])
+    after, earlier = episode.grid_at(episode.steps), earlier_grids(episode, episode.steps)
+    found = differences(before, after, earlier)
     return f"Net change since #{since}: {_first(told(found), 10, f' against={since}')}"
 
 
@@ -99,19 +97,17 @@ def earlier_grids(episode: Episode, number: int) -> list[Grid]:
     return [episode.grid_at(n) for n in recent if episode.timeline[n].level == level]
 
 
-def differences_at(episode: Episode, number: int, letters: LetterStep | None = None) -> Differences:
-    before, after = _without_ticks(episode, number - 1, number), episode.grid_at(number)
-    if letters:
-        before = np.where(letters.pixels, after, before)
-    return differences(before, after, earlier_grids(episode, number - 1))
+def _differences(episode: Episode, reading: StepReading, by_letters: bool = False) -> Differences:
+    before, after = _before(episode, [reading]), episode.grid_at(reading.step)
+    if by_letters:
+        before.flat[reading.letter_pixels] = after.flat[reading.letter_pixels]
+    return differences(before, after, earlier_grids(episode, reading.step - 1))
 
 
-def close_up(episode: Episode) -> str:
+def close_up(episode: Episode, last: StepReading) -> str:
     """The last step's changes that words do not describe, as crops. Often there are none."""
     before, after = episode.grid_at(episode.steps - 1), episode.grid_at(episode.steps)
-    crops = side_by_side(
-        tangles(differences_at(episode, episode.steps)), {"before": before, "after": after}
-    )
+    crops = side_by_side(tangles(_differences(episode, last)), {"before": before, "after": after})
     level_is_new = episode.steps - episode.level_began_at_step <= _FIRST_ACTIONS
     return crops if level_is_new or len(crops) <= _SMALL_CROPS else "For crops: inspect diff."
 

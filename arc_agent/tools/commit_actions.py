@@ -7,7 +7,6 @@ from pydantic import BeforeValidator, Field
 
 from arc_agent.context import EpisodeContext
 from arc_agent.gate import MOST_PROBED, MOST_REPEATED, may_probe, may_queue
-from arc_agent.readers import reader_at
 from arc_agent.tools import previews
 from arc_agent.tools.definition import Arguments, Positive, Text, ToolError, ToolResult, tool
 from arc_agent.tools.plans import reaches_goal
@@ -21,6 +20,8 @@ MAX_QUEUE = 1000
 # The toolkit calls the actions ACTION1 to ACTION7.
 _NAMED = re.compile("^ACTION(?=[1-7])", re.IGNORECASE)
 _CELL_CLICK = re.compile(r"6:\[([0-9]+),([0-9]+)\]")
+# After these, the game is not where a search expected it to be.
+_OFF_COURSE = ("miss", "life", "reset", "plan_fails", "gap")
 Written = Annotated[str, Field(max_length=40, coerce_numbers_to_str=True)]
 
 
@@ -77,7 +78,7 @@ async def commit_actions(
     if (arguments.plan is None) == (not arguments.actions):
         raise ToolError('give either actions, such as ["1", "6:25,9"], or plan')
     draft = (
-        _listed(episode, arguments.actions)
+        await _listed(context, arguments.actions)
         if arguments.plan is None
         else stored_plan(episode, arguments.plan)
     )
@@ -99,7 +100,7 @@ async def commit_actions(
     if arguments.dry_run:
         _check_legality(episode, actions)
         return await previews.dry_run(context, actions)
-    commit = checked_commit(episode, draft)
+    commit = await checked_commit(context, episode, draft)
     if len(actions) == 1 or commit.searched or commit.probe:
         return commit
     return commit.model_copy(update={"warnings": await previews.warnings(context, actions)})
@@ -110,17 +111,20 @@ def require_seen(episode: Episode) -> None:
         raise ToolError("another commit has moved the game since this call was made")
 
 
-def checked_commit(episode: Episode, commit: ActionsCommitted) -> ActionsCommitted:
+async def checked_commit(
+    context: EpisodeContext, episode: Episode, commit: ActionsCommitted
+) -> ActionsCommitted:
     """Every commit of a tool passes through here, and so through the gate."""
     _check_legality(episode, commit.actions)
     gate, is_queue = episode.policy.gate, len(commit.actions) > 1 and not commit.probe
     if is_queue and not may_queue(
-        gate, episode.loaded, episode.certified, bool(commit.expectations)
+        gate, episode.loaded, episode.unrefuted, bool(commit.expectations)
     ):
         wanted = "a certified model" if gate == "certified" else "a model that loads, or `expect`"
         raise ToolError(
             f"more than one action needs {wanted}; one action is always allowed, as is a probe"
         )
+    await previews.refuse_once_if_fatal(context, episode, commit.actions)
     return commit
 
 
@@ -132,28 +136,26 @@ def _check_legality(episode: Episode, actions: tuple[Action, ...]) -> None:
         raise ToolError(reason)
 
 
-def _click_on_cell(episode: Episode, column: int, row: int) -> Action:
-    reader, cell = reader_at(episode, episode.steps), Cell(column, row)
-    if cell not in reader.reading:
-        raise ToolError(f"the board has no cell {cell}")
-    return reader.board().click(cell)
-
-
-def _listed(episode: Episode, texts: list[str]) -> ActionsCommitted:
-    actions: list[Action] = []
+async def _listed(context: EpisodeContext, texts: list[str]) -> ActionsCommitted:
+    moves: list[Action | Cell] = []
     for text in texts:
         written, star, times = text.replace(" ", "").partition("*")
         if star and not re.fullmatch("[1-9][0-9]*", times):
             raise ToolError(f'{text!r}: write a repeat as "4*10"')
-        if len(actions) + int(times or 1) > MAX_QUEUE:
+        if len(moves) + int(times or 1) > MAX_QUEUE:
             raise ToolError(f"a commit holds at most {MAX_QUEUE} actions")
-        actions += [_action(episode, _NAMED.sub("", written))] * int(times or 1)
+        moves += [_action_or_cell(_NAMED.sub("", written))] * int(times or 1)
+    cells = [move for move in moves if isinstance(move, Cell)]
+    clicks = await context.sandboxes.find_clicks(cells) if cells else {}
+    if missing := [cell for cell in cells if cell not in clicks]:
+        raise ToolError(f"the board has no cell {missing[0]}")
+    actions = (clicks[move] if isinstance(move, Cell) else move for move in moves)
     return ActionsCommitted(actions=tuple(actions))
 
 
-def _action(episode: Episode, written: str) -> Action:
+def _action_or_cell(written: str) -> Action | Cell:
     if cell := _CELL_CLICK.fullmatch(written):
-        return _click_on_cell(episode, *map(int, cell.groups()))
+        return Cell(*map(int, cell.groups()))
     try:
         return RESET if written.upper() == "RESET" else parse_action(written)
     except ValueError as error:
@@ -165,8 +167,9 @@ def stored_plan(episode: Episode, name: str) -> ActionsCommitted:
         queue = episode.queue
         if not queue or not queue.rest or queue.stop in ("level", "death"):
             raise ToolError("the last commit left nothing that can still be played")
+        searched = queue.commit.searched and not queue.outdated and queue.stop not in _OFF_COURSE
         return queue.commit.model_copy(
-            update={"actions": queue.rest, "preface": "", "warnings": ""}
+            update={"actions": queue.rest, "searched": searched, "preface": "", "warnings": ""}
         )
     named = [
         search
@@ -185,6 +188,6 @@ def stored_plan(episode: Episode, name: str) -> ActionsCommitted:
     return ActionsCommitted(
         actions=found.report.plan,
         plan_id=found.plan_id,
-        searched=reaches_goal(found),
+        searched=reaches_goal(found) and found.revision == episode.revision,
         goal=found.goal,
     )

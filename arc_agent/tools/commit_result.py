@@ -1,15 +1,10 @@
 """The answer to a commit, which is written once its queue has been played."""
 
-from collections import deque
-from collections.abc import Callable
-
 import numpy as np
 
-from arc_agent.bar_history import bar_step
-from arc_agent.readers import reader_at
+from arc_agent.readings import BoardView, StepReading, StepReadings
 from arc_agent.text import animations, backtests, boards, grids, searches, steps
 from arc_agent.text.code import code_error
-from arc_agent.text.letter_steps import LetterStep, letter_step
 from arc_agent.tools.definition import ToolResult
 from events.actions import RESET
 from events.backtests import EXPECTATION_FAILED, Check, Mismatch
@@ -17,10 +12,8 @@ from events.episode import Episode
 from events.folds.commits import Queue
 from events.types import FrameObserved
 from worldmodel.backtest import MIN_CLAIMED, UNCLAIMED_KEPT
-from worldmodel.board.bars import Bars
-from worldmodel.board.tiles import Reading
 
-# Of more steps than this, or of more characters, the middle is left to read_history.
+# Of more steps than this, or of more characters, the first are left to read_history.
 _STEPS_TOLD, _STEP_CHARACTERS, _BAR_NEWS_TOLD = 80, 6000, 12
 # A change of more pixels than this, or of more letters, comes with the whole board.
 _MANY_PIXELS, _MANY_LETTERS = 800, 30
@@ -32,35 +25,47 @@ _WHY_STOPPED = {
     "death": "game over",
     "life": "a life was lost",
     "reset": "RESET",
+    "unchecked": "the step could not be checked",
     "unclaimed": "cells changed, and none of them was predicted",
     "uncertified": "the model is no longer certified",
     "plan_fails": "with what is now known, the rest of the plan misses its goal",
     "gap": "a frame was lost",
 }
-LetterSteps = dict[int, LetterStep | None]
 
 
-def commit_result(episode: Episode, queue: Queue, limit: str | None) -> ToolResult:
-    """What happened in the game comes first, and the world model's own errors come after."""
+def board_since(episode: Episode, queue: Queue) -> int:
+    """The step from which the answer's board tells new letters. A new level has all of its own."""
+    return 0 if episode.level_began_at_step >= queue.first_step else queue.first_step
+
+
+def commit_result(
+    episode: Episode, queue: Queue, readings: StepReadings, board: BoardView, limit: str | None
+) -> ToolResult:
+    """What happened in the game comes first, and the world model's own errors come after.
+
+    `readings` are those of the queue's steps, and of the step before them.
+    """
     numbers = range(queue.first_step, episode.steps + 1)
-    letters_before = reader_at(episode, queue.first_step - 1).reading
-    bar_news, unclaimed, letters = _beside_the_prediction(episode, numbers)
+    plain = [readings[number] for number in numbers if _is_plain(episode, number)]
+    unclaimed = [reading.step for reading in plain if _changed_under_a_mask(episode, reading)]
     checks = [check for number in numbers if (check := episode.verdicts[number].check)]
-    lines = [queue.commit.preface, _headline(episode, queue, len(numbers), limit)]
-    lines += _steps(episode, numbers, unclaimed, letters)
+    life_lost = bool(numbers) and readings[episode.steps].life_lost
+    lines = [queue.commit.preface, _headline(episode, queue, len(numbers), life_lost, limit)]
+    lines += _steps(episode, numbers, unclaimed, readings)
     if numbers and not _predicted(episode, numbers[-1]):
         lines.append(animations.brief_animation(episode))
-    lines += bar_news
-    if checks and episode.loaded and bar_step(episode, numbers[-1]).life_lost:
+    lines += [f"At #{r.step} {news}." for r in plain for news in r.bar_news][-_BAR_NEWS_TOLD:]
+    if checks and episode.loaded and life_lost:
         lines.append("Search avoids a lost life only where is_dead is true.")
-    lines += [*_misses(episode, numbers, [] if queue.commit.probe else checks)]
+    lines += _misses(episode, numbers, [] if queue.commit.probe else checks, readings)
     if queue.commit.probe and any(check.mismatch for check in checks):
         lines.append("The model does not explain all of these steps yet.")
     lines += [*_lessons(checks), queue.commit.warnings]
     if queue.rest and queue.stop not in ("level", "death") and not limit:
         lines.append(f'Unplayed (plan "rest"): {searches.written(queue.rest[:40])}')
-    ending, with_image = _ending(episode, numbers, letters_before)
-    lines += [*ending, *[code_error(check.error) for check in checks if check.error][:2]]
+    ending, with_image = _ending(episode, numbers, readings, board)
+    lines += [*ending, *_unchecked(episode, numbers)]
+    lines += [code_error(check.error) for check in checks if check.error][:2]
     with_image &= isinstance(episode.now, FrameObserved)
     return ToolResult(
         "\n".join(filter(None, lines)),
@@ -69,12 +74,14 @@ def commit_result(episode: Episode, queue: Queue, limit: str | None) -> ToolResu
     )
 
 
-def _headline(episode: Episode, queue: Queue, played: int, limit: str | None) -> str:
+def _headline(
+    episode: Episode, queue: Queue, played: int, life_lost: bool, limit: str | None
+) -> str:
     total = len(queue.commit.actions)
     text = f"Ran {played} of {total}"
     if queue.stop == "refused" and episode.refusal:
         return f"{text}. The next was not played: {episode.refusal.reason}."
-    if played and bar_step(episode, episode.steps).life_lost:
+    if life_lost:
         return f"{text}{'; stopped:' if played < total else ', and'} {_WHY_STOPPED['life']}."
     if played < total:
         check = episode.verdicts[episode.steps].check if played else None
@@ -94,61 +101,41 @@ def _predicted(episode: Episode, number: int) -> bool:
 def _is_plain(episode: Episode, number: int) -> bool:
     """Whether a step has a frame that can be compared with the one before it."""
     step = episode.timeline[number]
-    same_level = step.level == episode.timeline[number - 1].level
+    same_level = step.level == episode.timeline[number - 1].level and step.state != "WIN"
     return isinstance(step, FrameObserved) and step.action != RESET and same_level
 
 
-def _beside_the_prediction(
-    episode: Episode, numbers: range
-) -> tuple[list[str], list[int], LetterSteps]:
-    """What the bars did, the predicted steps with a change under a mask, and what letters did.
-
-    They are gathered together because the board's reader only goes forwards.
-    """
-    news, unclaimed, letters = [], [], LetterSteps()
-    for number in numbers:
-        before = boards.bar_states(reader_at(episode, number - 1).bars)
-        letters[number] = letter_step(episode, number)
-        bars, check = reader_at(episode, number).bars, episode.verdicts[number].check
-        if _is_plain(episode, number):
-            news += [f"At #{number} {told}." for told in boards.bar_news(before, bars)]
-            if check and _predicted(episode, number) and _hides_more_than_bars(check, bars):
-                unclaimed.append(number)
-    return news[-_BAR_NEWS_TOLD:], unclaimed, letters
-
-
-def _hides_more_than_bars(check: Check, bars: Bars) -> bool:
+def _changed_under_a_mask(episode: Episode, reading: StepReading) -> bool:
+    """Whether a step went as predicted, and yet more than the bars changed unclaimed."""
+    check = episode.verdicts[reading.step].check
+    if not check or not _predicted(episode, reading.step):
+        return False
     cells = list(check.unclaimed)
-    return len(cells) >= UNCLAIMED_KEPT or not bars.mask.flat[cells].all()
+    return len(cells) >= UNCLAIMED_KEPT or not reading.bar_mask.flat[cells].all()
 
 
 def _steps(
-    episode: Episode, numbers: range, unclaimed: list[int], letters: LetterSteps
+    episode: Episode, numbers: range, unclaimed: list[int], readings: StepReadings
 ) -> list[str]:
     """Steps that went wholly as predicted hold no news, so of those only the last is told."""
     told = [n for n in numbers if n == numbers[-1] or n in unclaimed or not _predicted(episode, n)]
     most = 10 if len(told) == 1 else 5 if len(told) <= 20 else 3
-    lines = _from_both_ends(told, lambda n: steps.step_line(episode, n, most, letters[n]))
+    lines = list[str]()
+    while told and len(lines) < _STEPS_TOLD and sum(map(len, lines)) < _STEP_CHARACTERS:
+        lines.insert(0, steps.step_line(episode, readings[told.pop()], most))
+    if told:
+        lines.insert(0, f"(#{told[0]}-{told[-1]}: read_history with first={told[0]})")
     if unclaimed:
         lines.append(f"Unclaimed cells changed at #{backtests.ranges(tuple(unclaimed))}.")
     return lines
 
 
-def _from_both_ends(numbers: list[int], line_of: Callable[[int], str]) -> list[str]:
-    left, lines, size = deque(numbers), dict[int, str](), 0
-    while left and len(lines) < _STEPS_TOLD and size < _STEP_CHARACTERS:
-        number = left.popleft() if len(lines) % 2 else left.pop()
-        lines[number] = line_of(number)
-        size += len(lines[number])
-    if left:
-        lines[left[0]] = f"(#{left[0]}-{left[-1]}: read_history with first={left[0]})"
-    return [lines[number] for number in sorted(lines)]
-
-
-def _misses(episode: Episode, numbers: range, checks: list[Check]) -> list[str]:
+def _misses(
+    episode: Episode, numbers: range, checks: list[Check], readings: StepReadings
+) -> list[str]:
     """A miss leaves the model's state wrong, so the misses that follow it are not shown."""
     misses = [check.mismatch for check in checks if check.mismatch]
-    fresh = [miss for miss in misses if not _follows_a_miss(episode, miss)]
+    fresh = [miss for miss in misses if not _follows_a_miss(episode, miss, readings)]
     lines = [steps.miss(episode, miss) for miss in fresh[:2]]
     if len(fresh) > 2:
         lines.append(f"{len(fresh) - 2} more misses: see run_backtest.")
@@ -159,15 +146,17 @@ def _misses(episode: Episode, numbers: range, checks: list[Check]) -> list[str]:
         )
     if fresh or not numbers or not _is_plain(episode, numbers[-1]):
         return lines
-    return lines if _predicted(episode, numbers[-1]) else [steps.close_up(episode), *lines]
+    if _predicted(episode, numbers[-1]):
+        return lines
+    return [steps.close_up(episode, readings[episode.steps]), *lines]
 
 
-def _follows_a_miss(episode: Episode, miss: Mismatch) -> bool:
+def _follows_a_miss(episode: Episode, miss: Mismatch, readings: StepReadings) -> bool:
     """Whether the present model also missed the step before, with no fresh start between them."""
     number, report = miss.step - 1, episode.backtest
     if EXPECTATION_FAILED in miss.causes or not report or number < 1:
         return False
-    if not _is_plain(episode, number) or bar_step(episode, number).life_lost:
+    if not _is_plain(episode, number) or readings[number].life_lost:
         return False
     if number <= episode.backtested_at:
         return number in report.wrong
@@ -175,35 +164,48 @@ def _follows_a_miss(episode: Episode, miss: Mismatch) -> bool:
     return bool(check and check.mismatch and EXPECTATION_FAILED not in check.mismatch.causes)
 
 
+def _unchecked(episode: Episode, numbers: range) -> list[str]:
+    """The error that follows gives the cause."""
+    return [
+        f"The model's check of #{number} did not finish, which is no miss. The model is set aside "
+        "until run_backtest or write_code loads it again."
+        for number in numbers
+        if (check := episode.verdicts[number].check) and check.error and not check.loaded
+    ]
+
+
 def _lessons(checks: list[Check]) -> list[str]:
     lines = [backtests.new_looks([look for check in checks for look in check.new_looks])]
     if narrowed := {name: left for check in checks for name, left in check.pruned.items()}:
         lines.append(f"Unknowns narrowed: {backtests.unknowns(narrowed)}")
     last = checks[-1] if checks else Check(loaded=False)
-    if last.loaded and last.share < MIN_CLAIMED and not any(check.mismatch for check in checks):
+    too_few = last.loaded and not last.certified and last.share < MIN_CLAIMED
+    if too_few and not any(check.mismatch for check in checks):
         lines.append(f"The model is not certified: it has {backtests.share(last.share)}.")
     return lines
 
 
-def _ending(episode: Episode, numbers: range, letters_before: Reading) -> tuple[list[str], bool]:
+def _ending(
+    episode: Episode, numbers: range, readings: StepReadings, board: BoardView
+) -> tuple[list[str], bool]:
     """The net change and where the game stands, and whether an image should go with them."""
     if not numbers or episode.won:
         return [steps.status(episode)], False
-    reader = reader_at(episode, episode.steps)
-    status = f"{steps.status(episode)} {boards.bar_readings(reader.bars)}".rstrip()
+    status = f"{steps.status(episode)} {board.bar_readings}".rstrip()
     if episode.level_began_at_step >= numbers[0]:
         frame = steps.present_frame(episode)
-        return [status, steps.new_colours(episode), boards.board(reader), frame], True
-    letters = boards.changed_letters(letters_before, reader.reading)
+        return [status, steps.new_colours(episode), board.text, frame], True
+    letters = board.changed_letters
     # On large tiles the letters tell the net change better than the pixels do.
-    by_letters = bool(letters) and reader.lattice.size >= _LARGE_TILE
+    by_letters = bool(letters) and board.tile_size >= _LARGE_TILE
     is_queue = len(numbers) > 1
-    lines = [steps.net_change(episode, numbers[0] - 1)] if is_queue and not by_letters else []
+    by_pixels = is_queue and not by_letters
+    lines = [steps.net_change(episode, numbers[0] - 1, readings)] if by_pixels else []
     pixels = episode.grid_at(numbers[0] - 1) != episode.grid_at(episode.steps)
     if len(letters) > _MANY_LETTERS or np.count_nonzero(pixels) > _MANY_PIXELS:
-        return [*lines, boards.board(reader, numbers[0]), status], True
+        return [*lines, board.text, status], True
     head = f"Net change since #{numbers[0] - 1}" if is_queue and by_letters else "On the board"
     lines.append(boards.letter_changes(letters, head))
     if by_letters and (is_queue or episode.verdicts[numbers[-1]].missed):
-        lines.append(repr(reader.board()))
-    return [*lines, *boards.new_letters(reader, numbers[0]), status], False
+        lines.append(board.rows)
+    return [*lines, *board.new_letters, status], False

@@ -12,21 +12,22 @@ from pydantic import Field, create_model
 
 from arc_agent.context import EpisodeContext
 from arc_agent.tools.definition import Arguments, Tool, ToolResult
+from arc_agent.tools.inspect import FRAME_VIEWS
 from events.types import ActionsCommitted
 
 _WORLD_MODEL_VIEWS = ("state", "prediction", "code")
 _NOTES = (
-    "Write notes.md whole (`text`), patch it (`edits`) or add to it (`append`). Notes are all that "
-    "you keep when the conversation starts afresh."
+    "Write notes.md whole (`text`), patch it (`edits`) or add to it (`append`). A fresh "
+    "conversation keeps only it and helpers.py."
 )
 _COMMIT = (
     "The only way to act: give `actions`, or `plan` to go on with the last commit. The queue ends "
     "early at a level-up, a death or a RESET."
 )
 _PYTHON = (
-    "Run Python on the history, for up to 60 s by default. Variables last, and nothing acts. "
-    "In scope: np, Action, `grid` (now), `timeline` (per step: .action .grid .frames .level "
-    ".dead), objects(grid, ignore=None) (each has .colour .x .y .width .height .size .cells "
+    "Run Python on the history. Variables last unless a reply says so, and nothing acts. "
+    "In scope: np, Action, `grid` (now), `timeline` (per step: .action .grid .frames "
+    ".level .dead), objects(grid, ignore=None) (each has .colour .x .y .width .height .size .cells "
     ".centre), changes(a, b), read_board() (its letters, as board[x, y]), show(grid). Prints and a "
     "last expression's value come back."
 )
@@ -70,6 +71,4 @@ def _narrowed(tool: Tool, description: str, *kept: str, **changed: Any) -> Tool:
 def _frame_views(inspect: Tool) -> tuple[Any, Any]:
     field = inspect.arguments.model_fields["view"]
     views = tuple(view for view in get_args(field.annotation) if view not in _WORLD_MODEL_VIEWS)
-    sentences = (field.description or "").removesuffix(".").split(". ")
-    told = [sentence for sentence in sentences if sentence.partition(":")[0] in views]
-    return Literal[views], Field(field.default, description=". ".join(told) + ".")
+    return Literal[views], Field(field.default, description=FRAME_VIEWS)

@@ -18,7 +18,11 @@ Positive = Annotated[int, Field(ge=1, le=10**12)]
 
 
 class ToolError(Exception):
-    """The call did nothing. The player reads the message."""
+    """The call did nothing. The player reads the message, and `effects` record the refusal."""
+
+    def __init__(self, message: str, *effects: Event) -> None:
+        super().__init__(message)
+        self.effects = effects
 
 
 class Arguments(BaseModel):
@@ -33,6 +37,7 @@ class ToolResult:
     effects: tuple[Event, ...] = ()
     is_error: bool = False
     image: bytes = b""
+    refused: bool = False
 
 
 # A tool acts by returning a commit. Its result is written once that commit has been played.

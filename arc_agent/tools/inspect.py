@@ -8,9 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from arc_agent.context import EpisodeContext
-from arc_agent.readers import reader_at
 from arc_agent.services import Sandboxes
-from arc_agent.text import animations, boards, grids, steps
+from arc_agent.text import animations, grids, steps
 from arc_agent.text.code import code_error
 from arc_agent.text.paging import page
 from arc_agent.tools.definition import (
@@ -27,6 +26,11 @@ from events.types import (
 )
 from worldmodel.perception import Lattice, changes, find_lattice, objects, show
 
+FRAME_VIEWS = (
+    "board: the letters. tiles: on any lattice. diff: changes since `against`. animation: changes "
+    "from frame to frame, or with `crop` the frames side by side."
+)
+
 
 class Inspect(Arguments):
     view: Literal[
@@ -41,12 +45,7 @@ class Inspect(Arguments):
         "prediction",
         "code",
         "notes",
-    ] = Field(
-        "hex",
-        description="board: the letters. tiles: on any lattice. diff: changes since `against`. "
-        "animation: changes from frame to frame, or with `crop` the frames side by side. state, "
-        "prediction: the model's, at the step.",
-    )
+    ] = Field("hex", description=f"{FRAME_VIEWS} state, prediction: the model's, at the step.")
     step: int | None = Field(None, description="Negative counts back.")
     frame: int = Field(-1, description="An animation frame of that step, from 0.")
     crop: Annotated[list[Count], Field(min_length=4, max_length=4)] | None = Field(
@@ -69,8 +68,12 @@ async def inspect(context: EpisodeContext, arguments: Inspect) -> ToolResult:
         return ToolResult(f"The frame of step {number}, as an image.", image=image)
     if arguments.view == "code":
         text = episode.source or "There is no world_model.py yet."
+        text += f"\n\n# helpers.py\n{episode.helpers}" if episode.helpers else ""
     elif arguments.view == "notes":
         text = episode.notes or "There are no notes yet."
+    elif arguments.view == "board":
+        _frame(episode, number, arguments.frame)
+        text = f"Step {number}. {(await context.sandboxes.read_board(number, whole=True)).text}"
     elif arguments.view in ("state", "prediction"):
         text = await _model_view(episode, context.sandboxes, arguments, number)
     else:
@@ -124,8 +127,6 @@ def _frame_view(episode: Episode, arguments: Inspect, number: int) -> str:
     head = f"Step {number}" + (
         f", frame {arguments.frame % count} of 0-{count - 1}" if count > 1 else ""
     )
-    if arguments.view == "board":
-        return f"Step {number}. {boards.board(reader_at(episode, number), whole=True)}"
     if arguments.view == "tiles":
         crop = _cropped(grid, arguments)
         return f"{head}. {grids.tiles(crop, _lattice(crop, arguments), x, y)}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from arc_agent.context import EpisodeContext
 from arc_agent.text import searches
 from arc_agent.tools.definition import ToolResult
-from arc_agent.tools.plans import offered_event, searchable
+from arc_agent.tools.plans import search_event, searchable
 from events.episode import Episode
 from events.types import WorldModelSearched
 from worldmodel.host.requests import SearchRequest
@@ -15,17 +15,17 @@ _EXPERIMENT = SearchRequest("experiment", seconds=3, max_edges=20_000)
 
 
 async def experiment(
-    context: EpisodeContext, episode: Episode, draft: str | None = None
+    context: EpisodeContext, episode: Episode
 ) -> tuple[str, list[WorldModelSearched]]:
     """Nothing is said unless the rivals disagree somewhere near."""
-    result = await context.sandboxes.search(_EXPERIMENT, draft)
+    result = await context.sandboxes.search(_EXPERIMENT, episode)
     if result.outcome != "found":
         return "", []
     if result.shared_plan:
         shared = result.model_copy(update={"plan": result.shared_plan, "shortest": False})
-        event = offered_event(episode, shared)
+        event = search_event(episode, shared, offered=True)
         return searches.shared_plan(result, event.plan_id or ""), [event]
-    event = offered_event(episode, result, experiment=True)
+    event = search_event(episode, result, experiment=True, offered=True)
     return searches.experiment(result, event.plan_id or "", ""), [event]
 
 
@@ -50,6 +50,6 @@ async def _plan(context: EpisodeContext) -> tuple[str, list[WorldModelSearched]]
     result = await context.sandboxes.search(QUICK)
     if result.outcome != "found":
         return "", []
-    event = offered_event(context.episode, result)
+    event = search_event(context.episode, result, offered=True)
     told = result.model_copy(update={"can_go_on": False})
     return searches.search(told, f"Plan {event.plan_id}"), [event]

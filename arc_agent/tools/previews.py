@@ -1,19 +1,19 @@
 """What the world model makes of a commit before it is sent."""
 
-from dataclasses import replace
 from itertools import takewhile
 
 from arc_agent.context import EpisodeContext
 from arc_agent.text import backtests, searches
 from arc_agent.text.code import code_error
-from arc_agent.tools.definition import ToolResult
-from arc_agent.tools.plans import BY_SCRIPT, offered_event, reaches_goal, searchable
+from arc_agent.tools.definition import ToolError, ToolResult
+from arc_agent.tools.plans import BY_SCRIPT, reaches_goal, search_event, searchable
 from events.actions import RESET, Action
 from events.episode import Episode
-from events.searches import Preview, Search
-from worldmodel.host.requests import SearchRequest
+from events.searches import PlanForecast, Search
+from events.types import CommitRefused
+from worldmodel.host.requests import PreviewRequest
 
-_SECONDS, _EDGES = 2, 3000
+_SHORTENING_EDGES = 3000
 _ENDINGS = {
     "cleared": "clears the level at move {}",
     "dead": "dies at move {}",
@@ -31,15 +31,33 @@ async def dry_run(context: EpisodeContext, actions: tuple[Action, ...]) -> ToolR
     lines, events = [*lines, _no_ops(preview)], []
     if shorter := _shorter(episode, preview, result):
         method = "shortening" if preview.ending == "cleared" else BY_SCRIPT
-        events.append(offered_event(episode, Search(outcome="found", plan=shorter, method=method)))
+        found = Search(outcome="found", plan=shorter, method=method)
+        events.append(search_event(episode, found, offered=True))
         lines.append(
             f"Plan {events[0].plan_id} does the same in {len(shorter)} actions: "
             f"{searches.written(shorter)}"
         )
     if result.actions_left is not None and preview.moves > result.actions_left:
         lines.append(f"Only about {result.actions_left} actions are left on the bar.")
-    lines += searches.warnings(result.model_copy(update={"certified": episode.certified}))
+    standing = {"certified": episode.certified, "untested_model": episode.untested}
+    lines += searches.warnings(result.model_copy(update=standing))
     return ToolResult("\n".join(filter(None, lines)), tuple(events))
+
+
+async def refuse_once_if_fatal(
+    context: EpisodeContext, episode: Episode, actions: tuple[Action, ...]
+) -> None:
+    """The second time, the player means it: a death may be the test of a rule."""
+    if not (plan := _playable(episode, actions)):
+        return
+    preview = (await context.sandboxes.preview(PreviewRequest(plan), episode)).preview
+    if preview and preview.fatal and not episode.was_warned_of(actions[: preview.moves]):
+        both = ", though is_goal holds there too" * (preview.ending == "cleared")
+        raise ToolError(
+            f"the model predicts that move {preview.moves} of this plan is fatal{both}. To play "
+            "the plan anyway, send it again",
+            CommitRefused(actions=actions[: preview.moves]),
+        )
 
 
 async def warnings(context: EpisodeContext, actions: tuple[Action, ...]) -> str:
@@ -56,24 +74,26 @@ async def warnings(context: EpisodeContext, actions: tuple[Action, ...]) -> str:
 async def _previewed(
     context: EpisodeContext, actions: tuple[Action, ...], traced: bool
 ) -> Search | None:
-    """A queue ends at a RESET, so the preview does too."""
-    episode, plan = context.episode, tuple(map(str, takewhile(RESET.__ne__, actions)))
-    if not episode.loaded or not plan:
+    if not (plan := _playable(context.episode, actions)):
         return None
-    request = SearchRequest("preview", _SECONDS, plan=plan, traced=traced, workers=1)
-    return await context.sandboxes.search(
-        replace(request, max_edges=_EDGES) if searchable(episode) else request
-    )
+    edges = _SHORTENING_EDGES if searchable(context.episode) else None
+    request = PreviewRequest(plan, waste=True, max_edges=edges, traced=traced)
+    return await context.sandboxes.preview(request)
 
 
-def _no_ops(preview: Preview) -> str:
+def _playable(episode: Episode, actions: tuple[Action, ...]) -> tuple[str, ...]:
+    """What a world model can play of a commit. A queue ends at a RESET, so a preview does too."""
+    return tuple(map(str, takewhile(RESET.__ne__, actions))) if episode.loaded else ()
+
+
+def _no_ops(preview: PlanForecast) -> str:
     if not preview.no_ops:
         return ""
     moves = f"move{'s' * (len(preview.no_ops) > 1)} {backtests.ranges(preview.no_ops)}"
     return f"The model predicts no visible effect for {moves} of the plan."
 
 
-def _shorter(episode: Episode, preview: Preview, result: Search) -> tuple[Action, ...]:
+def _shorter(episode: Episode, preview: PlanForecast, result: Search) -> tuple[Action, ...]:
     plans = [result.plan] if result.plan else []
     if preview.ending == "cleared":
         now = episode.revision, episode.steps

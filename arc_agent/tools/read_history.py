@@ -5,8 +5,8 @@ import asyncio
 from pydantic import Field
 
 from arc_agent.context import EpisodeContext
+from arc_agent.readings import StepReadings
 from arc_agent.text import steps
-from arc_agent.text.letter_steps import letter_step
 from arc_agent.text.paging import MAX_CHARACTERS
 from arc_agent.tools.definition import (
     Arguments,
@@ -30,24 +30,27 @@ class ReadHistory(Arguments):
 @tool(order=80)
 async def read_history(context: EpisodeContext, arguments: ReadHistory) -> ToolResult:
     """Steps, told as changes by object. By default the last 20."""
-    return ToolResult(await asyncio.to_thread(history_text, context.episode, arguments))
+    return ToolResult(await history_text(context, arguments))
 
 
-def history_text(episode: Episode, arguments: ReadHistory) -> str:
+async def history_text(context: EpisodeContext, arguments: ReadHistory) -> str:
+    episode = context.episode
     last = episode.steps if arguments.last is None else min(arguments.last, episode.steps)
     recent = 1 if arguments.level else max(last - _RECENT_STEPS + 1, 1)
+    first = recent if arguments.first is None else max(arguments.first, 1)
     numbers = [
         number
-        for number in range(
-            recent if arguments.first is None else max(arguments.first, 1), last + 1
-        )
+        for number in range(first, last + 1)
         if arguments.level in (None, episode.timeline[number - 1].level + 1)
     ]
+    return await asyncio.to_thread(told_steps, episode, await context.sandboxes.read_steps(numbers))
+
+
+def told_steps(episode: Episode, readings: StepReadings) -> str:
     lines, size = [], 0
-    for number in numbers:
+    for number, reading in readings.items():
         verdict = episode.verdicts.get(number)
-        line = steps.step_line(episode, number, letters=letter_step(episode, number))
-        line += _mark(verdict.check if verdict else None)
+        line = steps.step_line(episode, reading) + _mark(verdict.check if verdict else None)
         if (size := size + len(line) + 1) > MAX_CHARACTERS - 100:
             lines.append(f"[go on with first={number}]")
             break

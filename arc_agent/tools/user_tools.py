@@ -13,6 +13,7 @@ from pydantic import PydanticUserError, create_model
 
 from arc_agent.context import EpisodeContext
 from arc_agent.players.deliberators import blind_copy
+from arc_agent.text.paging import page
 from arc_agent.tools.definition import Arguments, Tool, ToolError, ToolResult
 from arc_agent.tools.schemas import input_schema
 from arc_common.errors import BadInput
@@ -20,6 +21,7 @@ from arc_common.user_code import UserCodeFailed
 
 # The model APIs take 64 characters, of which an MCP client's prefix needs some.
 _NAME = re.compile("[A-Za-z][A-Za-z0-9_]{0,49}")
+_ERROR_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ def tool(function: Callable[..., Any]) -> UserTool:
             made = await asyncio.to_thread(function, blind_copy(context.episode), **dict(arguments))
             text = str(await made if inspect.isawaitable(made) else made)
         except (Exception, SystemExit) as error:
-            raise ToolError(f"{type(error).__name__}: {error}") from None
+            raise ToolError(f"{type(error).__name__}: {error}"[:_ERROR_CHARACTERS]) from None
+        text = page(text, hint="ask the tool for less")
         return ToolResult((text.strip() and text) or "The tool returned nothing.")
 
     description = " ".join(function.__doc__.split())

@@ -1,18 +1,16 @@
 """The tool that saves a revision of the world model, tests it, and looks for a plan in it."""
 
-import asyncio
 from dataclasses import replace
 
 from pydantic import Field
 
 from arc_agent.context import EpisodeContext
-from arc_agent.readers import reader_at, tiles_of
-from arc_agent.text import backtests, boards, searches
+from arc_agent.text import backtests, searches
 from arc_agent.tools import offers
 from arc_agent.tools.commit_actions import checked_commit, require_seen, stored_plan
 from arc_agent.tools.definition import Arguments, Text, ToolError, ToolResult, tool
 from arc_agent.tools.edits import Edit, patched
-from arc_agent.tools.plans import offered_event, searchable
+from arc_agent.tools.plans import search_event, searchable
 from events.backtests import Backtest
 from events.episode import Episode
 from events.types import ActionsCommitted, CodeRevised, Event, WorldModelBacktested
@@ -24,7 +22,9 @@ _MISSES_TOLD = 2
 class WriteCode(Arguments):
     source: Text | None = None
     edits: list[Edit] = []
-    commit: bool | None = Field(None, description="If certified, search and play. Needs no edit.")
+    commit: bool | None = Field(
+        None, description="Search and play, unless the model is wrong. Needs no edit."
+    )
 
 
 @tool(order=10)
@@ -40,15 +40,16 @@ async def write_code(
     source = patched(
         episode.source or "" if arguments.source is None else arguments.source, arguments.edits
     )
-    revision, report = episode.revision + is_edit, await context.sandboxes.backtest(draft=source)
-    saved = f"Revision {revision} saved. " if is_edit else ""
-    lines = [saved + backtests.backtest(episode, report, _MISSES_TOLD, episode.backtest)]
-    if report.loaded and (tiles := report.tiles or ()) != tiles_of(episode):
-        reader = await asyncio.to_thread(reader_at, episode, episode.steps, tiles)
-        lines.append(f"The letters have changed. {boards.board(reader)}")
+    revision = episode.revision + is_edit
     # The episode as it will be. The events are added together at the end, or not at all.
     revised = replace(episode, source=source, revision=revision, offers=[*episode.offers])
-    revised.loaded, revised.certified = report.loaded, report.certified
+    report = revised.backtest = await context.sandboxes.backtest(revised)
+    revised.take_standing(report)
+    saved = f"Revision {revision} saved. " if is_edit else ""
+    lines = [saved + backtests.backtest(episode, report, _MISSES_TOLD, episode.backtest)]
+    if report.loaded and revised.tiles != episode.tiles:
+        board = await context.sandboxes.read_board(episode.steps, draft=revised)
+        lines.append(f"The letters have changed. {board.text}")
     if searchable(revised):
         lines += await _search(context, revised, report, bool(arguments.commit))
     effects: tuple[Event, ...] = (
@@ -58,9 +59,10 @@ async def write_code(
     )
     if arguments.commit:
         try:
-            commit = _commit(revised, report)
+            commit = await _commit(context, revised, report)
         except ToolError as error:
             lines.append(f"Nothing was played: {error}.")
+            effects += error.effects
         else:
             context.journal.add(*effects)
             return commit.model_copy(update={"preface": "\n".join(filter(None, lines))})
@@ -73,29 +75,29 @@ async def _search(
     """Adds its searches to `revised`. A plan that is to be played gets the time of `run_bfs`."""
     offer = ""
     if report.survivors > 1 and not to_play:
-        offer, events = await offers.experiment(context, revised, revised.source)
+        offer, events = await offers.experiment(context, revised)
         revised.offers += events
     if not report.has_goal:
         return [offer]
     request = SearchRequest() if to_play else offers.QUICK
     seconds = min(request.seconds, context.config.sandbox.max_search_seconds)
-    result = await context.sandboxes.search(replace(request, seconds=seconds), revised.source)
-    revised.offers.append(event := offered_event(revised, result))
+    result = await context.sandboxes.search(replace(request, seconds=seconds), revised)
+    revised.offers.append(event := search_event(revised, result, offered=True))
     text = searches.search(result.model_copy(update={"can_go_on": False}), f"Plan {event.plan_id}")
     return [text, "run_bfs searches for longer." if result.can_go_on else "", offer]
 
 
-def _commit(revised: Episode, report: Backtest) -> ActionsCommitted:
+async def _commit(context: EpisodeContext, revised: Episode, report: Backtest) -> ActionsCommitted:
     require_seen(revised)
-    if not revised.certified:
+    if not revised.unrefuted:
         raise ToolError("the model is not certified")
     if not searchable(revised):
         raise ToolError("the game is over" if revised.game_over else "this run has no search")
     if not report.has_goal:
         raise ToolError("the model has no is_goal")
-    if not revised.offers[-1].plan_id:
+    if not (plan_id := revised.offers[-1].plan_id):
         raise ToolError("the search found no plan")
     found = revised.offers[-1].report
     if found.actions_left is not None and len(found.plan) > found.actions_left:
         raise ToolError("the bar may run out first. To play the plan anyway, use commit_actions")
-    return checked_commit(revised, stored_plan(revised, "latest"))
+    return await checked_commit(context, revised, stored_plan(revised, plan_id))

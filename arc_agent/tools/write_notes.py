@@ -22,7 +22,7 @@ class WriteNotes(Arguments):
 
 @tool(order=20)
 async def write_notes(context: EpisodeContext, arguments: WriteNotes) -> ToolResult:
-    """Write, patch or add to notes.md. A fresh conversation keeps only it and world_model.py."""
+    """Write, patch or add to notes.md. A fresh conversation keeps only your files."""
     episode = context.episode
     if arguments.text is None and not arguments.edits and not arguments.append:
         raise ToolError("give text, edits or append")

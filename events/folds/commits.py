@@ -10,13 +10,17 @@ from events.folds.timeline import Timeline
 
 @dataclass
 class Queue:
-    """A commit being played. `used` counts its actions that have had an outcome."""
+    """A commit being played. `used` counts its actions that have had an outcome.
+
+    It is `outdated` once the world model has been revised since the commit.
+    """
 
     commit: e.ActionsCommitted
     first_step: int
     used: int = 0
     stop: str | None = None
     answered: bool = False
+    outdated: bool = False
 
     @property
     def rest(self) -> tuple[Action, ...]:
@@ -31,21 +35,34 @@ class Queue:
 class Commits(Timeline, Dialogue):
     """`deliberations` counts the commits, since each one ends a period of thinking.
 
-    `commit_sizes` gives each commit's number of actions, by its first step.
+    `commit_sizes` gives each commit's number of actions, by its first step. `fatal_plans` were
+    refused at the present step, each with the number of calls that had been made by then.
     """
 
     queue: Queue | None = None
     commit_sizes: dict[int, int] = field(default_factory=dict)
+    fatal_plans: dict[tuple[Action, ...], int] = field(default_factory=dict)
     deliberations: int = 0
     level_began_at_deliberation: int = 0
 
+    def was_warned_of(self, plan: tuple[Action, ...]) -> bool:
+        """Whether the oldest waiting call was made after this fatal plan had been refused."""
+        calls_before = self.call_count - len(self.calls)
+        return plan in self.fatal_plans and self.fatal_plans[plan] <= calls_before
+
     def apply(self, record: e.Record) -> None:
         event, queue = record.event, self.queue
+        if event.kind in ("frame_observed", "frame_lost", "model_swapped", "episode_forked"):
+            self.fatal_plans = {}
         match event.kind:
             case "actions_committed":
                 self.queue = Queue(event, first_step=self.steps + 1)
                 self.commit_sizes[self.steps + 1] = len(event.actions)
                 self.deliberations += 1
+            case "commit_refused":
+                self.fatal_plans.setdefault(event.actions, self.call_count)
+            case "code_revised" if queue:
+                queue.outdated = True
             case "action_refused" if queue and not event.postponed:
                 if self.policy.legality:
                     queue.stop = "refused"

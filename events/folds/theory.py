@@ -3,27 +3,40 @@
 from dataclasses import dataclass, field
 
 from events import types as e
-from events.backtests import Backtest
+from events.backtests import Backtest, Check
 from events.folds.base import Fold
 
 
 @dataclass
 class Theory(Fold):
-    """`source` is the world model's text. `loaded` and `certified` hold for the latest step.
+    """`source` is the world model's text. Its standing holds for the latest step.
 
+    `helpers` is the text of helpers.py, which scripts and the world model can import.
     `searches` are those that the player asked for, and `offers` those that came with other answers.
     """
 
     notes: str = ""
+    helpers: str = ""
     source: str | None = None
     revision: int = 0
     backtest: Backtest | None = None
     backtested_at: int = 0
     loaded: bool = False
     certified: bool = False
+    untested: bool = False
     searches: list[e.WorldModelSearched] = field(default_factory=list)
     offers: list[e.WorldModelSearched] = field(default_factory=list)
     has_run_script: bool = False
+
+    @property
+    def tiles(self) -> tuple[int, ...]:
+        """Replies read the board as the world model does, so that both use the same letters."""
+        return (self.backtest and self.backtest.tiles) or ()
+
+    @property
+    def unrefuted(self) -> bool:
+        """Whether the world model is certified, or else no step has tested it."""
+        return self.certified or self.untested
 
     @property
     def searches_and_offers(self) -> list[e.WorldModelSearched]:
@@ -36,15 +49,20 @@ class Theory(Fold):
         match event.kind:
             case "notes_revised":
                 self.notes = event.text
+            case "helpers_revised":
+                self.helpers = event.source
             case "code_revised":
                 self.source, self.revision = event.source, event.revision
             case "model_backtested":
                 self.backtest, self.backtested_at = event.report, event.step
-                self.loaded, self.certified = event.report.loaded, event.report.certified
+                self.take_standing(event.report)
             case "model_searched":
                 (self.offers if event.offered else self.searches).append(event)
             case "tool_answered" if event.tool == "run_python":
                 self.has_run_script = True
             case "step_judged" if event.check and self.loaded:
-                self.loaded, self.certified = event.check.loaded, event.check.certified
+                self.take_standing(event.check)
         super().apply(record)
+
+    def take_standing(self, found: Backtest | Check) -> None:
+        self.loaded, self.certified, self.untested = found.loaded, found.certified, found.untested

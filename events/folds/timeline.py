@@ -1,11 +1,21 @@
 """What happened in the game, and which actions it can take now."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from events import types as e
 from events.actions import CLICK_ID, RESET, RESET_ID, Action
 from events.folds.lifecycle import Lifecycle
 from events.frames import SIDE, Grid
+
+
+def grid_at(timeline: Sequence[e.Step], step: int) -> Grid:
+    """The last frame of a step or, if it was lost, of the nearest step before it."""
+    while not isinstance(found := timeline[step], e.FrameObserved):
+        if step == 0:
+            raise LookupError("the episode has no frames")
+        step -= 1
+    return found.grid
 
 
 @dataclass
@@ -89,12 +99,7 @@ class Timeline(Lifecycle):
         return None
 
     def grid_at(self, step: int) -> Grid:
-        """The last frame of a step or, if it was lost, of the nearest step before it."""
-        while not isinstance(found := self.timeline[step], e.FrameObserved):
-            if step == 0:
-                raise LookupError(f"{self.stream} has no frames")
-            step -= 1
-        return found.grid
+        return grid_at(self.timeline, step)
 
     def apply(self, record: e.Record) -> None:
         event = record.event

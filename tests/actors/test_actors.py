@@ -12,6 +12,7 @@ from actors.planner import Planner
 from actors.pools import placement
 from actors.recorder import Recorder
 from arc_agent.call_limits import Budget
+from arc_agent.permits import Reservation
 from configs.schema import Limits, SandboxSettings
 from events import types as e
 from events.episode import Episode
@@ -67,16 +68,16 @@ def test_a_new_recorder_knows_the_calls_in_flight_and_what_has_been_spent(tmp_pa
     async def across_a_restart():
         old, new = (RunAddress(Recorder([tmp_path], [budget]), tmp_path) for _ in range(2))
         client = RecorderClient(old)
-        assert await client.request("a@1", 0)
+        assert await client.request("a@1", 0, Reservation()) is None
         await client.journal("a@1", Episode("a@1"), []).record(e.ModelCallStarted())
         await old.send(m.Close())
 
         client = RecorderClient(new)
-        waiting = asyncio.create_task(client.request("b@1", 0))
+        waiting = asyncio.create_task(client.request("b@1", 0, Reservation()))
         journal = client.journal("a@1", Episode("a@1"), await client.read("a@1"))
         assert not (await asyncio.wait([waiting], timeout=0.05))[0]
         await journal.record(e.ModelReplied(model="any", output=(), cost=1.0))
-        assert await waiting is False
+        assert (await waiting).cause == "max_cost"
         await new.send(m.Close())
 
     asyncio.run(across_a_restart())

@@ -11,6 +11,7 @@ from arc_agent.tools.registry import specifications, tools_under
 from arc_schema.runs.replaying import replay
 from configs.loading import load_config
 from events.values import Policy
+from tests.episodes.told import opening
 from tests.kit.worlds import MAZE
 from tests.support.scripted import code, commit, commit_plan
 
@@ -78,7 +79,7 @@ def test_nothing_that_the_control_can_see_has_a_word_of_a_world_model(script):
     )
     told = [briefing.NUDGE, briefing.HANDOVER, *briefing.AFTER_FAILURE.values()]
     told += [system_prompt(CONTROL), json.dumps(specifications(CONTROL))]
-    told += [briefing.briefing(episode).text, *(answer.text for answer in answers)]
+    told += [opening(episode)[1].text, *(answer.text for answer in answers)]
 
     assert [answer.is_error for answer in answers[:-2]] == [False] * len(good[:-2]) + [True] * 12
     assert episode.level == 1 and any(briefing.DOUBT in text for text in told)

@@ -8,12 +8,12 @@ import pytest
 
 import arc_schema
 from arc_agent.policies import policy_of
-from arc_agent.prompts.briefing import open_conversation
 from arc_agent.prompts.system import system_prompt
 from arc_agent.tools.user_tools import load_tool
 from arc_common.errors import BadInput
 from configs.loading import load_config
 from events.values import Policy
+from tests.episodes import told
 from tests.support.manual import python_example
 
 MORE_TOOLS = '''
@@ -44,7 +44,7 @@ def test_the_manuals_tool_is_offered_checked_run_and_logged(script, my_tools):
         extra_tools=["my_tools:count_colours"],
         removed_tools=["run_bfs"],
     )
-    opening, _ = open_conversation(episode)
+    opening, _ = told.opening(episode)
 
     assert counted.text.count("colour") == 2 and not counted.is_error
     assert "most: Input should be a valid integer" in refused.text

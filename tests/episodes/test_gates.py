@@ -50,7 +50,8 @@ def test_a_queue_ends_at_a_level_up(script):
 
 
 def test_a_queue_ends_at_a_death_and_only_the_agent_resets(script):
-    episode, answers = script(code(EXACT), commit("1*45"), commit("1"), commit("0", "4"))
+    calls = commit("1*45"), commit("1*45"), commit("1"), commit("0", "4")
+    episode, (_, *answers) = script(code(EXACT), *calls)
     assert "Ran 40 of 45; stopped: game over" in answers[1].text
     assert answers[2].is_error and "only RESET" in answers[2].text
     assert (episode.steps, episode.queue.stop, episode.game_over) == (41, "reset", False)
@@ -73,11 +74,18 @@ def test_what_happened_comes_before_the_models_own_exception(script):
     assert text.index("C moved right 1") < text.index("Error at step 1, line") < text.index("1 / 0")
 
 
-def test_a_model_that_hangs_on_a_live_step_is_a_miss_and_the_game_goes_on(script):
-    hanging = EXACT.replace("dx, dy = MOVES[action.id]", "while True: pass")
-    calls = code(hanging), commit("4", "4"), commit("4"), code(EXACT)
-    episode, answers = script(*calls, sandbox={"seconds": 1})
-    assert "time limit" in answers[1].text and episode.steps == 2 and episode.certified
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("while True: pass", "time limit"), ("import os; os._exit(1)", "process")]
+)
+def test_a_check_that_does_not_finish_stops_the_queue_and_is_no_miss(script, fault, cause):
+    failing = EXACT.replace("dx, dy = MOVES[action.id]", fault)
+    calls = code(failing), commit("4", "4"), commit("4"), code(failing), code(EXACT)
+    episode, answers = script(*calls, sandbox={"seconds": 0.5}, planner=False)
+    first, told = episode.verdicts[1], answers[1].text
+    assert (first.stop, first.check.checked, first.check.mismatch) == ("unchecked", False, None)
+    assert told.startswith("Ran 1 of 2; stopped: the step could not be checked.") and cause in told
+    assert cause in answers[3].text and "Miss" not in told + answers[3].text
+    assert (episode.steps, episode.mispredictions, episode.certified) == (2, 0, True)
 
 
 def test_reset_never_wipes_cleared_levels(script):

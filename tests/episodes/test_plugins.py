@@ -23,9 +23,9 @@ def test_plugins_share_the_runs_cost_limit(play):
     limits = {"max_cost": 4.5, "max_concurrent_calls": 1}
     run = play(model=f"{PLUGINS}:Spender", games=["maze", "push"], limits=limits)
 
-    assert report([run]).cost == pytest.approx(5)
+    assert report([run]).cost == pytest.approx(4)
     assert [episode.ending.cause for episode in run.episodes.values()] == ["max_cost"] * 2
-    assert sum(episode.steps for episode in run.episodes.values()) == 5
+    assert sum(episode.steps for episode in run.episodes.values()) == 4
 
 
 def test_plugins_share_the_runs_limit_on_concurrent_calls(play):

@@ -1,30 +1,30 @@
 """What the tools tell a player, so that it needs few calls."""
 
-import asyncio
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from arc_agent.prompts.briefing import briefing
 from arc_agent.prompts.system import system_prompt
-from arc_agent.readers import reader_at
-from arc_agent.tools.commit_result import commit_result
-from arc_agent.tools.read_history import ReadHistory, history_text
+from arc_agent.text.paging import MAX_CHARACTERS
+from arc_agent.tools.read_history import told_steps
 from arc_agent.tools.registry import specifications
-from arc_agent.verdicts import judge
+from arc_agent.verdicts import terms_of, verdict
+from arc_agent.watcher import Watcher
 from arc_schema.runs.replaying import replay
 from events.backtests import Check
 from events.episode import Episode
 from events.folds.commits import Queue
 from events.frames import encode_frames
-from events.types import ActionsCommitted, StepJudged
-from events.values import Policy
+from events.types import ActionsCommitted, StepJudged, ToolCalled
+from events.values import Call, Policy
+from tests.episodes.told import answered, briefing, readings, reply
 from tests.kit.solutions import SOLUTIONS
-from tests.kit.worlds import MAZE, dot, exact_model, history, played
+from tests.kit.worlds import MAZE, decoded, dot, exact_model, history, played
 from tests.support.manual import python_example
 from tests.support.scripted import code, commit, commit_plan, search
+from worldmodel.board import BoardReader
+from worldmodel.perception import show
 
 PUSH = python_example("world-models.md")
 PUSHES = SOLUTIONS["push-v1"]
@@ -41,22 +41,22 @@ def answer_to(*grids, check=None):
     numbers = range(2, len(grids) + 1)
     episode.verdicts = {n: StepJudged(step=n, check=check and check(n)) for n in numbers}
     queue = Queue(ActionsCommitted(actions=("4",) * len(numbers)), 2, used=len(numbers))
-    return commit_result(episode, queue, None)
+    return reply(episode, queue)
 
 
 def test_one_call_writes_tests_searches_and_plays_and_a_new_look_does_not_stop_it(script, tmp_path):
     episode, answers = script(code_and_play(PUSH), code_and_play(PUSH), game="push")
     first, second = (answer.text for answer in answers)
-    assert first.startswith("Revision 1 saved. Certified") and "Plan q1: 6 actions" in first
+    assert first.startswith("Revision 1 saved. ") and "Plan p1: 6 actions" in first
     assert "Ran 6 of 6, as predicted." in first and "4  AACDECFAA" in first and answers[0].image
     assert "Learned as new looks, not misses: E over F looks like G" in second
     assert (episode.level, episode.mispredictions) == (2, 0) and replay(tmp_path / "run").ok
 
 
-def test_the_prompts_own_model_plans_and_its_plan_leaves_the_ids_of_searches_alone(script):
-    episode, answers = script(code(WALK), search(), commit_plan("q1", first=5), commit_plan("rest"))
-    assert "Plan q1: 27 actions, shortest" in answers[0].text and "Plan p1:" in answers[1].text
-    board = repr(reader_at(episode, 5).board())
+def test_the_prompts_own_model_plans_and_a_search_that_finds_the_same_plan_keeps_its_id(script):
+    episode, answers = script(code(WALK), search(), commit_plan("p1", first=5), commit_plan("rest"))
+    assert "Plan p1: 27 actions, shortest" in answers[0].text and "Plan p1:" in answers[1].text
+    board = Watcher(episode.timeline).board(5).rows
     assert answers[2].text.endswith(
         f"Net change since #0: C→B at [2,2]; B→C at [3,4].\n{board}\n"
         "Step 5. Level 1 of 4, actions on it: 5. Legal actions: 1, 2, 3, 4. "
@@ -72,7 +72,9 @@ def test_a_new_look_is_told_by_one_backtest_only(script):
 
 def test_a_click_can_name_a_cell_of_the_board(script):
     episode, (_, refused) = script(commit("6:[3, 4]"), commit("6:[99,0]"), game="flip")
-    board = reader_at(episode, 0).board()
+    reader = BoardReader()
+    reader.see(*decoded(episode.timeline[:1]))
+    board = reader.board()
     assert episode.steps == 1 and board.cell(episode.timeline[1].action) == (3, 4)
     assert "the board has no cell [99,0]" in refused.text
 
@@ -100,13 +102,13 @@ def test_a_dry_run_warns_of_a_typed_or_stored_plan_and_sends_nothing(script):
         code(WALK),
         commit(*wasteful, dry_run=True),
         stored,
-        commit_plan("p1", dry_run=True),
-        commit_plan("q3"),
+        commit_plan("p2", dry_run=True),
+        commit_plan("p1"),
     )
     assert answers[0].text.endswith("no model can play them.")
-    for text, name in ((answers[2].text, "q2"), (answers[4].text, "q3")):
+    for text in (answers[2].text, answers[4].text):
         assert "clears the level at move 30" in text and "no visible effect for move 1 of" in text
-        assert f"Plan {name} does the same in 27 actions" in text and "Untested: move 1" in text
+        assert "Plan p1 does the same in 27 actions" in text and "Untested: move 1" in text
     assert (episode.steps, episode.level) == (27, 1)
 
 
@@ -119,8 +121,8 @@ def test_a_wasteful_commit_is_played_and_told_of_its_waste_though_its_state_coun
 def test_an_experiment_is_offered_when_rivals_are_declared_and_on_a_new_level(script):
     source = exact_model("maze").replace("BURN = 1", 'LEVEL_UNKNOWNS = {"BURN": [1, 3]}')
     _, answers = script(code(source), commit_plan("latest"))
-    assert "Experiment q1: the rivals disagree after" in answers[0].text
-    assert "Ran 27 of 27" in answers[1].text and "Experiment q3" in answers[1].text
+    assert "Experiment p1: the rivals disagree after" in answers[0].text
+    assert "Ran 27 of 27" in answers[1].text and "Experiment p3" in answers[1].text
 
 
 def test_letters_follow_the_tiles_that_a_model_declares(script):
@@ -130,14 +132,16 @@ def test_letters_follow_the_tiles_that_a_model_declares(script):
     assert "Board of 10×10 tiles" in answers[1].text and "10×10 tiles" in briefing(episode).text
 
 
-def test_a_certificate_that_was_earned_lasts_for_its_queue(script):
+def test_a_later_queue_also_ends_once_its_model_is_no_longer_certified(script):
     # It claims the whole first step, and after that only the bar.
     fading = exact_model("maze").replace(
         "    return grid", "    grid[:60, 22:] = grid[15:60] = -1\n    return grid"
     )
     episode, answers = script(code(fading), commit("4"), commit(*MAZE[0][1:9]))
-    assert answers[2].text.startswith("Ran 8 of 8, as predicted.") and not episode.certified
-    assert "Unclaimed cells changed at #2-9" in answers[2].text
+    assert answers[2].text.startswith("Ran 3 of 8; stopped: the model is no longer certified.")
+    shares = [verdict.check.share for verdict in episode.verdicts.values()]
+    assert min(shares[:-1]) >= 0.5 > shares[-1] and not episode.mispredictions
+    assert "Unclaimed cells changed at #2-4." in answers[2].text
     assert "The model is not certified" in answers[2].text
 
 
@@ -163,7 +167,7 @@ def test_a_lost_life_and_a_refill_are_told():
         "any", timeline=history(("4", grids[0], 1), *(("4", g, 1) for g in grids[1:]))
     )
     episode.verdicts = {n: StepJudged(step=n, check=Check(checked=True)) for n in range(10)}
-    text = commit_result(episode, Queue(ActionsCommitted(actions=("4",) * 8), 2, 8), None).text
+    text = reply(episode, Queue(ActionsCommitted(actions=("4",) * 8), 2, 8)).text
     assert "At #8 the bar at (0,63) was refilled." in text
     assert "At #8 the counter at (50,2), perhaps of lives, went to 2 of 3." in text
 
@@ -190,9 +194,9 @@ def test_a_click_may_be_written_in_several_ways(script):
     assert "at most 1000 actions" in answers[-1].text
 
 
-def test_the_prompt_and_the_tools_are_no_longer_than_before_the_board():
-    assert len(system_prompt(Policy())) <= 4803
-    assert len(json.dumps(specifications(Policy()), ensure_ascii=False)) <= 6253
+def test_the_prompt_and_the_tools_keep_within_their_size():
+    tools = json.dumps(specifications(Policy()), ensure_ascii=False)
+    assert len(system_prompt(Policy())) + len(tools) <= 10_900
 
 
 def test_a_lost_life_stops_the_queue_of_the_control_too():
@@ -203,19 +207,18 @@ def test_a_lost_life_stops_the_queue_of_the_control_too():
     episode = Episode("any", timeline=[s.model_copy(update={"step": s.step - 1}) for s in timeline])
     episode.policy = Policy(gate="open", world_model=False)
     episode.queue = Queue(ActionsCommitted(actions=("4",) * 5), 1, used=3)
-    events = []
-    asyncio.run(judge(SimpleNamespace(episode=episode, journal=SimpleNamespace(add=events.append))))
-    assert events[0].stop == "life"
+    assert verdict(Watcher(episode.timeline), terms_of(episode), None).stop == "life"
     episode.verdicts = {n: StepJudged(step=n) for n in range(4)}
-    text = commit_result(episode, episode.queue, None).text
+    text = reply(episode, episode.queue).text
     assert text.startswith("Ran 3 of 5; stopped: a life was lost.") and "#3 [4] LIFE LOST" in text
     assert text.endswith("perhaps of lives, shows 2/3.") and "is_dead" not in text
 
 
-def test_every_step_of_a_long_commit_is_told_and_of_a_very_long_one_both_ends():
+def test_every_step_of_a_long_commit_is_told_and_of_a_very_long_one_the_last_without_a_gap():
     long, longer = (answer_to(*(dot(n % 2) for n in range(count))).text for count in (41, 201))
     assert all(f"#{n} [4]" in long for n in range(2, 42))
-    assert "#2 [4]" in longer and "#201 [4]" in longer and "read_history with first=42" in longer
+    assert longer.splitlines()[1] == "(#2-121: read_history with first=2)"
+    assert all(f"#{n} [4]" in longer for n in range(122, 202))
 
 
 def test_a_bar_is_read_out_on_each_step(script):
@@ -228,7 +231,7 @@ def test_a_new_level_comes_with_a_plan_and_write_code_plays_one_without_an_edit(
     episode, answers = script(again, code_and_play(PUSH), commit_plan("latest"), again, game="push")
     refused, first, second, third = (answer.text for answer in answers)
     assert "give source or edits" in refused
-    assert f"Plan q2: {len(PUSHES[1])} actions, shortest" in first and "cleared level 2" in second
+    assert f"Plan p2: {len(PUSHES[1])} actions, shortest" in first and "cleared level 2" in second
     assert third.startswith("Certified") and "\nRan " in third and episode.revision == 1
 
 
@@ -251,7 +254,7 @@ def test_a_step_that_was_not_predicted_comes_with_its_short_animation():
     frames = encode_frames(np.stack([dot(5), dot(12), dot(9)]))
     episode.timeline[2] = episode.timeline[2].model_copy(update={"frames": frames})
     episode.verdicts = {2: StepJudged(step=2)}
-    text = commit_result(episode, Queue(ActionsCommitted(actions=("4",)), 2, used=1), None).text
+    text = reply(episode, Queue(ActionsCommitted(actions=("4",)), 2, used=1)).text
     told = [line for line in text.splitlines() if line.startswith("  frame ")]
     assert [line.split("moved ")[1].split(" to")[0] for line in told] == [
         *("right 4", "right 7", "left 3")
@@ -270,7 +273,7 @@ def test_a_tick_of_the_bar_alone_does_not_stop_a_model_that_leaves_it_unclaimed(
 
 def test_on_tiles_a_step_is_told_by_its_letters():
     episode = Episode("any", timeline=played("push", "44"))
-    assert history_text(episode, ReadHistory()).splitlines() == [
+    assert told_steps(episode, readings(episode)).splitlines()[1:] == [
         "#1 [4] D moved right 1 to [3,4]",
         "#2 [4] D moved right 1 to [4,4] off C; E moved right 1 to [5,4] onto C",
     ]
@@ -284,3 +287,26 @@ def test_a_miss_is_shown_once_and_a_plan_names_the_letters_that_it_is_first_to_t
     assert "Miss at #1" in first and "predicted" in first and "predicted" in backtest
     assert "still wrong at #2" in second and "Miss" not in second
     assert "Miss at #1" in again and "predicted" not in again
+
+
+def test_a_long_answer_is_whole_down_to_its_last_line():
+    noise = np.random.default_rng(0).integers(16, size=(2, 64, 64), dtype=np.int8)
+    episode = Episode("any", timeline=history(("4", noise[0]), ("4", noise[1], 1)))
+    episode.verdicts, episode.level_began_at_step = {n: StepJudged(step=n) for n in (1, 2)}, 2
+    commit = ActionsCommitted(actions=("4", "4"), preface="a long backtest\n" * 600)
+    episode.queue = Queue(commit, 1, used=2)
+    episode.calls = [ToolCalled(call=Call(tool="write_code"), seen_step=0)]
+    answer = answered(episode)
+    assert len(answer.text) > MAX_CHARACTERS and answer.text.endswith(show(noise[1]))
+
+
+def test_a_win_that_does_not_count_its_level_still_clears_it():
+    episode = Episode("any", timeline=history(("4", 1, 0, "WIN")))
+    episode.queue = Queue(
+        ActionsCommitted(actions=("4", "4"), expectations=[{"after": 1, "level_up": True}]),
+        1,
+        used=1,
+    )
+    judged = episode.verdicts[1] = verdict(Watcher(episode.timeline), terms_of(episode), None)
+    assert (judged.stop, judged.missed) == ("level", False)
+    assert "#1 [4] cleared level 1" in reply(episode, episode.queue).text

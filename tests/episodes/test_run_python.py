@@ -1,5 +1,6 @@
+from tests.episodes.told import briefing
 from tests.kit.worlds import MAZE, exact_model
-from tests.support.scripted import code, commit_plan
+from tests.support.scripted import code, commit, commit_plan
 
 
 def python(source):
@@ -40,3 +41,23 @@ def test_a_repeated_run_bfs_goes_on(script):
     first, second = (event.report for event in episode.searches[-2:])
     assert second.continued and second.edges > first.edges
     assert "with the earlier calls" in answers[2].text
+
+
+def test_variables_outlast_revisions_commits_and_a_model_that_does_not_load(script):
+    exact, look = exact_model("maze"), python("kept, twice(2)")
+    define = python("kept = 1\ndef twice(n): return 2 * n")
+    changes = code(exact), code(exact + "\n"), commit("4", "4"), code("1 / 0")
+    _, answers = script(define, *(call for change in changes for call in (change, look)))
+    assert [answer.text for answer in answers[2::2]] == ["(1, 4)"] * 4
+
+
+def test_the_briefing_states_the_runs_own_limits(script):
+    told = briefing(script()[0], sandbox={"python_seconds": 7, "memory_mb": 512}).text
+    assert "A script may run for 7 s and print 8,000 characters" in told and "512 MB" in told
+
+
+def test_the_player_is_told_of_a_variable_that_will_not_last(script):
+    _, answers = script(code(exact_model("maze")), python("import numpy as np; state = kept = 1"))
+    assert answers[1].text.endswith(
+        "Your values of state will not last: those names are set anew each call."
+    )

@@ -3,13 +3,14 @@ import re
 import numpy as np
 import pytest
 
-from arc_agent.prompts.briefing import briefing, system_prompt
+from arc_agent.prompts.system import system_prompt
 from arc_agent.text import steps
 from arc_agent.text.paging import MAX_CHARACTERS
 from arc_agent.tools.registry import all_tools, specifications
 from arc_schema.formats.recordings import read_recording
 from events.episode import Episode
 from events.values import Policy
+from tests.episodes.told import briefing, readings
 from tests.kit.worlds import MAZE, SHARED, dot, exact_model, history
 from tests.support.scripted import code, commit, commit_plan
 
@@ -18,6 +19,10 @@ EXACT = exact_model("maze")
 
 def inspect(**arguments):
     return "inspect", arguments
+
+
+def close_up(episode):
+    return steps.close_up(episode, readings(episode)[episode.steps])
 
 
 def test_every_view_of_inspect(script):
@@ -91,7 +96,7 @@ def test_history_by_range_and_by_level(script):
 
 def test_a_scripts_own_plan_is_checked_and_can_be_committed(script):
     solver = ("run_python", {"code": f"store_plan({MAZE[0]})\nstore_plan([1] * 50)"})
-    episode, answers = script(code(EXACT), solver, commit_plan("p1"))
+    episode, answers = script(code(EXACT), solver, commit_plan("p2"))
     assert "clears the level at move 27" in answers[1].text and "dies at move 40" in answers[1].text
     assert episode.level == 1
 
@@ -100,20 +105,20 @@ def test_changes_that_words_do_not_describe_come_as_crops():
     before, after = dot(0), dot(0)
     before[9, 9:12], after[9, 9:12] = (1, 2, 3), (4, 5, 6)
     episode = Episode("any", timeline=history(("4", before), ("4", after)))
-    assert steps.step_line(episode, 2) == "#2 [4] 3×1 at (9,9): was 123, now 456"
-    assert steps.close_up(episode) == ""
+    assert steps.step_line(episode, readings(episode)[2]) == "#2 [4] 3×1 at (9,9): was 123, now 456"
+    assert close_up(episode) == ""
     before[10:60, 9:12], after[10:60, 9:12] = (1, 2, 3), (4, 5, 6)
     after[9, 9:12] = after[30, 9:12] = 7
     episode = Episode("any", timeline=history(("4", before), ("4", after)))
-    assert "01230 | 04560" in steps.close_up(episode)
-    assert steps.close_up(Episode("any", timeline=history(("4", 1)))) == ""
+    assert "01230 | 04560" in close_up(episode)
+    assert close_up(Episode("any", timeline=history(("4", 1)))) == ""
 
 
 def test_large_crops_come_unasked_only_early_in_a_level():
     noise = np.random.default_rng(0).integers(16, size=(11, 64, 64), dtype=np.int8)
     timeline = history(*(("4", grid) for grid in noise))
-    assert "before | after" in steps.close_up(Episode("any", timeline=timeline[:-1]))
-    assert steps.close_up(Episode("any", timeline=timeline)) == "For crops: inspect diff."
+    assert "before | after" in close_up(Episode("any", timeline=timeline[:-1]))
+    assert close_up(Episode("any", timeline=timeline)) == "For crops: inspect diff."
 
 
 def test_the_agent_is_told_no_game_and_no_baseline(script):
@@ -128,5 +133,5 @@ def test_a_real_step_is_told_in_under_a_tenth_of_a_grid():
     """benchmarks/step_text.py measures all the recordings."""
     (play,) = read_recording(SHARED / "data" / "recordings" / "tu93.recording.jsonl.gz")
     episode = Episode("real", timeline=play.timeline)
-    lines = [steps.step_line(episode, n) for n in range(1, episode.steps + 1)]
+    lines = [steps.step_line(episode, reading) for reading in readings(episode).values()][1:]
     assert sum(map(len, lines)) / len(lines) < 64 * 65 / 10

@@ -6,19 +6,25 @@ from typing import Any
 
 from events.frames import decode_frames
 from events.types import FrameObserved, Step
+from worldmodel.board.reader import Tiles
 from worldmodel.contract import DecodedStep
 from worldmodel.sandbox import wire
 
 
 @dataclass(frozen=True)
 class HistoryUpdate:
-    """What a host has not been sent yet: the steps from number `first` on, and any new source."""
+    """What a host has not been sent yet: the steps from number `first` on, and any new source.
+
+    The player's `helpers`, and the `tiles` that its world model declares, are always sent.
+    """
 
     stream: str
     revision: int
     source: str | None
     first: int
     steps: tuple[Step, ...]
+    helpers: str = ""
+    tiles: Tiles = ()
 
 
 @dataclass
@@ -41,10 +47,10 @@ class History:
 
 
 def pack_steps(steps: Sequence[Step]) -> tuple[list[Any], bytes]:
-    return wire.pack_steps(map(_decoded, steps))
+    return wire.pack_steps(map(decoded, steps))
 
 
-def _decoded(step: Step) -> DecodedStep:
+def decoded(step: Step) -> DecodedStep:
     frames = decode_frames(step.frames) if isinstance(step, FrameObserved) else None
     return DecodedStep(
         action=step.action,

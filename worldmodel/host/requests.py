@@ -1,4 +1,4 @@
-"""What a search is asked to do."""
+"""What a search or a preview is asked to do."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,10 +13,9 @@ class SearchRequest:
     """Without `workers`, the search takes the cores that no other search is using.
 
     With `resume`, it goes on with the sandbox's last search, if that asked the same and is kept.
-    A preview plays `plan`. It shortens it within `max_edges`, if given, and may have it `traced`.
     """
 
-    operation: Literal["search", "experiment", "preview"] = "search"
+    operation: Literal["search", "experiment"] = "search"
     seconds: float = 30
     max_edges: int | None = None
     goal: str | None = None
@@ -25,5 +24,18 @@ class SearchRequest:
     method: Method = "auto"
     workers: int | None = None
     resume: bool = False
-    plan: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class PreviewRequest:
+    """Play a plan in the world model, to see how it ends.
+
+    With `waste`, also find its idle moves, and shorten it within `max_edges` if that is given.
+    A plan that is `traced` has its untested branches named.
+    """
+
+    plan: tuple[str, ...]
+    seconds: float = 2
+    waste: bool = False
+    max_edges: int | None = None
     traced: bool = False

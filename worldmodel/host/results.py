@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from events.frames import SIDE, encode_frames
+from events.searches import Search
 from events.values import ActionField, CodeError, Value
 from worldmodel.sandbox.wire import Message
 
@@ -29,6 +30,8 @@ class Printout(Value):
     error: CodeError | None = None
     # The script began with none of the variables of earlier scripts.
     fresh: bool = False
+    # The names that the script assigned, and that the next script will be given anew.
+    not_kept: tuple[str, ...] = ()
 
 
 def read_result[Result: BaseModel](kind: type[Result], response: Message) -> Result | CodeError:
@@ -41,6 +44,11 @@ def read_result[Result: BaseModel](kind: type[Result], response: Message) -> Res
     except (ValidationError, ValueError, TypeError, RecursionError):
         return CodeError(message="the sandbox's response was unusable")
     return result
+
+
+def read_search(response: Message) -> Search:
+    result = read_result(Search, response)
+    return Search(outcome="error", errors=(result,)) if isinstance(result, CodeError) else result
 
 
 def _with_grids(value: Any, name: str = "") -> Any:

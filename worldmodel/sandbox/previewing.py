@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from events.actions import Action
 from worldmodel.contract import as_action
@@ -21,30 +20,43 @@ def answer_preview(workspace: Workspace, request: Message) -> Message:
     """The response has the form of a search's, in which the plan is a shorter one, if any."""
     workspace.allow(request["seconds"] + request["step_seconds"], "simulating the plan")
     plan = [as_action(text) for text in request["plan"]]
-    bars = workspace.bars()
-    preview = _played(workspace, plan, ~bars.mask)
-    plan = plan[: preview["moves"]]
-    response: Message = {"outcome": "exhausted", "preview": preview}
+    forecast = _forecast(workspace, plan)
+    plan = plan[: forecast["moves"]]
+    response: Message = {"outcome": "exhausted", "preview": forecast}
+    if request["waste"]:
+        going_on = plan if forecast["ending"] == "none" else plan[:-1]
+        forecast["no_ops"] = _no_ops(workspace, going_on, request["bar_pixels"])
     if request["max_edges"]:
         budget = budget_of(workspace, request["seconds"], request["max_edges"])
         if 0 < len(shorter := shorten(workspace.problem(), plan, budget)) < len(plan):
             response |= {"outcome": "found", "plan": [str(action) for action in shorter]}
     if request["traced"]:
         response |= trace(workspace, plan, request["step_seconds"])
-    return response | {"actions_left": bars.actions_left}
+    return response
 
 
-def _played(workspace: Workspace, plan: Sequence[Action], board: NDArray[np.bool_]) -> Json:
+def _forecast(workspace: Workspace, plan: Sequence[Action]) -> Json:
     problem, model = workspace.problem(), workspace.backtester.believed()[0].model
-    state, no_ops = problem.start, list[int]()
-    shown = model.predict(state)[board]
+    # A model that takes the living present for dead has nothing to say about a plan.
+    state, alive = problem.start, not model.is_dead(problem.start)
+    for move, action in enumerate(plan, 1):
+        state = problem.step(state, action)
+        cleared, dead = bool(model.is_goal(state)), bool(model.is_dead(state))
+        if cleared or dead:
+            ending = "cleared" if cleared else "dead"
+            return {"moves": move, "ending": ending, "fatal": dead and alive}
+    return {"moves": len(plan), "ending": "none"}
+
+
+def _no_ops(workspace: Workspace, plan: Sequence[Action], bar_pixels: list[int]) -> list[int]:
+    problem, model = workspace.problem(), workspace.backtester.believed()[0].model
+    state, no_ops = problem.start, []
+    shown = np.delete(model.predict(state), bar_pixels)
     for move, action in enumerate(plan, 1):
         before, state = state, problem.step(state, action)
-        if (cleared := model.is_goal(state)) or model.is_dead(state):
-            return {"moves": move, "ending": "cleared" if cleared else "dead", "no_ops": no_ops}
-        showed, shown = shown, model.predict(state)[board]
+        showed, shown = shown, np.delete(model.predict(state), bar_pixels)
         # A state may count its fuel, so a step into a wall is known by its picture.
         looks_same = np.mean(shown >= 0) > _MOSTLY and np.array_equal(showed, shown)
         if looks_same or problem.key(before) == problem.key(state):
             no_ops.append(move)
-    return {"moves": len(plan), "ending": "none", "no_ops": no_ops}
+    return no_ops

@@ -41,6 +41,11 @@ class Interpreter:
         except BaseException as error:
             _leave_out_earlier_scripts(error, codes)
             response["failure"] = describe(error)
+        response["not_kept"] = [
+            name
+            for name, value in self._provided.items()
+            if not callable(value) and self._scope.get(name, value) is not value
+        ]
         if self._variables():
             response["has_variables"] = True
             response["kept_bytes"] = memory_used() - self._memory_before + FORK_BYTES

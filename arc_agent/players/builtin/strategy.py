@@ -64,7 +64,9 @@ class Builtin:
 
 
 def _theory_is_worth_seeking(episode: Episode, searches: list[WorldModelSearched]) -> bool:
-    if not episode.policy.planner or any(answer.is_error for answer in episode.answers):
+    # A plan that was refused as fatal is simply sent again.
+    errors = sum(answer.is_error for answer in episode.answers) - len(episode.fatal_plans)
+    if not episode.policy.planner or errors > 0:
         return False
     plan_ends = (search.step + len(search.report.plan) for search in searches if search.plan_id)
     return episode.steps - max(plan_ends, default=episode.level_began_at_step) <= THEORY_PATIENCE

@@ -1,0 +1,55 @@
+"""What the Verifier reads in an episode's frames, as the values that it hands back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worldmodel.board import Cell
+
+
+@dataclass(frozen=True, slots=True)
+class BarChange:
+    """A bar's spent units went from `before` to `after`. `ys` and `xs` give each unit's pixels."""
+
+    follows: str
+    ys: NDArray[np.intp]
+    xs: NDArray[np.intp]
+    before: int
+    after: int
+
+
+@dataclass(frozen=True, slots=True)
+class StepReading:
+    """What a step did to the bars and the letters.
+
+    `bar_mask` marks every bar's pixels, and `bar_changes` are those of the trusted bars.
+    `letter_lines` account for the `letter_pixels`, which are indices into the flat grid.
+    """
+
+    step: int
+    bar_mask: NDArray[np.bool_]
+    bar_changes: tuple[BarChange, ...]
+    bar_news: tuple[str, ...]
+    life_lost: bool
+    letter_lines: tuple[str, ...]
+    letter_pixels: NDArray[np.int16]
+
+
+StepReadings = Mapping[int, StepReading]
+
+
+@dataclass(frozen=True)
+class BoardView:
+    """The board at one step, beside the board before some earlier step.
+
+    `text` has a heading, the `rows`, and the pictures of the `new_letters`.
+    """
+
+    tile_size: int
+    text: str
+    rows: str
+    new_letters: list[str]
+    changed_letters: dict[Cell, str]
+    bar_readings: str
