@@ -5,9 +5,7 @@ import secrets
 import socket
 import subprocess
 import sys
-import tempfile
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from unittest.mock import patch
 
 import psutil
@@ -32,10 +30,9 @@ input()
 def two_worker_nodes():
     """Give the head's address and the workers' processes. Commands started meanwhile can join."""
     with ExitStack() as stack:
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory("", "arc-", "/tmp", True)))
         # Such a cluster reports that statistics are off, so that goes to a socket of our own.
         sink = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        variables = private_home(home) | {
+        variables = private_home(stack) | {
             "RAY_USAGE_STATS_REPORT_URL": f"http://127.0.0.1:{sink.getsockname()[1]}",
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),
