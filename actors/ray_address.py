@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from actors.actor import Message
+from actors.ray_memory import wait_for_memory
 from arc_common.errors import ActorLost
 
 _RESTART_SECONDS, _DEATHS_PER_MESSAGE = 180, 10
@@ -31,6 +32,8 @@ class RayAddress:
             except RayTaskError as error:
                 raise error.cause from None
             except RayError:
+                # A shortage of memory counts as one death, however long it lasts.
+                await wait_for_memory()
                 if not message.repeatable:
                     break
                 await self._until_alive()
@@ -46,6 +49,8 @@ class RayAddress:
                 return
             except RayError as error:
                 never_started = isinstance(error, ActorDiedError) and error.actor_init_failed
+                if not never_started and await wait_for_memory():
+                    deadline = time.monotonic() + _RESTART_SECONDS
                 if never_started or time.monotonic() > deadline:
                     cause = str(error).strip().rpartition("\n")[2]
                     raise ActorNotStarted(

@@ -9,6 +9,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
@@ -17,8 +18,9 @@ _GUARD = ["/bin/sh", "-c", "trap '' INT TERM HUP; read _; kill -s KILL 0"]
 # Each is a Python process that imports all of Ray, for dashboards, logs, scaling or pip.
 _UNUSED_STARTS = ("start_api_server", "start_monitor", "start_log_monitor", "start_reaper_process")
 # The raylet insists on two more, its agents, so they are idle. To Ray, port -1 is one not in use.
+_IDLE = f'/bin/sh -c "exec sleep {2**31 - 1}"'
 _IDLE_AGENTS = (
-    *(f"--{agent}_agent_command=sleep {2**31 - 1}" for agent in ("dashboard", "runtime_env")),
+    *(f"--{agent}_agent_command={_IDLE}" for agent in ("dashboard", "runtime_env")),
     *(f"--{port}_port=-1" for port in ("metrics_agent", "metrics_export", "runtime_env_agent")),
     "--dashboard_agent_listen_port=-1",
 )
@@ -58,7 +60,7 @@ class _Process(subprocess.Popen[bytes]):
     """
 
     def __init__(self, group: int, command: list[str], **options: Any) -> None:
-        if os.path.basename(command[0]) == "raylet":
+        if Path(command[0]).name == "raylet":
             # Of two values for a flag, the later one counts.
             command = [*command, *_IDLE_AGENTS, _READY_WORKERS]
         # Ray's own hook would end the process with the thread that starts it.

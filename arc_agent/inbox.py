@@ -16,9 +16,10 @@ from events.values import Call
 
 @dataclass(frozen=True)
 class ExternalAnswer:
-    """Only the opening page, which answers a request with no call, has the fields after `image`.
+    """Only the opening page, which answers a request with no call, has `system` to `hide_folder`.
 
     `label` is the game's neutral name. `hide_folder` means that the run's folder has its real one.
+    `refused` marks an error in the call itself, as opposed to one in the code that it submitted.
     """
 
     text: str
@@ -28,10 +29,11 @@ class ExternalAnswer:
     tools: tuple[dict[str, Any], ...] = ()
     label: str = ""
     hide_folder: bool = False
+    refused: bool = False
 
     @classmethod
     def of(cls, event: ToolAnswered) -> "ExternalAnswer":
-        return cls(event.text, event.is_error, event.image)
+        return cls(event.text, event.is_error, event.image, refused=event.refused)
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,17 @@
-"""Serves a local socket through which `arc-schema tool` and `arc-schema mcp` reach a live game.
-
-A request and its answer are one line of JSON each. The server only forwards them.
-"""
+"""The requests and answers by which `arc-schema tool` and `arc-schema mcp` reach a live game."""
 
 import asyncio
 import base64
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from typing import Any
 
-import orjson
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from arc_agent.inbox import ExternalAnswer
-from arc_common.errors import BadInput, Fault, explain
-from arc_common.tool_socket import MAX_REQUEST_BYTES, TOO_LARGE
+from arc_common.sockets.client import Json
+from arc_common.sockets.server import serving
 from events.values import Call
 
 
@@ -36,56 +32,9 @@ class ToolRequest(BaseModel):
 Forward = Callable[[ToolRequest, asyncio.Future[Any]], Awaitable[ExternalAnswer]]
 
 
-class ToolServer:
-    def __init__(self, forward: Forward) -> None:
-        self._forward = forward
-        self._connections: set[asyncio.Task[None]] = set()
+def serving_tools(listener: socket.socket, forward: Forward) -> AbstractAsyncContextManager[None]:
+    async def reply(request: ToolRequest, hung_up: asyncio.Future[Any]) -> Json:
+        answer = await forward(request, hung_up)
+        return vars(answer) | {"image": base64.b64encode(answer.image).decode()}
 
-    @asynccontextmanager
-    async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
-        server = await asyncio.start_unix_server(
-            self._accept, sock=listener, limit=MAX_REQUEST_BYTES
-        )
-        try:
-            yield
-        finally:
-            server.close()
-            if self._connections:
-                await asyncio.wait(self._connections, timeout=2)
-
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = asyncio.create_task(self._serve(reader, writer))
-        self._connections.add(task)
-        task.add_done_callback(self._connections.discard)
-
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        try:
-            answer = await self._answer(reader)
-        except ValidationError as error:
-            answer = {"bad_input": explain(error)}
-        except ValueError:
-            answer = {"bad_input": TOO_LARGE}
-        except (BadInput, Fault, OSError) as error:
-            answer = {"bad_input": str(error)}
-        with suppress(OSError):
-            writer.write(orjson.dumps(answer) + b"\n")
-            writer.close()
-            await writer.wait_closed()
-
-    async def _answer(self, reader: asyncio.StreamReader) -> dict[str, Any]:
-        request = ToolRequest.model_validate_json(await reader.readline())
-        hung_up = asyncio.create_task(_until_closed(reader))
-        try:
-            answer = await self._forward(request, hung_up)
-        finally:
-            hung_up.cancel()
-        fields = vars(answer) | {"image": base64.b64encode(answer.image).decode()}
-        # Clients know the opening page by its `system`.
-        shown = ("text", "is_error", "image") if answer.system is None else fields
-        return {name: fields[name] for name in shown}
-
-
-async def _until_closed(reader: asyncio.StreamReader) -> None:
-    with suppress(OSError):
-        while await reader.read(4096):
-            pass
+    return serving(listener, ToolRequest, reply)

@@ -1,10 +1,21 @@
 """The errors that reach users as one line."""
 
-from pydantic import ValidationError
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class BadInput(Exception):
     """What the user gave cannot be used. Nothing was spent or overwritten. The exit status is 2."""
+
+
+class NotLive(BadInput):
+    """No driver is playing the run. `reached` means that one took the request, and then ended."""
+
+    def __init__(self, message: str, reached: bool = False) -> None:
+        super().__init__(message)
+        self.reached = reached
 
 
 class Fault(Exception):
@@ -15,7 +26,7 @@ class ActorLost(Fault):
     """An actor died during a call, which may or may not have taken effect."""
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """Put pydantic's findings on one line, without the values, which may be huge or secret."""
     findings = []
     for finding in error.errors()[:3]:

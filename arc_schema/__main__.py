@@ -1,6 +1,7 @@
 """The `arc-schema` command."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -13,6 +14,9 @@ def main() -> None:
     sys.path[:] = [*(folder for folder in sys.path if folder not in ("", here)), here]
     if Path(here) == ROOT:
         sys.path.insert(0, here)
+    # An MCP server cannot unwind, since one of its threads waits for input.
+    if sys.argv[1:2] != ["mcp"]:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         # An agent calls `tool` hundreds of times, so that command avoids the slow imports.
         if sys.argv[1:2] == ["tool"]:

@@ -4,13 +4,17 @@ import argparse
 import base64
 import json
 import shlex
-import socket
 import sys
-import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from arc_schema.control import tool_client
+from arc_common.errors import BadInput
+from arc_common.sockets.client import Json
+from arc_common.terminal import printable
+from arc_common.tool_socket import SOCKET_NAME
+from arc_schema.control.tool_client import call, request
 
 _USAGE = """# Calling a tool
   {command} TOOL '{{"argument": "value"}}'
@@ -21,8 +25,7 @@ _USAGE = """# Calling a tool
 _LIST_ARGUMENTS = ("edits", "actions", "expect", "crop", "tile")
 
 
-def tool() -> None:
-    """Call a tool in a live run: tool RUN GAME [TOOL [JSON]]."""
+def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="arc-schema tool",
         description="Call a tool in a live run that was started with -m external.",
@@ -38,31 +41,39 @@ def tool() -> None:
     parser.add_argument("tool", metavar="TOOL", nargs="?", help="without it: prompt, tools, frame")
     parser.add_argument("json", metavar="JSON", nargs="?", help="the arguments; - reads stdin")
     parser.add_argument("--stdin", metavar="ARGUMENT", help="stdin becomes this argument's text")
-    options = parser.parse_intermixed_args(sys.argv[2:])
+    return parser
+
+
+def tool() -> None:
+    """Call a tool in a live run: tool RUN GAME [TOOL [JSON]]."""
+    options = parser().parse_intermixed_args(sys.argv[2:])
+    # The socket's own folder is private, reaches the run too, and is removed when the run ends.
+    private = (options.run / SOCKET_NAME).resolve().parent
     try:
-        request = tool_client.request(
-            options.game, options.tool, _arguments(options), folder=str(options.run)
-        )
-        answer = call(options.run, request)
-    except tool_client.NoAnswer as error:
-        parser.exit(2, f"error: {error}\n")
-    if "system" in answer:
-        usage, manuals = _usage(options.run, answer), map(_manual, answer["tools"])
-        print(answer["system"].strip(), usage, *manuals, "", sep="\n\n", end="")
-    print(answer["text"])
-    if answer.get("image"):
-        with tempfile.NamedTemporaryFile(prefix="frame-", suffix=".png", delete=False) as file:
-            file.write(base64.b64decode(answer["image"]))
-        print(file.name if options.tool == "inspect" else f"The frame as an image: {file.name}")
+        asked = request(options.game, options.tool, _arguments(options), folder=str(options.run))
+        answer = call(options.run, asked)
+    except BadInput as error:
+        parser().exit(2, f"error: {printable(str(error))}\n")
+    if answer["system"] is not None:
+        folder = private if answer["hide_folder"] else options.run
+        print(printable(_instructions(answer, folder)), end="\n\n")
+    print(printable(answer["text"]))
+    if answer["image"]:
+        image = private / f"frame-{time.time_ns()}.png"
+        # This may have been the run's last call.
+        with suppress(FileNotFoundError):
+            image.write_bytes(base64.b64decode(answer["image"]))
+            print(image if options.tool == "inspect" else f"The frame as an image: {image}")
     if answer["is_error"]:
         # Every refused call is bad input; code that fails is a failed check.
-        sys.exit(2 if answer["text"].startswith(f"{options.tool}: "[:62]) else 1)
+        sys.exit(
+            2 if answer["refused"] or answer["text"].startswith(f"{options.tool}: "[:62]) else 1
+        )
 
 
-def _usage(run: Path, page: tool_client.Answer) -> str:
-    # The socket's own folder reaches the run too, for as long as this driver lives.
-    folder = Path(tool_client.address(run)).parent if page["hide_folder"] else run
-    return _USAGE.format(command=shlex.join(["arc-schema", "tool", str(folder), page["label"]]))
+def _instructions(page: Json, folder: Path) -> str:
+    usage = _USAGE.format(command=shlex.join(["arc-schema", "tool", str(folder), page["label"]]))
+    return "\n\n".join([page["system"].strip(), usage, *map(_manual, page["tools"])])
 
 
 def _arguments(options: argparse.Namespace) -> dict[str, Any]:
@@ -76,22 +87,8 @@ def _arguments(options: argparse.Namespace) -> dict[str, Any]:
             is_text = options.stdin not in _LIST_ARGUMENTS
             arguments[options.stdin] = given if is_text else json.loads(given, strict=False)
     except (ValueError, RecursionError) as error:
-        raise tool_client.NoAnswer(f"the arguments are not usable JSON: {error}") from None
+        raise BadInput(f"the arguments are not usable JSON: {error}") from None
     return arguments
-
-
-def call(run: Path, request: bytes) -> tool_client.Answer:
-    with socket.socket(socket.AF_UNIX) as connection:
-        try:
-            connection.connect(tool_client.address(run))
-        except OSError:
-            raise tool_client.NotLive(run) from None
-        try:
-            connection.sendall(request)
-            line = connection.makefile("rb").readline()
-        except OSError:
-            line = b""
-    return tool_client.answer(line)
 
 
 def _manual(tool: dict[str, Any]) -> str:

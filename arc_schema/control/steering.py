@@ -1,7 +1,5 @@
 """Steers a live run from another process or thread."""
 
-import os
-import socket
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,10 +7,12 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from arc_agent.players.choice import with_absolute_path
-from arc_common.errors import BadInput, Fault
+from arc_common.errors import BadInput, Fault, NotLive
+from arc_common.sockets.client import ask
 from arc_schema.control.steering_protocol import STEERING_SOCKET, Request, Response
-from arc_schema.runs.experiments.folder import Member, experiment_of, is_experiment, members
+from arc_schema.runs.experiments.folder import Member, is_experiment, members
 from arc_schema.runs.run_lock import is_live
+from arc_schema.runs.stopping import going_on
 from arc_schema.runs.threads import DRIVER_WAITS
 from events.log import LOG_NAME
 from events.types import stream_name
@@ -22,10 +22,6 @@ from scoring.report import report, total_cost
 
 Place = str | Path
 _PATIENCE_SECONDS = 600
-
-
-class NotLive(BadInput):
-    """No driver is playing the run. The message says what to do instead."""
 
 
 class EpisodeStatus(AttemptScore, frozen=True):
@@ -88,7 +84,7 @@ def stop(run: Place, game: str | None = None) -> str:
         if time.monotonic() > deadline:
             raise Fault(f"{folder} was told to stop, and is still live")
         time.sleep(0.05)
-    return f"{folder} is stopped. To go on, {_going_on(folder)}."
+    return f"{folder} is stopped. To go on, {going_on(folder)}."
 
 
 def add(run: Place, game: str, model: str | None = None) -> str:
@@ -125,39 +121,21 @@ def _ask(run: Path, request: Request) -> Response:
     if is_experiment(run):
         example = members(run)[0].folder
         raise BadInput(f"{run} is an experiment: name one of its runs, such as {example}")
-    while not (line := _exchange(run, request)):
-        # A driver holds its run for a moment before it listens, and for a moment after.
-        if line is not None or not is_live(run):
-            raise _not_live(run, request)
-        time.sleep(0.1)
-    response = Response.model_validate_json(line)
+    while True:
+        try:
+            reply = ask(run / STEERING_SOCKET, request.model_dump(), _PATIENCE_SECONDS)
+            break
+        except TimeoutError:
+            raise Fault(f"{run}: the run gave no answer within {_PATIENCE_SECONDS} s") from None
+        except NotLive as error:
+            # A driver holds its run for a moment before it listens, and for a moment after.
+            if error.reached or not is_live(run):
+                raise _not_live(run, request) from None
+            time.sleep(0.1)
+    response = Response.model_validate(reply)
     if response.refused:
         raise BadInput(response.text)
     return response
-
-
-def _exchange(run: Path, request: Request) -> bytes | None:
-    """None means that nobody listens, and an empty line that the run ended before it answered."""
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(_PATIENCE_SECONDS)
-        try:
-            connection.connect(os.path.realpath(run / STEERING_SOCKET))
-        except OSError:
-            return None
-        try:
-            connection.sendall(request.model_dump_json().encode() + b"\n")
-            with connection.makefile("rb") as reader:
-                return reader.readline()
-        except TimeoutError:
-            raise Fault(f"{run}: the run gave no answer within {_PATIENCE_SECONDS} s") from None
-        except OSError:
-            return b""
-
-
-def _going_on(folder: Path) -> str:
-    if is_experiment(folder) or experiment_of(folder):
-        return "give the same `arc-schema experiment` command again"
-    return f"use `arc-schema resume {folder}`"
 
 
 def _not_live(folder: Path, request: Request) -> NotLive:
@@ -174,5 +152,5 @@ def _not_live(folder: Path, request: Request) -> NotLive:
         "add": new_run,
         "retry": new_run,
     }[request.command]
-    going_on = "" if request.command == "swap" else f". To go on with it, {_going_on(folder)}"
-    return NotLive(f"{folder} is not live; {advice}{going_on}")
+    more = "" if request.command == "swap" else f". To go on with it, {going_on(folder)}"
+    return NotLive(f"{folder} is not live; {advice}{more}")

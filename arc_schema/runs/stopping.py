@@ -1,30 +1,36 @@
-"""How a driver learns that it should stop: from a signal, or from the thread that waits for it."""
+"""How a driver learns that it should stop, from a signal or another thread, and how to go on."""
 
 import asyncio
+import shlex
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
+
+from arc_schema.runs.experiments.folder import experiment_of, is_experiment
+from events.log import LOG_NAME
 
 
 class StopRequest:
-    """Carries a request to stop to a driver in another thread, which may not be listening yet."""
+    """Carries a request to stop to a driver, which may not be listening yet."""
 
     def __init__(self) -> None:
-        self._lock, self._sent = threading.Lock(), False
+        # A signal's handler may interrupt the thread that holds the lock.
+        self._lock, self.sent = threading.RLock(), False
         self._listener: Callable[[], object] | None = None
 
     def send(self) -> None:
         with self._lock:
-            self._sent = True
+            self.sent = True
             if self._listener:
                 self._listener()
 
     def listen(self, listener: Callable[[], object] | None) -> None:
         with self._lock:
             self._listener = listener
-            if listener and self._sent:
+            if listener and self.sent:
                 listener()
 
 
@@ -33,9 +39,44 @@ STOP_REQUEST: ContextVar[StopRequest | None] = ContextVar("stop_request", defaul
 
 
 @contextmanager
-def on_stop(stop: Callable[[], None]) -> Iterator[None]:
-    """Call `stop` in the running loop at each Ctrl-C, SIGTERM, SIGHUP or `StopRequest`."""
-    loop, request = asyncio.get_running_loop(), STOP_REQUEST.get() or StopRequest()
+def stop_request() -> Iterator[StopRequest]:
+    """Ctrl-C, SIGTERM and SIGHUP only send the request, so they cut no start or clean-up short."""
+    request = STOP_REQUEST.get() or StopRequest()
+    with _handlers_kept() as numbers:
+        for number in numbers:
+            signal.signal(number, lambda *_: request.send())
+        yield request
+
+
+@contextmanager
+def on_stop(request: StopRequest, stop: Callable[[], None]) -> Iterator[None]:
+    """Call `stop` in the running loop each time that the request is sent."""
+    loop = asyncio.get_running_loop()
+    with _handlers_kept() as numbers:
+        # Only the loop's own handlers wake it when another thread gets the signal.
+        for number in numbers:
+            loop.add_signal_handler(number, request.send)
+        request.listen(lambda: loop.call_soon_threadsafe(stop))
+        try:
+            yield
+        finally:
+            request.listen(None)
+            for number in numbers:
+                loop.remove_signal_handler(number)
+
+
+def going_on(folder: Path) -> str:
+    """Say how to go on with a run or an experiment that is not live."""
+    if is_experiment(folder) or experiment_of(folder):
+        return "give the same `arc-schema experiment` command again"
+    if (folder / LOG_NAME).exists():
+        return f"use `arc-schema resume {shlex.quote(str(folder))}`"
+    return "give the same command again"
+
+
+@contextmanager
+def _handlers_kept() -> Iterator[list[signal.Signals]]:
+    """Give the signals that this thread may handle, and put their handlers back afterwards."""
     numbers = []
     if threading.current_thread() is threading.main_thread():
         numbers = [signal.SIGINT, signal.SIGTERM]
@@ -43,13 +84,8 @@ def on_stop(stop: Callable[[], None]) -> Iterator[None]:
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
             numbers.append(signal.SIGHUP)
     handlers = {number: signal.getsignal(number) for number in numbers}
-    for number in numbers:
-        loop.add_signal_handler(number, stop)
-    request.listen(lambda: loop.call_soon_threadsafe(stop))
     try:
-        yield
+        yield numbers
     finally:
-        request.listen(None)
         for number, handler in handlers.items():
-            loop.remove_signal_handler(number)
             signal.signal(number, handler or signal.SIG_DFL)

@@ -13,8 +13,10 @@ from actors import messages as m
 from actors.actor import Address, Message
 from actors.clients import RecorderClient
 from actors.ray_address import ActorNotStarted
+from arc_agent.loop import STOPPED
 from arc_agent.progress import Progress
 from arc_common.errors import ActorLost
+from arc_common.terminal import printable
 from events.folds.timeline import Timeline
 from events.log import StaleWriter
 from events.types import EpisodeEnded
@@ -37,7 +39,7 @@ class Supervisor:
         self._deliberators, self._recorder, self._show = deliberators, recorder, show
         self._progress: dict[str, Progress] = {}
         self._tasks: list[asyncio.Task[None]] = []
-        self._instructions: dict[str, list[m.Instruction]] = {}
+        self._instructions: dict[str, list[m.StopEpisode]] = {}
         self._pause = max(_PROGRESS_SECONDS, runs / _READS_PER_SECOND)
 
     @property
@@ -60,7 +62,7 @@ class Supervisor:
             asyncio.create_task(_tell(actor, m.StopEpisodes())) for actor in self._deliberators
         ]
 
-    async def instruct(self, deliberator: Address, instruction: m.Instruction) -> None:
+    async def instruct(self, deliberator: Address, instruction: m.StopEpisode) -> None:
         """If the Deliberator dies before the episode ends, its successor is told the same."""
         self._instructions.setdefault(instruction.stream, []).append(instruction)
         await _tell(deliberator, instruction)
@@ -94,7 +96,8 @@ class Supervisor:
         journal = self._recorder.journal(
             stream, Timeline(stream), await self._recorder.read(stream)
         )
-        ending = journal.state.ending or EpisodeEnded.because("actor_died", detail)
+        died = STOPPED if self.stopped.is_set() else EpisodeEnded.because("actor_died", detail)
+        ending = journal.state.ending or died
         if not journal.state.ending:
             await journal.record(ending)
         return m.EpisodeOutcome(ending, [Progress.of(journal.state, ending.reason)])
@@ -113,7 +116,7 @@ class Supervisor:
 
     def _update(self, progress: Progress) -> None:
         if progress.output:
-            print(progress.output.removesuffix("\n"), file=sys.stderr, flush=True)
+            print(printable(progress.output).removesuffix("\n"), file=sys.stderr, flush=True)
         # An episode's ending can overtake its earlier progress.
         elif not ((shown := self._progress.get(progress.stream)) and shown.ended):
             self._progress[progress.stream] = progress

@@ -9,7 +9,6 @@ import pytest
 import arc_schema
 from arc_schema import read_run
 from arc_schema.runs.run_lock import is_live
-from tests.kit.commands import command, in_background, until
 
 pytestmark = pytest.mark.usefixtures("without_ray")
 SPENDER = "plugin:tests.support.plugins:Spender"
@@ -67,15 +66,6 @@ def test_a_signal_stops_the_run_in_order_and_the_callers_handler_comes_back(numb
     report = arc_schema.run("run", progress=send, **WAITING)
     assert signal.signal(number, before) is print
     assert report.games[0].cause == "stopped"
-
-
-def test_sigterm_to_the_whole_process_group_stops_a_run_on_ray_in_order():
-    with in_background("run", "-m", "external", "-g", "maze", "-o", "run") as driver:
-        until(Path("run/door.sock").exists)
-        assert command("tool", "run", "maze").returncode == 0
-        os.killpg(driver.pid, signal.SIGTERM)
-        assert driver.wait() == 130
-    assert read_run("run").find("maze").ending.cause == "stopped"
 
 
 def test_the_seed_flag_changes_what_builtin_tries(cli):

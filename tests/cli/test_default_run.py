@@ -13,6 +13,7 @@ from events.run import read_run
 from tests.builtin.decisions import assert_fresh_instances_decide_as_logged, records_of
 from tests.kit.commands import COMMAND, environment
 
+pytestmark = pytest.mark.slow
 TRACE = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=bind,connect,sendto", "-o", "trace"]
 
 

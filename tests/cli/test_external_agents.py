@@ -8,24 +8,25 @@ import socket
 import stat
 from pathlib import Path
 
-import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
 from arc_schema.control import tool_client
 from arc_schema.runs.replaying import replay
 from events.run import read_run
-from tests.kit.commands import COMMAND, command, environment, in_background, until
+from tests.kit.commands import COMMAND, command, environment, in_background, is_gone, until
 from tests.kit.kills import processes
 from tests.kit.solutions import SOLUTIONS
 from tests.kit.worlds import MAZE, exact_model
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def live(tmp_path_factory):
     folder = tmp_path_factory.mktemp("live") / ("a long name " * 10)
     with in_background("run", "--mode", "offline", "-m", "external", "-o", folder) as driver:
-        until((folder / "door.sock").exists)
+        until((folder / "tools.sock").exists)
         yield folder, driver
 
 
@@ -79,8 +80,9 @@ def test_a_caller_that_hangs_up_does_not_cut_its_commit_short(live):
     folder, _ = live
     command("tool", folder, "maze", "write_code", json.dumps({"source": exact_model("maze")}))
     with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(tool_client.address(folder))
-        connection.sendall(tool_client.request("maze", "commit_actions", {"actions": MAZE[0]}))
+        connection.connect(str((folder / "tools.sock").resolve()))
+        request = tool_client.request("maze", "commit_actions", {"actions": MAZE[0]})
+        connection.sendall(json.dumps(request).encode() + b"\n")
         until(lambda: read_run(folder).find("maze").steps)
     until(lambda: read_run(folder).find("maze").level == 1)
     assert "Step 27." in command("tool", folder, "maze").stdout
@@ -100,7 +102,7 @@ def test_a_call_is_answered_even_if_its_deliberator_dies_while_it_runs(live):
 
 
 def test_only_its_user_can_open_the_socket_and_a_second_driver_is_refused(live):
-    assert stat.S_IMODE(Path(tool_client.address(live[0])).parent.stat().st_mode) == 0o700
+    assert stat.S_IMODE((live[0] / "tools.sock").resolve().parent.stat().st_mode) == 0o700
     second = command("resume", live[0])
     assert second.returncode == 2 and "another driver" in second.stderr
 
@@ -112,16 +114,9 @@ def test_ctrl_c_ends_the_run_in_order_and_ray_is_gone(live):
     assert any("raylet" in member.name() for member in family)
     os.killpg(driver.pid, signal.SIGINT)
     assert "cannot confine" in driver.stdout.read() and driver.wait() == 130
-    until(lambda: not any(member.is_running() and not _is_zombie(member) for member in family), 20)
+    until(lambda: all(map(is_gone, family)), 20)
     checked = replay(folder)
     assert checked.ok and {ep.ending.reason for ep in checked.run.episodes.values()} == {
         "cancelled"
     }
     assert "arc-schema resume" in command("tool", folder, "push").stderr
-
-
-def _is_zombie(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True

@@ -3,8 +3,8 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from arc_schema.cli.tool import call
-from arc_schema.control.tool_client import NoAnswer, request
+from arc_common.errors import BadInput
+from arc_schema.control.tool_client import call, request
 from configs.loading import amend
 from configs.schema import Config
 from tests.kit import runs
@@ -20,7 +20,7 @@ def live(tmp_path):
         config = amend(Config(), {"model": "external", "games": list(games), **config})
         running = stack.enter_context(ThreadPoolExecutor()).submit(runs.start, config, folder)
         stack.callback(running.result, 60)
-        until(lambda: running.done() or (folder / "door.sock").exists())
+        until(lambda: running.done() or (folder / "tools.sock").exists())
         for game in games:
             stack.callback(_give_up, folder, game)
         return folder
@@ -30,5 +30,5 @@ def live(tmp_path):
 
 
 def _give_up(folder, game):
-    with suppress(NoAnswer):
+    with suppress(BadInput):
         call(folder, request(game, "give_up"))

@@ -2,8 +2,10 @@
 
 import shlex
 import socket
+from pathlib import Path
 
-from arc_schema.control import labels, tool_client
+from arc_common.sockets.client import MAX_REQUEST_BYTES
+from arc_schema.control import game_labels
 from arc_schema.runs.replaying import replay
 from arc_schema.runs.roster import Roster
 from events.folds.lifecycle import Lifecycle
@@ -36,8 +38,8 @@ def test_a_label_is_never_the_start_of_an_id():
     games = [GameInfo(game_id="game-2"), GameInfo(game_id="other")]
     roster = Roster(games)
     roster.episodes = {f"{g.game_id}@1": Lifecycle(f"{g.game_id}@1", game=g) for g in games}
-    assert labels.find(roster, labels.labels(roster)["other"]).game == games[1]
-    assert labels.find(roster, "game-2").game == games[0]
+    assert game_labels.find(roster, game_labels.labels(roster)["other"]).game == games[1]
+    assert game_labels.find(roster, "game-2").game == games[0]
 
 
 def test_giving_up_ends_that_game_alone_with_its_reason(live):
@@ -70,7 +72,15 @@ def test_input_that_is_too_large_or_not_json_names_its_fault_and_the_run_goes_on
     assert "200000 characters" in write("source", "#" * 1_000_000)
     assert "not usable JSON" in write("edits", "[{old")
     with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(tool_client.address(folder))
-        connection.sendall(b"#" * (tool_client.MAX_REQUEST_BYTES + 1))
+        connection.connect(str((folder / "tools.sock").resolve()))
+        connection.sendall(b"#" * (MAX_REQUEST_BYTES + 1))
         assert b"4 MB at most" in connection.makefile("rb").readline()
     assert "Level 1 of 4" in command("tool", folder, "push").stdout
+
+
+def test_images_are_private_and_go_with_the_run(live):
+    folder = live()
+    image = Path(command("tool", folder, "push", "inspect", '{"view": "image"}').stdout.split()[-1])
+    assert image.read_bytes().startswith(b"\x89PNG") and not image.parent.stat().st_mode & 0o077
+    command("tool", folder, "push", "give_up")
+    until(lambda: not image.parent.exists())

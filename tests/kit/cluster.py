@@ -15,10 +15,13 @@ from tests.kit.commands import kill_family
 
 # In a process of its own, since Ray reads its variables and its token only once.
 CLUSTER = """
+import os, sys
 from ray.cluster_utils import Cluster
 head = {"num_cpus": 0, "include_dashboard": False}
 cluster = Cluster(initialize_head=True, head_node_args=head, enable_token_auth=True)
-workers = [cluster.add_node(num_cpus=1, wait=False) for _ in range(2)]
+workers = [cluster.add_node(num_cpus=1, wait=False)]
+os.environ["RAY_memory_usage_threshold"] = sys.argv[1]
+workers.insert(0, cluster.add_node(num_cpus=1, wait=False))
 cluster.wait_for_nodes(120)
 raylets = [node.all_processes["raylet"][0].process.pid for node in workers]
 print(cluster.address, *raylets, flush=True)
@@ -27,8 +30,11 @@ input()
 
 
 @contextmanager
-def two_worker_nodes():
-    """Give the head's address and the workers' processes. Commands started meanwhile can join."""
+def two_worker_nodes(memory_share=1.0):
+    """Give the head's address and the workers' processes. Commands started meanwhile can join.
+
+    The first node kills its actors while more than `memory_share` of the machine's memory is used.
+    """
     with ExitStack() as stack:
         # Such a cluster reports that statistics are off, so that goes to a socket of our own.
         sink = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
@@ -40,7 +46,8 @@ def two_worker_nodes():
         }
         stack.enter_context(patch.dict(os.environ, variables))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        owner = stack.enter_context(psutil.Popen([sys.executable, "-c", CLUSTER], **pipes))
+        program = [sys.executable, "-c", CLUSTER, str(memory_share)]
+        owner = stack.enter_context(psutil.Popen(program, **pipes))
         stack.callback(kill_family, owner)
         address, *raylets = owner.stdout.readline().split()
         yield address, [psutil.Process(int(pid)) for pid in raylets]

@@ -1,6 +1,7 @@
 """The real command, in processes of its own."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -47,11 +48,18 @@ def in_background(*arguments):
         process.wait()
 
 
-def kill_family(process):
+def kill_family(process, number=signal.SIGKILL):
     with suppress(psutil.NoSuchProcess):
         for member in [process, *process.children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
-                member.kill()
+                member.send_signal(number)
+
+
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def until(condition, seconds=120):

@@ -38,7 +38,7 @@ def outcome(run):
 
 def frames_logged(folder):
     try:
-        with Log(folder) as log:
+        with Log(Path(folder)) as log:
             return sum(1 for _ in log.read(kinds=["frame_observed"]))
     except (BadInput, Fault):
         return 0

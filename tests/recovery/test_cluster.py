@@ -1,14 +1,17 @@
 """A cluster of three nodes on loopback, with token authentication."""
 
 import shutil
+import signal
 
 import pytest
 
 from arc_games.catalogue import BUNDLED
 from events.run import read_run
 from tests.kit.cluster import two_worker_nodes
-from tests.kit.commands import in_background, kill_family, until
+from tests.kit.commands import command, in_background, kill_family, until
 from tests.kit.kills import frames_logged, outcome, processes
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -35,3 +38,20 @@ def test_a_run_loses_a_worker_node_and_ends_with_the_same_scores(cluster, play, 
     assert outcome(read_run(folder)) == outcome(
         play(games=["maze", "push"], limits={"max_actions": 60})
     )
+
+
+def test_episodes_wait_while_memory_is_short_and_a_stop_of_the_cluster_is_no_fault(tmp_path):
+    folder = tmp_path / "run"
+    with two_worker_nodes(memory_share=0.001) as (address, nodes):
+        chosen = "-m", "external", "-g", "maze,push", "--ray-address", address
+        with in_background("run", *chosen, "-o", folder) as driver:
+            assert any("memory is short" in line for line in driver.stdout)
+            # The shortage ends with its node.
+            kill_family(nodes[0])
+            for game in ("maze", "push"):
+                assert "Level 1 of 4" in command("tool", folder, game).stdout
+            for process in (nodes[1].parent(), driver):
+                kill_family(process, signal.SIGTERM)
+            assert driver.wait(50) == 130 and "arc-schema resume" in driver.stdout.read()
+    endings = [episode.ending for episode in read_run(folder).episodes.values()]
+    assert [ending.cause for ending in endings if ending] in ([], ["stopped"], ["stopped"] * 2)

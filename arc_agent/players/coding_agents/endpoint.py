@@ -5,30 +5,27 @@ The run's own socket is on the driver's node, and its path may name the game.
 
 import asyncio
 import secrets
-import socket
-import tempfile
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer, ExternalCall, unavailable
-from arc_agent.tool_server import ToolRequest, ToolServer
+from arc_agent.tool_server import ToolRequest, serving_tools
 from arc_agent.tools.registry import specifications
+from arc_common.sockets.server import listening
 from arc_common.tool_socket import SOCKET_NAME
 
 
 async def open_endpoint(context: EpisodeContext) -> Path:
     """Serve the present player until the episode ends. Return the private folder of the socket."""
     cleanup = context.cleanup
-    folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="arc-")))
-    listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
-    listener.bind(str(folder / SOCKET_NAME))
-    server = ToolServer(partial(_forward, context, context.episode.model))
-    await cleanup.enter_async_context(server.serving(listener))
+    listener = cleanup.enter_context(listening(SOCKET_NAME))
+    forward = partial(_forward, context, context.episode.model)
+    await cleanup.enter_async_context(serving_tools(listener, forward))
     # The server waits for its open calls as it closes, and nobody else would answer them.
     cleanup.callback(context.inbox.close, context.episode)
-    return folder
+    return Path(listener.getsockname()).parent
 
 
 async def _forward(

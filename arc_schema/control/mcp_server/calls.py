@@ -4,14 +4,16 @@ import asyncio
 import json
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from mcp import types
 
+from arc_common.errors import BadInput
+from arc_common.sockets.client import Json
+from arc_common.terminal import printable
 from arc_schema.control import tool_client
-from arc_schema.control.tool_client import Answer, NoAnswer
 
 # Codex gives up on a call after 300 seconds.
 ANSWER_SECONDS, PROGRESS_SECONDS = 180.0, 5.0
@@ -19,7 +21,6 @@ STILL_RUNNING = (
     "The call is still running. Make the same call again to wait for its result; it will not run "
     "twice. Any other call ends the wait, and cancels this one unless it acts or writes."
 )
-_LARGEST_ANSWER = 16 * 2**20
 
 
 class Calls:
@@ -30,7 +31,7 @@ class Calls:
         self._briefed = False
         self._overdue: dict[str, asyncio.Task[types.CallToolResult]] = {}
 
-    async def describe(self) -> Answer:
+    async def describe(self) -> Json:
         """Return the prompt and the tools. This does not wait for the game."""
         return await self._send(None, describe=True)
 
@@ -65,10 +66,10 @@ class Calls:
     async def _result(self, tool: str, arguments: Any) -> types.CallToolResult:
         try:
             answer = await self._send(tool, arguments)
-        except NoAnswer as error:
+        except BadInput as error:
             return types.CallToolResult(content=[_text(str(error))], is_error=True)
         content = _content(answer)
-        with suppress(NoAnswer):
+        with suppress(BadInput):
             content += await self._briefing()
         return types.CallToolResult(content=content, is_error=answer["is_error"])
 
@@ -83,24 +84,12 @@ class Calls:
         # A coding agent that the harness started has the method in its system prompt.
         return [_text(page["system"]), *_content(page)] if page.get("system") else _content(page)
 
-    async def _send(self, tool: str | None, arguments: Any = None, **more: Any) -> Answer:
+    async def _send(self, tool: str | None, arguments: Any = None, **more: Any) -> Json:
         request = tool_client.request(self._game, tool, arguments, **more)
-        try:
-            reader, writer = await asyncio.open_unix_connection(
-                tool_client.address(self._run), limit=_LARGEST_ANSWER
-            )
-        except OSError:
-            raise tool_client.NotLive(self._run) from None
-        with closing(writer):
-            try:
-                writer.write(request)
-                line = await reader.readline()
-            except OSError:
-                line = b""
-        return tool_client.answer(line)
+        return await tool_client.call_async(self._run, request)
 
 
-def _content(answer: Answer) -> list[types.ContentBlock]:
+def _content(answer: Json) -> list[types.ContentBlock]:
     content: list[types.ContentBlock] = [_text(answer["text"])]
     if answer.get("image"):
         content.append(types.ImageContent(data=answer["image"], mime_type="image/png"))
@@ -108,4 +97,4 @@ def _content(answer: Answer) -> list[types.ContentBlock]:
 
 
 def _text(text: str) -> types.TextContent:
-    return types.TextContent(text=text)
+    return types.TextContent(text=printable(text))

@@ -10,10 +10,10 @@ from mcp import types
 from mcp.server import NotificationOptions, Server
 from mcp.server.stdio import stdio_server
 
-from arc_common.errors import BadInput
+from arc_common.errors import BadInput, NotLive
+from arc_common.sockets.client import Json
 from arc_schema.control.mcp_server.calls import Calls
 from arc_schema.control.mcp_server.listing import mcp_tool
-from arc_schema.control.tool_client import Answer, NoAnswer, NotLive
 
 # This is one line, as Codex shows no more, and it is true under every policy.
 INSTRUCTIONS = (
@@ -26,12 +26,9 @@ _CHECK_SECONDS = 0.5
 
 async def serve(run: Path, game: str) -> None:
     calls = Calls(run, game)
-    try:
-        # A wrong game is refused now, unless the run is too slow to say so.
-        with suppress(TimeoutError, NotLive):
-            await asyncio.wait_for(calls.describe(), _CHECK_SECONDS)
-    except NoAnswer as error:
-        raise BadInput(str(error)) from None
+    # A wrong game is refused now, unless the run is too slow to say so.
+    with suppress(TimeoutError, NotLive):
+        await asyncio.wait_for(calls.describe(), _CHECK_SECONDS)
     server = make_server(calls)
     options = server.create_initialization_options(NotificationOptions(tools_changed=True))
     async with stdio_server() as (reading, writing):
@@ -72,14 +69,14 @@ def make_server(calls: Calls) -> Server[Any]:
     )
 
 
-async def _described(calls: Calls) -> Answer | None:
+async def _described(calls: Calls) -> Json | None:
     try:
         return await calls.describe()
-    except NoAnswer:
+    except BadInput:
         return None
 
 
-def _by_default() -> Answer:
+def _by_default() -> Json:
     """Return the prompt and the tools of a run with the default config."""
     # These imports are slow, and only a server that starts before its run needs them.
     from arc_agent.players.external import external_tools

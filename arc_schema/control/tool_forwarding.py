@@ -14,7 +14,7 @@ from arc_agent.players.external import external_tools
 from arc_agent.prompts.system import system_prompt
 from arc_agent.tool_server import ToolRequest
 from arc_common.errors import ActorLost
-from arc_schema.control import labels
+from arc_schema.control import game_labels
 from arc_schema.runs.roster import Roster
 from events.folds.lifecycle import Lifecycle
 from events.values import Call
@@ -27,7 +27,7 @@ async def forward(
 ) -> ExternalAnswer:
     if not request.game and not request.call:
         return _list_games(roster)
-    entry = labels.find(roster, request.game)
+    entry = game_labels.find(roster, request.game)
     if request.describe:
         tools = external_tools(entry.policy)
         return ExternalAnswer("", system=system_prompt(entry.policy), tools=tools)
@@ -37,14 +37,14 @@ async def forward(
     attempt = f"@{entry.attempt}" if "@" in request.game else ""
     return replace(
         answer,
-        label=labels.labels(roster)[entry.game.game_id] + attempt,
-        hide_folder=labels.reveals(request.folder, entry.game),
+        label=game_labels.labels(roster)[entry.game.game_id] + attempt,
+        hide_folder=game_labels.reveals(request.folder, entry.game),
     )
 
 
 def _list_games(roster: Roster) -> ExternalAnswer:
     lines = []
-    for game_id, label in labels.labels(roster).items():
+    for game_id, label in game_labels.labels(roster).items():
         ending = roster.attempts(game_id)[-1].ending
         lines.append(f"{label}  {f'ended: {ending.reason}' if ending else 'live'}")
     return ExternalAnswer("\n".join(lines))
