@@ -1,25 +1,104 @@
-"""Plays local games inside a worker process."""
+"""Plays local games inside a worker process, which is the only place where their code runs."""
 
-from arc_games.arc import toolkit  # noqa: F401  Loaded once here, it is shared by all forks.
-from arc_games.local import GameHistory, LocalGame
-from events.types import ActionRefused, ActionRequested, FrameObserved
+import os
+import re
+from functools import cache
+
+import numpy as np
+
+from arc_common.plugins import load_plugin
+from arc_common.user_code import UserCodeFailed
+from arc_games.arc.toolkit import ToolkitGame
+from arc_games.catalogue import GameSource
+from arc_games.draws import Draws, States, living_generators, replace_entropy
+from arc_games.local import Divergence, GameHistory
+from arc_games.observations import observed
+from arc_games.protocols import Game, Refusal
+from events.actions import RESET, Action
+from events.types import ActionRefused, ActionRequested, FrameObserved, Step
+
+_CREDENTIAL = re.compile("(^|_)(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS)(_|$)")
 
 
 class GameHandler:
     def __init__(self) -> None:
-        self._games: dict[str, LocalGame] = {}
+        self._games: dict[str, _RunningGame] = {}
+        replace_entropy()
 
     async def handle(
-        self, episode: str, request: tuple[ActionRequested, GameHistory | None]
+        self, episode: str, request: tuple[ActionRequested | None, GameHistory | None]
     ) -> FrameObserved | ActionRefused | None:
         """Return None where the game must be rebuilt from its history first."""
         asked, history = request
         if history:
-            self._games[episode] = LocalGame(history.source, history.timeline)
-        game = self._games.get(episode)
-        if game and (game.last.step, game.last.action) == (asked.step, asked.action):
+            self._games[episode] = _RunningGame(history)
+        if not (game := self._games.get(episode)):
+            return None
+        if not asked or (game.last.step, game.last.action) == (asked.step, asked.action):
             return game.last
-        return game.act(asked.action) if game and game.last.step == asked.step - 1 else None
+        return game.act(asked.action) if game.last.step == asked.step - 1 else None
 
     def forget(self, episode: str) -> None:
         self._games.pop(episode, None)
+
+
+class _RunningGame:
+    def __init__(self, history: GameHistory) -> None:
+        source = history.source
+        self._name = f"the game {source.info.game_id}"
+        try:
+            shared = _load_once(source.plugin) if source.plugin else {}
+            self._draws = Draws(f"{source.info.game_id} {source.seed}", shared)
+            with self._draws.turn():
+                self._game = _start(source)
+                self.last = observed(0, RESET, self._game.opening(), level_before=0)
+        except (Exception, SystemExit) as error:
+            raise UserCodeFailed.of(error).about(f"{self._name} failed to start") from None
+        for recorded in history.timeline:
+            replayed = self.act(recorded.action) if recorded.step else self.last
+            if difference := _difference(recorded, replayed):
+                raise Divergence(f"the game diverged at step {recorded.step}: {difference}")
+
+    def act(self, action: Action) -> FrameObserved | ActionRefused:
+        step = self.last.step + 1
+        try:
+            with self._draws.turn():
+                self.last = observed(step, action, self._game.act(action), self.last.level)
+        except Refusal as refusal:
+            return ActionRefused(reason=str(refusal))
+        except (Exception, SystemExit) as error:
+            raise UserCodeFailed.of(error).about(f"{self._name} failed at step {step}") from None
+        return self.last
+
+
+@cache
+def _load_once(plugin: str) -> States:
+    """Its modules serve every game here, so what they draw as they load belongs to no game."""
+    with Draws(plugin, {}).turn():
+        load_plugin(plugin)
+    return living_generators()
+
+
+def _start(source: GameSource) -> Game:
+    if source.plugin:
+        game: Game = load_plugin(source.plugin).start(source.info.game_id)
+        return game
+    # A toolkit game may have been downloaded, and has no use for the user's keys.
+    for name in list(filter(_CREDENTIAL.search, os.environ)):
+        del os.environ[name]
+    return ToolkitGame(source)
+
+
+def _difference(recorded: Step, replayed: FrameObserved | ActionRefused) -> str | None:
+    """Only last frames are compared: an animation may be random."""
+    if isinstance(replayed, ActionRefused):
+        return f"it refuses {recorded.action}"
+    if (recorded.level, recorded.state) != (replayed.level, replayed.state):
+        return (
+            f"the log has {recorded.level} levels cleared and {recorded.state}, "
+            f"the game {replayed.level} and {replayed.state}"
+        )
+    if isinstance(recorded, FrameObserved) and recorded.frames != replayed.frames:
+        cells = np.count_nonzero(recorded.grid != replayed.grid)
+        return f"{cells} cells of the frame differ" if cells else None
+    return None

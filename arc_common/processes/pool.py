@@ -45,7 +45,7 @@ class WorkerPool:
         self,
         episode: str,
         request: object,
-        seconds: float,
+        seconds: float | None,
         memory_bytes: int,
         show_output: Callable[[str], None],
     ) -> Any:

@@ -8,14 +8,16 @@ import numpy as np
 import pytest
 
 from arc_common.errors import BadInput
+from arc_common.user_code import UserCodeFailed
 from arc_games.catalogue import local_games
+from arc_games.local import LocalGame
 from arc_games.observations import observed
 from arc_schema import Config, Observation, replay, score
 from configs.loading import amend
-from events.actions import RESET
+from events.actions import RESET, Action
 from events.run import match_game
 from tests.kit import runs
-from tests.kit.bad_games import BUGGY_LINE, BUGS, write_bad_games
+from tests.kit.bad_games import BUGGY_LINE, BUGS, write_bad_games, write_game
 from tests.kit.solutions import SOLUTIONS
 from tests.kit.worlds import all_actions
 
@@ -133,3 +135,19 @@ def test_ids_are_taken_in_any_case_and_an_unknown_one_gets_the_nearest_first(pla
     for typed in ("ls21", "LS20-0000"):
         with pytest.raises(BadInput, match="did you mean 'ls20-96'"):
             match_game(typed, ["ab12-0000", "lp85-30", "ls20-96"])
+
+
+def test_a_game_that_crashes_outside_a_run_is_an_error_with_its_line(tmp_path):
+    write_game(tmp_path, "crashes", BUGS["crashes"], when=(1,))
+    game = LocalGame(local_games(str(tmp_path))["crashes-v1"])
+    with pytest.raises(UserCodeFailed, match=f"crashes-v1 failed: .*SIGSEGV.*line {BUGGY_LINE}"):
+        game.act(Action(1))
+
+
+def test_a_toolkit_game_is_given_no_keys(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "secret-of-this-test")
+    monkeypatch.setenv("LEVEL_PACK", "kept")
+    shown = "sys.exit([*map(os.getenv, ('LEVEL_PACK', 'ANTHROPIC_API_KEY'))])"
+    write_game(tmp_path, "nosy", shown, when=(1,))
+    with pytest.raises(UserCodeFailed, match=r"\['kept', None\]"):
+        LocalGame(local_games(str(tmp_path))["nosy-v1"]).act(Action(1))
