@@ -1,8 +1,12 @@
 """A user's own class, named as `plugin:MODULE:CLASS`. It runs in a worker process."""
 
 import asyncio
+import hashlib
+import inspect
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from arc_agent.context import EpisodeContext
@@ -14,7 +18,7 @@ from arc_common.plugins import load_plugin
 from arc_common.processes.pool import TookTooLong, WorkerPool, memory_limit
 from arc_common.user_code import UserCodeFailed
 from configs.schema import Config
-from events.types import ModelReplied, Record
+from events.types import ModelReplied, PlayerResolved, Record
 from events.values import Call
 
 _HANDLER, _PROCESSES = f"{PluginHandler.__module__}:{PluginHandler.__name__}", 8
@@ -28,9 +32,17 @@ class PluginPlayer(Player):
 
     path: str
     _unsent: list[Record] | None = field(default=None, init=False)
+    _digest: str | None = field(default=None, init=False)
 
     def check(self, config: Config) -> None:
-        load_plugin(self.path, "deliberate")
+        plugin = load_plugin(self.path, "deliberate")
+        # A module may have no file, or have it in an archive.
+        with suppress(TypeError, OSError):
+            source = Path(inspect.getfile(type(plugin))).read_bytes()
+            self._digest = hashlib.sha256(source).hexdigest()
+
+    def resolved(self, name: str) -> PlayerResolved:
+        return PlayerResolved(model=name, settings={"digest": self._digest})
 
     async def take_turn(self, context: EpisodeContext) -> None:
         if not await context.begin_model_call():

@@ -5,6 +5,7 @@ Its first argument is a JSON file with the steps of each launch. It notes each l
 
 import json
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -34,6 +35,9 @@ def fail(error, text):
 
 
 def main(script, *arguments):
+    if arguments == ("--version",):
+        print("1.2.3 (a test double)")
+        return
     notes = Path(script).with_name("launches.jsonl")
     number = len(notes.read_text().splitlines()) if notes.exists() else 0
     launch = {"arguments": arguments, "pid": os.getpid(), "time": time.time()}
@@ -56,6 +60,9 @@ def main(script, *arguments):
                 time.sleep(100)
             case "crash":
                 os.kill(os.getpid(), 9)
+            case "terminated":
+                signal.pthread_sigmask(signal.SIG_SETMASK, ())
+                os.kill(os.getpid(), signal.SIGTERM)
             case "briefing":
                 call(folder, request("game", None))
             case ["usage limit", seconds]:

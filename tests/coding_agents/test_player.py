@@ -37,6 +37,7 @@ def agent(play, tmp_path, monkeypatch):
         (script := tmp_path / "script.json").write_text(json.dumps(launches))
         command = [sys.executable, FAKE, str(script)]
         settings = {"claude-code": {"command": command, "preflight": False, "price": price}}
+        settings["claude-code"]["variables"] = ["PYTHON*"]
         limits = {"retry_seconds": 0.001, **(limits or {})}
         run = play(model=model, games=["flip"], coding_agents=settings, limits=limits, **config)
         return run.find("flip")
@@ -54,7 +55,8 @@ def resumed_sessions():
 
 
 def test_it_wins_blind_and_each_reply_is_recorded_before_its_call(agent, tmp_path, monkeypatch):
-    monkeypatch.setenv("ARC_API_KEY", "secret")
+    for name in ("ARC_API_KEY", "OPENAI_API_KEY", "GITHUB_TOKEN"):
+        monkeypatch.setenv(name, "secret")
     episode = agent([LOOK, "briefing", WRITE, *LEVELS, "hang"], model="claude-code:opus")
     (launch,) = launches()
 
@@ -65,7 +67,9 @@ def test_it_wins_blind_and_each_reply_is_recorded_before_its_call(agent, tmp_pat
     assert turns == ["model_replied", "tool_answered"] * 6
     assert "Level 1 of 4" in logged(tmp_path / "run", AgentTold)[1].text
     assert launch["arguments"][-2:] == ["--model", "opus"] and launch["files"] == []
-    assert "flip" not in str(launch["arguments"]) and "ARC_API_KEY" not in launch["env"]
+    assert "flip" not in str(launch["arguments"]) and "secret" not in launch["env"].values()
+    resolved = episode.resolved["claude-code:opus"].settings
+    assert (resolved["id"], resolved["version"]) == ("opus", "1.2.3 (a test double)")
     assert not psutil.pid_exists(launch["pid"])
 
 
@@ -152,6 +156,12 @@ def test_a_missing_program_or_login_is_refused_before_the_run(
     with pytest.raises(BadInput, match=words):
         play(model=model, coding_agents={model: {"command": [command]}})
     assert not (tmp_path / "run").exists()
+
+
+def test_a_program_that_is_terminated_leaves_time_for_the_runs_own_stop(agent, monkeypatch):
+    monkeypatch.setattr("arc_agent.players.coding_agents.launch._STOP_SECONDS", 100)
+    episode = agent(["terminated"], limits={"max_seconds": 3})
+    assert len(launches()) == 1 and not episode.failures
 
 
 def test_the_program_ends_when_its_host_is_killed(tmp_path):

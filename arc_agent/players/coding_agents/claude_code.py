@@ -25,6 +25,23 @@ _CAUSES: dict[str, FailureCause] = {
     "billing_error": "quota",
     "max_output_tokens": "truncated",
 }
+_VARIABLES = (
+    *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_*", "CLAUDE_CONFIG_DIR"),
+    *("ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_*MODEL*"),
+    *("CLAUDE_CODE_CLIENT_*", "CLAUDE_CODE_CERT_STORE", "MCP_TIMEOUT"),
+    # A user who has turned reports or updates off expects them to stay off.
+    *("DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER"),
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+)
+# A cloud's credentials are passed on only if the model is served from that cloud.
+_CLOUDS = {
+    "BEDROCK": ("AWS_*",),
+    "VERTEX": (
+        *("GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT"),
+        *("CLOUDSDK_CONFIG", "CLOUD_ML_REGION", "VERTEX_REGION_*"),
+    ),
+    "FOUNDRY": ("AZURE_TENANT_ID", "AZURE_CLIENT_*", "AZURE_FEDERATED_TOKEN_FILE"),
+}
 
 
 class ClaudeCode(Program):
@@ -40,6 +57,16 @@ class ClaudeCode(Program):
         self._streaming = False
         self._limit: Json = {}
         self._finished: list[Reply] = []
+
+    @classmethod
+    def needed_variables(cls, environment: Mapping[str, str]) -> list[str]:
+        names = [*_VARIABLES]
+        for cloud, credentials in _CLOUDS.items():
+            switch = f"CLAUDE_CODE_USE_{cloud}"
+            if environment.get(switch, "").lower() not in ("", "0", "false"):
+                names += [switch, f"CLAUDE_CODE_SKIP_{cloud}_AUTH", f"ANTHROPIC_{cloud}_*"]
+                names += credentials
+        return names
 
     def arguments(self, system: str, prompt: str, extra: list[str]) -> list[str]:
         (system_file := self.folder / "system_prompt.txt").write_text(system, encoding="utf-8")

@@ -40,6 +40,10 @@ _SETTINGS = {
     "mcp_servers.arc.omit_tools_from": ["deferred", "code_mode"],
     **{f"features.{name}": False for name in _FEATURES_OFF},
 }
+_VARIABLES = (
+    *("CODEX_HOME", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "CODEX_CA_CERTIFICATE"),
+    *("OPENAI_BASE_URL", "OPENAI_ORGANIZATION", "OPENAI_PROJECT"),
+)
 _LASTING_STATUSES = (400, 401, 403, 404)
 # Each key is the end of the name that Codex gives to an error.
 _CAUSES: dict[str, FailureCause] = {
@@ -64,6 +68,10 @@ class Codex(Program):
         self._session_file: GrowingFile | None = None
         self._reply = Reply("")
         self._limits: Json = {}
+
+    @classmethod
+    def needed_variables(cls, environment: Mapping[str, str]) -> list[str]:
+        return [*_VARIABLES]
 
     def arguments(self, system: str, prompt: str, extra: list[str]) -> list[str]:
         server = self.mcp_server()

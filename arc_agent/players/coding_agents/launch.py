@@ -1,6 +1,7 @@
 """One launch of a coding agent, from its start to its exit."""
 
 import asyncio
+import signal
 import time
 from contextlib import suppress
 
@@ -11,6 +12,10 @@ from arc_agent.players.coding_agents.program import Failure, Program, Reply
 _POLL_SECONDS = 0.1
 # A reply and its tool call reach us by two routes, and the first waits this long for the other.
 PAIRING_SECONDS = 2.0
+# A scheduler signals every process at once. The run's own stop then comes within this time, and
+# the program's exit is not its failure.
+_STOP_SECONDS = 2.0
+_TERMINATED = (-signal.SIGTERM, 128 + signal.SIGTERM)
 
 
 class Launch:
@@ -29,6 +34,8 @@ class Launch:
             exited = self.process.status is not None
             replies += self._read()
             if exited:
+                if not replies and self.process.status in _TERMINATED and not self._program.stuck:
+                    await asyncio.sleep(_STOP_SECONDS)
                 return replies, request
             if replies or request:
                 deadline = deadline or time.monotonic() + PAIRING_SECONDS

@@ -1,15 +1,9 @@
 """The player that keeps a coding agent running, and records what it says and calls."""
 
 import asyncio
-import os
-import shutil
-import subprocess
-import tempfile
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-
-from pydantic import SecretStr
 
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer, ExternalCall
@@ -18,6 +12,7 @@ from arc_agent.players import failed_calls
 from arc_agent.players.coding_agents.claude_code import ClaudeCode
 from arc_agent.players.coding_agents.codex import Codex
 from arc_agent.players.coding_agents.endpoint import open_endpoint
+from arc_agent.players.coding_agents.installation import Installation
 from arc_agent.players.coding_agents.launch import Launch
 from arc_agent.players.coding_agents.program import Program, Reply
 from arc_agent.players.external import accept
@@ -26,7 +21,6 @@ from arc_agent.prompts.briefing import NUDGE, briefing
 from arc_agent.prompts.system import system_prompt
 from arc_agent.providers.pricing import cost
 from arc_agent.tools.registry import specifications
-from arc_common.errors import BadInput
 from configs.coding_agent_settings import CodingAgent, CodingAgentName
 from configs.schema import Config, Profile
 from events import types as e
@@ -37,9 +31,7 @@ from events.journal import Unrecordable
 PROGRAMS: dict[CodingAgentName, type[Program]] = {"claude-code": ClaudeCode, "codex": Codex}
 # Claude Code would attach any file that a prompt names, so the player's notes stay out of it.
 BEGIN = "Play the game until it is won. Call inspect first: its result shows where the game stands."
-# CLAUDECODE only says that the run itself was started from Claude Code.
-_WITHHELD = ("ARC_API_KEY", "RAY_AUTH_TOKEN", "CLAUDECODE")
-_CHECK_SECONDS, _SWAP_POLL_SECONDS = 60, 0.5
+_SWAP_POLL_SECONDS = 0.5
 
 
 class CodingAgentPlayer(Player):
@@ -48,11 +40,7 @@ class CodingAgentPlayer(Player):
     def __init__(self, kind: CodingAgentName, model_id: str, config: Config) -> None:
         self._kind, self._model_id = kind, model_id
         self._type, self._settings = PROGRAMS[kind], config.coding_agents.get(kind, CodingAgent())
-        name, *rest = self._settings.command or (self._type.command,)
-        path = str(Path(name).expanduser().absolute()) if os.sep in name else name
-        self._command = [path, *rest]
-        # Actors have a HOME of their own, and the login is in the user's.
-        self._variables = {n: SecretStr(v) for n, v in os.environ.items() if n not in _WITHHELD}
+        self._installation = Installation(kind, self._type, self._settings)
         self._folder: Path | None = None
         self._program: Program | None = None
         self._conversation: Conversation | None = None
@@ -60,38 +48,12 @@ class CodingAgentPlayer(Player):
         self._needs_permit = False
 
     def check(self, config: Config) -> None:
-        program, environment = self._type, self._environment()
-        if not shutil.which(self._command[0]):
-            raise BadInput(
-                f"{program.title} is not installed: there is no program {self._command[0]!r}. Run "
-                f"`{program.how_to_install}`, or set coding_agents.{self._kind}.command"
-            )
-        if self._settings.preflight and not environment.get(program.key_variable):
-            self._check_login(environment)
+        self._installation.check()
 
-    def _check_login(self, environment: dict[str, str]) -> None:
-        program, command = self._type, [*self._command, *self._type.login_check]
-        try:
-            result = subprocess.run(
-                command,
-                input=b"",
-                capture_output=True,
-                cwd=tempfile.gettempdir(),
-                env=environment,
-                timeout=_CHECK_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise BadInput(f"{program.title} does not run: {error}") from None
-        if result.returncode:
-            said = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise BadInput(
-                f"{program.title} is not logged in: {program.how_to_log_in}"
-                + (f". It said: {said[:200]}" if said else "")
-            )
-
-    def _environment(self) -> dict[str, str]:
-        given = {name: value.get_secret_value() for name, value in self._variables.items()}
-        return {**self._type.variables, **given}
+    def resolved(self, name: str) -> e.PlayerResolved:
+        found = {"command": self._installation.command, "version": self._installation.version}
+        settings = self._settings.model_dump(mode="json") | found | {"id": self._model_id or None}
+        return e.PlayerResolved(model=name, settings=settings)
 
     async def take_turn(self, context: EpisodeContext) -> None:
         episode, allowed = context.episode, context.config.limits.max_seconds
@@ -120,7 +82,7 @@ class CodingAgentPlayer(Player):
         program, system = self._program, system_prompt(episode.policy)
         known = self._conversation if self._conversation is episode.conversation else None
         if not (program and program.session and known) or known.overflowed or known.rejected:
-            program = self._program = self._type(self._folder, self._environment())
+            program = self._program = self._type(self._folder, self._installation.environment)
             tools = specifications(episode.policy)
             journal.add(e.ConversationOpened(model=episode.model, system=system, tools=tools))
             self._conversation = episode.conversation
@@ -129,7 +91,8 @@ class CodingAgentPlayer(Player):
         if await context.begin_model_call():
             extra = [*(("--model", self._model_id) if self._model_id else ())]
             arguments = program.arguments(system, prompt, [*extra, *self._settings.arguments])
-            self._launch, self._needs_permit = Launch(program, self._command + arguments), False
+            self._launch = Launch(program, self._installation.command + arguments)
+            self._needs_permit = False
 
     async def _follow(self, context: EpisodeContext, launch: Launch) -> None:
         # The program calls its model without asking, so the run's limits are checked after each

@@ -97,6 +97,11 @@ class Program(ABC):
         self.stuck = False
         self._output = GrowingFile(self.output)
 
+    @classmethod
+    @abstractmethod
+    def needed_variables(cls, environment: Mapping[str, str]) -> list[str]:
+        """Name the user's variables that say who logs in, and to which provider."""
+
     @abstractmethod
     def arguments(self, system: str, prompt: str, extra: list[str]) -> list[str]:
         """Return the arguments of the next launch, which resumes `session` if there is one."""
