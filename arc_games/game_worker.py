@@ -1,11 +1,11 @@
 """Plays local games inside a worker process, which is the only place where their code runs."""
 
 import os
-import re
 from functools import cache
 
 import numpy as np
 
+from arc_common.credentials import without_credentials
 from arc_common.plugins import load_plugin
 from arc_common.user_code import UserCodeFailed
 from arc_games.arc.toolkit import ToolkitGame
@@ -16,8 +16,6 @@ from arc_games.observations import observed
 from arc_games.protocols import Game, Refusal
 from events.actions import RESET, Action
 from events.types import ActionRefused, ActionRequested, FrameObserved, Step
-
-_CREDENTIAL = re.compile("(^|_)(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS)(_|$)")
 
 
 class GameHandler:
@@ -84,7 +82,7 @@ def _start(source: GameSource) -> Game:
         game: Game = load_plugin(source.plugin).start(source.info.game_id)
         return game
     # A toolkit game may have been downloaded, and has no use for the user's keys.
-    for name in list(filter(_CREDENTIAL.search, os.environ)):
+    for name in os.environ.keys() - without_credentials(os.environ).keys():
         del os.environ[name]
     return ToolkitGame(source)
 

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from arc_common.packages import PACKAGES
 from events.run import read_run
 from tests.kit.commands import command, environment
@@ -25,6 +27,7 @@ game_models = {maze = "plugin:mine:Plain", push = "plugin:mine:Scorer"}
 """
 
 
+@pytest.mark.slow
 def test_a_run_works_beside_such_files_and_names_the_one_that_a_plugin_imports(tmp_path):
     for package in set(PACKAGES) - {"arc_schema", "arc_common"}:
         Path(f"{package}.py").write_text("my_score = 1")

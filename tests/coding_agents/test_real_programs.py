@@ -18,6 +18,7 @@ from tests.coding_agents.real_run import REPLIES, RUN
 from tests.kit.commands import logged
 from tests.kit.worlds import ROOT
 
+pytestmark = pytest.mark.slow
 ISOLATED = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 # None of these runs a command, reads a file or reaches the web. `exec` is JavaScript in isolation.
 HARMLESS = {
