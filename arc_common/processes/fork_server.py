@@ -78,7 +78,7 @@ class ForkServer:
             self._process = subprocess.Popen(
                 self._command,
                 env=self._environment,
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 # It must outlive a kill of its owner's group, to clear the workers away.
                 start_new_session=True,

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from actors.on_ray import on_ray
+from arc_common.tool_socket import SOCKET_NAME
 from arc_schema.cli.tool import call
 from arc_schema.control.tool_client import request
 from configs.loading import amend
@@ -69,7 +70,7 @@ def _follow_the_manual(config, base_url):
     command.chmod(0o700)
     with ThreadPoolExecutor() as pool:
         pool.submit(runs.start, amend(config, {"model": "external"}), RUN)
-        until((RUN / "door.sock").exists)
+        until((RUN / SOCKET_NAME).exists)
         typed = line[0].replace("ARC", str(command)).replace("RUN", str(RUN.absolute()))
         typed = typed.replace("codex exec", f"codex exec -c '{base_url}'")
         subprocess.run(typed, shell=True, stdin=subprocess.DEVNULL, timeout=150)

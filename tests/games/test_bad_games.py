@@ -35,7 +35,11 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=[16, 2], ids=["a process each", "sharing processes"])
+@pytest.fixture(
+    scope="module",
+    params=[16, pytest.param(2, marks=pytest.mark.slow)],
+    ids=["a process each", "sharing processes"],
+)
 def played(folder, request):
     settings = {
         "games_dir": str(folder / "games"),

@@ -18,7 +18,6 @@ from worldmodel.sandbox.wire import Message
 _BACKGROUND_NICENESS = 5
 # About what a fork costs before it holds anything.
 FORK_BYTES = 4 * 2**20
-private_descriptors: set[int] = set()
 
 
 class SandboxFork(forks.Fork):
@@ -38,9 +37,6 @@ class SandboxFork(forks.Fork):
         kept = answer.pop("kept_bytes", 0)
         self.kept_bytes, self.used_at = kept if isinstance(kept, int) else 0, monotonic()
         return answer
-
-
-Fork = SandboxFork
 
 
 def _serve(

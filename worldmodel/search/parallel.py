@@ -47,9 +47,6 @@ class LayerReport:
         return cls(layer.done, layer.goal, layer.expanded, len(layer.links), layer.edges, errors)
 
 
-Progress = LayerReport
-
-
 class SharedLayers:
     """The coordinator's side. It raises NoDigest where the workers cannot compare their keys."""
 

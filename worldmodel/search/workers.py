@@ -45,9 +45,6 @@ class SearchFork(Fork):
         return result
 
 
-Worker = SearchFork
-
-
 def ask_all(workers: Sequence[SearchFork], budget: Budget, requests: Sequence[Any]) -> list[Any]:
     """Give each worker its request and an equal share of the memory that is left."""
     room = (budget.memory - memory_used()) / len(workers)

@@ -1,1 +1,0 @@
-"""Moved to arc_common.processes."""
