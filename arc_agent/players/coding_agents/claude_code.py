@@ -8,9 +8,9 @@ from typing import ClassVar
 
 from arc_agent.players.coding_agents.program import (
     MCP_START_SECONDS,
-    Failure,
+    AgentProgram,
     Json,
-    Program,
+    LaunchFailure,
     Reply,
     usage_limit,
 )
@@ -44,7 +44,7 @@ _CLOUDS = {
 }
 
 
-class ClaudeCode(Program):
+class ClaudeCode(AgentProgram):
     title, command, provider = "Claude Code", "claude", "anthropic"
     how_to_install = "npm install -g @anthropic-ai/claude-code"
     how_to_log_in = "run `claude auth login`, or set ANTHROPIC_API_KEY"
@@ -93,7 +93,7 @@ class ClaudeCode(Program):
                 self._finish()
                 self.session, self._limit = line["session_id"], {}
                 if not any(tool.startswith(_OUR_TOOLS) for tool in line["tools"]):
-                    self.failure = Failure("transient", "it could not start our MCP server")
+                    self.failure = LaunchFailure("transient", "it could not start our MCP server")
                     self.stuck = True
             case {"type": "stream_event", "event": {"type": "message_start", "message": message}}:
                 self._finish()
@@ -129,15 +129,15 @@ class ClaudeCode(Program):
             self._finished.append(_reply(self._message, complete=not self._streaming))
         self._message, self._streaming = {}, False
 
-    def _failure(self, error: str, message: Json) -> Failure:
+    def _failure(self, error: str, message: Json) -> LaunchFailure:
         detail = " ".join(block.get("text", "") for block in message["content"])
         if error == "rate_limit" and self._limit.get("status") == "rejected":
             resets_at = self._limit.get("resetsAt")
             return usage_limit(detail, resets_at and resets_at - time.time())
         if message.get("stop_reason") == "refusal":
-            return Failure("refusal", detail)
+            return LaunchFailure("refusal", detail)
         too_long = "too long" in detail
-        return Failure("overflow" if too_long else _CAUSES.get(error, "transient"), detail)
+        return LaunchFailure("overflow" if too_long else _CAUSES.get(error, "transient"), detail)
 
 
 def _reply(message: Json, complete: bool) -> Reply:

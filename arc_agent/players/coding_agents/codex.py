@@ -10,10 +10,10 @@ from pathlib import Path
 
 from arc_agent.players.coding_agents.program import (
     MCP_START_SECONDS,
-    Failure,
+    AgentProgram,
     GrowingFile,
     Json,
-    Program,
+    LaunchFailure,
     Reply,
     usage_limit,
 )
@@ -57,7 +57,7 @@ _CAUSES: dict[str, FailureCause] = {
 }
 
 
-class Codex(Program):
+class Codex(AgentProgram):
     title, command, provider = "Codex", "codex", "openai"
     how_to_install = "npm install -g @openai/codex"
     how_to_log_in = "run `codex login`, or set CODEX_API_KEY"
@@ -115,16 +115,16 @@ class Codex(Program):
                 self.failure = self._failure(error["message"], error.get("codex_error_info"))
         return None
 
-    def _failure(self, detail: str, kind: str | Json | None) -> Failure:
+    def _failure(self, detail: str, kind: str | Json | None) -> LaunchFailure:
         if isinstance(kind, dict):
             status = (kind.get("http_connection_failed") or {}).get("http_status_code")
-            return Failure("fatal" if status in _LASTING_STATUSES else "transient", detail)
+            return LaunchFailure("fatal" if status in _LASTING_STATUSES else "transient", detail)
         if kind == "usage_limit_exceeded":
             windows = filter(None, map(self._limits.get, ("primary", "secondary")))
             ends = [w["resets_at"] for w in windows if w["used_percent"] >= 100 and w["resets_at"]]
             return usage_limit(detail, max(ends) - time.time() if ends else None)
         causes = (cause for name, cause in _CAUSES.items() if kind and kind.endswith(name))
-        return Failure(next(causes, "transient"), detail)
+        return LaunchFailure(next(causes, "transient"), detail)
 
 
 def _add_item(reply: Reply, item: Json) -> None:

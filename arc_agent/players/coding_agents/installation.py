@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from arc_agent.players.coding_agents import variables
-from arc_agent.players.coding_agents.program import Program
+from arc_agent.players.coding_agents.program import AgentProgram
 from arc_common.errors import BadInput
 from configs.coding_agent_settings import CodingAgent, CodingAgentName
 
@@ -19,7 +19,7 @@ _CHECK_SECONDS, _KEPT_CHARACTERS = 60, 200
 class Installation:
     """It is made in the driver, since actors have a HOME of their own. `check` finds `version`."""
 
-    def __init__(self, kind: CodingAgentName, program: type[Program], settings: CodingAgent):
+    def __init__(self, kind: CodingAgentName, program: type[AgentProgram], settings: CodingAgent):
         self._kind, self._program, self._settings = kind, program, settings
         name, *rest = settings.command or (program.command,)
         self.command = [str(Path(name).expanduser().absolute()) if os.sep in name else name, *rest]

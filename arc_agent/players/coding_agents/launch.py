@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from arc_agent.inbox import ExternalCall, Inbox
 from arc_agent.players.coding_agents.process import AgentProcess
-from arc_agent.players.coding_agents.program import Failure, Program, Reply
+from arc_agent.players.coding_agents.program import AgentProgram, LaunchFailure, Reply
 
 _POLL_SECONDS = 0.1
 # A reply and its tool call reach us by two routes, and the first waits this long for the other.
@@ -19,7 +19,7 @@ _TERMINATED = (-signal.SIGTERM, 128 + signal.SIGTERM)
 
 
 class Launch:
-    def __init__(self, program: Program, command: list[str]) -> None:
+    def __init__(self, program: AgentProgram, command: list[str]) -> None:
         self._program, self._resumes = program, program.session is not None
         program.session, program.failure, program.stuck = None, None, False
         self.process = AgentProcess(command, program.environment, program.output)
@@ -57,7 +57,7 @@ class Launch:
             self.process.ask_to_stop()
         return replies
 
-    def failure(self) -> Failure | None:
+    def failure(self) -> LaunchFailure | None:
         """Say why it exited. None means that the model simply ended its turn."""
         program, status = self._program, self.process.status or 0
         if program.failure or (status == 0 and self._replied):
@@ -65,4 +65,4 @@ class Launch:
         # A program that exits by itself before it opens a conversation would do so every time.
         hopeless = status >= 0 and not self._resumes and not program.session
         detail = f"it exited with status {status}: {self.process.last_words or 'no message'}"
-        return Failure("fatal" if hopeless else "transient", detail)
+        return LaunchFailure("fatal" if hopeless else "transient", detail)

@@ -14,7 +14,7 @@ from arc_agent.players.coding_agents.codex import Codex
 from arc_agent.players.coding_agents.endpoint import open_endpoint
 from arc_agent.players.coding_agents.installation import Installation
 from arc_agent.players.coding_agents.launch import Launch
-from arc_agent.players.coding_agents.program import Program, Reply
+from arc_agent.players.coding_agents.program import AgentProgram, Reply
 from arc_agent.players.external import accept
 from arc_agent.players.protocol import Player
 from arc_agent.prompts.briefing import NUDGE, briefing
@@ -28,7 +28,7 @@ from events.episode import Episode
 from events.folds.dialogue import Conversation
 from events.journal import Unrecordable
 
-PROGRAMS: dict[CodingAgentName, type[Program]] = {"claude-code": ClaudeCode, "codex": Codex}
+PROGRAMS: dict[CodingAgentName, type[AgentProgram]] = {"claude-code": ClaudeCode, "codex": Codex}
 # Claude Code would attach any file that a prompt names, so the player's notes stay out of it.
 BEGIN = "Play the game until it is won. Call inspect first: its result shows where the game stands."
 _SWAP_POLL_SECONDS = 0.5
@@ -42,7 +42,7 @@ class CodingAgentPlayer(Player):
         self._type, self._settings = PROGRAMS[kind], config.coding_agents.get(kind, CodingAgent())
         self._installation = Installation(kind, self._type, self._settings)
         self._folder: Path | None = None
-        self._program: Program | None = None
+        self._program: AgentProgram | None = None
         self._conversation: Conversation | None = None
         self._launch: Launch | None = None
         self._needs_permit = False

@@ -37,7 +37,7 @@ class Reply:
     complete: bool = True
 
 
-class Failure(NamedTuple):
+class LaunchFailure(NamedTuple):
     """Only a usage limit, which passes by itself, has `retry_after`."""
 
     cause: FailureCause
@@ -45,9 +45,9 @@ class Failure(NamedTuple):
     retry_after: float | None = None
 
 
-def usage_limit(detail: str, seconds_left: float | None) -> Failure:
+def usage_limit(detail: str, seconds_left: float | None) -> LaunchFailure:
     seconds = _UNKNOWN_RESET_SECONDS if seconds_left is None else max(seconds_left, 1.0)
-    return Failure("quota", detail, seconds)
+    return LaunchFailure("quota", detail, seconds)
 
 
 class GrowingFile:
@@ -69,7 +69,7 @@ class GrowingFile:
                         yield parsed
 
 
-class Program(ABC):
+class AgentProgram(ABC):
     """One conversation with a coding agent, which may take several launches.
 
     `read` sets `session`, the id by which the conversation is resumed, and `failure`, the reason
@@ -93,7 +93,7 @@ class Program(ABC):
         self.output = folder / "output.jsonl"
         self.output.write_bytes(b"")
         self.session: str | None = None
-        self.failure: Failure | None = None
+        self.failure: LaunchFailure | None = None
         self.stuck = False
         self._output = GrowingFile(self.output)
 
