@@ -17,7 +17,7 @@ from arc_agent.players.coding_agents.launch import Launch
 from arc_agent.players.coding_agents.program import AgentProgram, Reply
 from arc_agent.players.external import accept
 from arc_agent.players.protocol import Player
-from arc_agent.prompts.briefing import NUDGE, briefing
+from arc_agent.prompts.briefing import NUDGE, brief
 from arc_agent.prompts.system import system_prompt
 from arc_agent.providers.pricing import cost
 from arc_agent.tools.registry import specifications
@@ -166,7 +166,7 @@ async def _serve(context: EpisodeContext, request: ExternalCall) -> None:
     if request.call:
         accept(context, request, request.call)
     else:
-        context.journal.add(told := await asyncio.to_thread(briefing, context.episode))
+        context.journal.add(told := await brief(context))
         context.inbox.answer(request.id, ExternalAnswer(told.text, image=told.image))
 
 
