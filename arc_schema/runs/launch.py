@@ -102,7 +102,7 @@ def experiment(
             DrivenRun(
                 opening,
                 partial(_show_named, show, run.member.name),
-                held.pop(run.member.folder, None) or hold(run.member.folder),
+                held.pop(path) if (path := run.member.folder) in held else hold(path),
             )
             for run, opening in ready
         ]
