@@ -15,9 +15,12 @@ from arc_schema import BadInput, read_run
 from arc_schema.cli.tool import call
 from arc_schema.control import tool_client
 from arc_schema.runs.run_lock import is_live
+from configs.profiles import shipped_profiles
 from events.log import Log
 from tests.kit.commands import environment, until
 from tests.kit.worlds import ROOT
+from tests.models.players import dawdler
+from tests.models.stand_ins.server import KEY, KEY_VARIABLE, StandIn
 
 pytestmark = pytest.mark.usefixtures("without_ray")
 PLUGINS = "plugin:tests.support.plugins:"
@@ -116,6 +119,22 @@ def test_a_run_that_is_resumed_by_itself_still_shares_the_experiments_money():
     assert spent() == 5
     with pytest.raises(BadInput, match="is an experiment"):
         arc_schema.resume("out")
+
+
+def test_a_name_that_has_come_to_stand_for_another_model_is_refused(monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, KEY)
+    server = StandIn("compatible", dawdler("4"))
+    monkeypatch.setitem(shipped_profiles(), "newest", profile := server.profile())
+    flags = {"model": "newest", "games": "maze", "max_actions": 1}
+    experiment("[arms.a]", **flags)
+    assert len(experiment("[arms.a]", trials=2, **flags).plays) == 2
+    server.stop()
+    resolved = read_run("out/a/2").find("maze").resolved["newest"]
+    assert resolved.settings["id"] == profile.id and KEY not in resolved.model_dump_json()
+
+    monkeypatch.setitem(shipped_profiles(), "newest", profile.model_copy(update={"id": "next"}))
+    with pytest.raises(BadInput, match=f"the id of newest was '{profile.id}', and is now 'next'"):
+        experiment("[arms.a]", trials=3, **flags)
 
 
 def test_a_new_trial_is_not_played_on_a_game_that_has_changed():

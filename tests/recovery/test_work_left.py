@@ -44,7 +44,7 @@ def test_higher_limits_do_not_revive_a_game_that_was_given_up(command):
     assert command(model=QUITTER, max_cost=9, max_actions=9).version == before.version
 
 
-@pytest.mark.parametrize("limit", ["max_actions", "max_cost"])
+@pytest.mark.parametrize("limit", ["max_actions", "max_cost", "max_cost_per_game"])
 def test_a_game_goes_on_only_when_the_limit_that_ended_it_is_raised(command, limit):
     limits = dict.fromkeys(["max_actions", "max_cost", "max_cost_per_game"], 5)
     before = command(model=SPENDER, **limits | {limit: 1})
@@ -52,6 +52,12 @@ def test_a_game_goes_on_only_when_the_limit_that_ended_it_is_raised(command, lim
     assert command(model=SPENDER, **limits | {limit: 1}).version == before.version
     after = command(model=SPENDER, **limits | {limit: 2})
     assert [(ep.steps, ep.ending.cause) for ep in (before, after)] == [(1, limit), (2, limit)]
+
+
+def test_a_limit_for_the_run_lifts_the_default_one_for_a_game(without_ray):
+    before = as_run(model="plugin:tests.support.plugins:Lavish", max_actions=3)
+    after = as_run(max_cost=500)
+    assert (before.steps, before.ending.cause, after.steps) == (1, "max_cost_per_game", 3)
 
 
 def cut_after(kind):

@@ -18,6 +18,11 @@ class Spender:
         return Paid(MOVE, cost=1.0)
 
 
+class Lavish:
+    def deliberate(self, episode):
+        return Paid(MOVE, cost=60.0)
+
+
 class Overlapping:
     async def deliberate(self, episode):
         Path("busy").touch(exist_ok=False)
