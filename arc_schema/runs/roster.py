@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from events.endings import Cause
-from events.folds.lifecycle import Lifecycle
+from events.folds.lifecycle import Lifecycle, attempts_at
 from events.run import find_episode
 from events.values import GameInfo
 
@@ -27,8 +27,7 @@ class Roster:
         return self._numbers[game.game_id]
 
     def attempts(self, game_id: str) -> list[Lifecycle]:
-        found = [entry for entry in self.episodes.values() if entry.game.game_id == game_id]
-        return sorted(found, key=lambda entry: entry.attempt)
+        return attempts_at(game_id, self.episodes.values())
 
     def find(self, name: str) -> Lifecycle:
         return find_episode(name, self.episodes)

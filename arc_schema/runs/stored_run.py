@@ -11,7 +11,7 @@ from arc_common.errors import BadInput, Fault, explain
 from configs.loading import amend
 from configs.schema import Config
 from events import types as e
-from events.folds.lifecycle import LIFECYCLE_KINDS, Lifecycle
+from events.folds.lifecycle import LIFECYCLE_KINDS, Lifecycle, attempts_at
 from events.folds.spending import SPENDING_KINDS, Spending
 from events.log import LOG_NAME, Log
 from events.run import Run
@@ -53,8 +53,7 @@ class StoredRun:
         return sum(episode.cost for episode in self.episodes.values())
 
     def attempts(self, game_id: str) -> list[StoredEpisode]:
-        found = [episode for episode in self.episodes.values() if episode.game.game_id == game_id]
-        return sorted(found, key=lambda episode: episode.attempt)
+        return attempts_at(game_id, self.episodes.values())
 
     def records(self, stream: str) -> list[e.Record]:
         with Log(self.folder) as log:

@@ -1,5 +1,6 @@
 """Which game an episode plays, who plays it, for how long, and how it ended."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -82,3 +83,9 @@ class Lifecycle(Fold):
             case "episode_ended":
                 self.ending = event
         super().apply(record)
+
+
+def attempts_at[Found: Lifecycle](game_id: str, episodes: Iterable[Found]) -> list[Found]:
+    """Return a game's episodes, the first attempt first."""
+    found = [episode for episode in episodes if episode.game.game_id == game_id]
+    return sorted(found, key=lambda episode: episode.attempt)

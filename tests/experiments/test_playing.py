@@ -167,7 +167,6 @@ def test_an_experiment_can_grow_and_cannot_change():
     before = sizes()
     for text, flags, cause in [
         (plan + "arms.walks.planner = false", {}, "walks/1 was played with other .*: planner"),
-        # This is the limit that the runs began with, and lower than their latest.
         (plan, {"max_actions": 1}, "limits.max_actions"),
         (plan, {"seed": 5}, "seed"),
         (plan, {"games": "maze"}, "has begun with push-v1"),
@@ -175,6 +174,14 @@ def test_an_experiment_can_grow_and_cannot_change():
         with pytest.raises(BadInput, match=cause):
             experiment(text, **grown | flags)
     assert sizes() == before
+
+
+def test_a_change_is_held_against_the_latest_config_and_not_the_first():
+    flags = {"model": f"{PLUGINS}Spender", "games": "maze"}
+    experiment("[arms.a]", max_actions=1, **flags)
+    experiment("[arms.a]", max_actions=3, **flags)
+    with pytest.raises(BadInput, match=r"limits\.max_actions"):
+        experiment("[arms.a]", max_actions=2, **flags)
 
 
 def test_a_fault_is_tried_again_and_a_damaged_run_holds_up_no_other(cli):

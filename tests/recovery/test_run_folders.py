@@ -2,6 +2,7 @@
 
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -71,7 +72,9 @@ def test_a_replay_writes_nothing(halfway):
 
 def test_no_other_user_can_read_or_write_a_run_its_fork_or_an_experiment(no_umask, without_ray):
     def while_live(_):
-        modes.update({path: mode(path) for path in Path("new").rglob("*") if path.exists()})
+        for path in Path("new").rglob("*"):
+            with suppress(FileNotFoundError):
+                modes[path] = mode(path)
 
     modes, options = {}, {"model": SCRIPTED, "max_actions": 1}
     arc_schema.run("new/run", games="maze", **options)
