@@ -95,7 +95,7 @@ def _breach(episode: Episode, event: e.Event) -> str | None:
                 return "a probe was committed that is too long or repeats an action"
         case e.ActionsCommitted() if len(event.actions) > 1:
             gate, expecting = episode.policy.gate, bool(event.expectations)
-            if not may_queue(gate, episode.loaded, episode.certified, expecting):
+            if not may_queue(gate, episode.loaded, episode.unrefuted, expecting):
                 return f"a queue was committed that the {gate} gate forbids"
         case e.ActionRequested() if episode.timeline or event.action != RESET:
             return _request_breach(episode, event)
