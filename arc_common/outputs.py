@@ -6,11 +6,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arc_common.errors import BadInput
+from arc_common.private_files import make_private_folder
 
 
 @contextmanager
 def staged(output: Path, replace: bool = False) -> Iterator[Path]:
-    """A scratch folder. When the block succeeds, what it holds moves into `output`."""
+    """A scratch folder. When the block succeeds, what it holds moves into `output`.
+
+    That is for its owner alone, as is the run that it may have been made from.
+    """
     try:
         if output.exists() and not output.is_dir():
             raise BadInput(f"{output} is a file; name a folder")
@@ -21,7 +25,10 @@ def staged(output: Path, replace: bool = False) -> Iterator[Path]:
             entries = sorted(Path(scratch).iterdir())
             if not replace:
                 refuse_existing(*(output / entry.name for entry in entries))
-            output.mkdir(parents=True, exist_ok=True)
+            for made in Path(scratch).rglob("*"):
+                made.chmod(made.stat().st_mode & 0o700)
+            if not output.exists():
+                make_private_folder(output)
             for entry in entries:
                 entry.rename(output / entry.name)
     except OSError as error:

@@ -54,4 +54,4 @@ def _episode(game: GameInfo, actions: int, frames: list[bytes]) -> Iterator[e.Ev
             frames=frames[step % len(frames)],
         )
         yield e.StepJudged(step=step, check=Check(checked=True, certified=True))
-    yield e.EpisodeEnded(reason="won")
+    yield e.EpisodeEnded.because("won")

@@ -1,1 +1,1 @@
-"""RHAE, attempts and reports."""
+"""From a log to a result: `tally` folds it, and `attempts` and `games` are the rows."""

@@ -1,22 +1,29 @@
-"""The score of one attempt at one game."""
+"""The row that every report is made from: one attempt at one game."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
-from events.actions import RESET_ID
 from events.endings import Cause
 from events.episode import Episode
-from events.types import FrameLost
 from events.values import Ending, GameState, Usage
 from scoring.baselines import Baselines, with_baselines
-from scoring.method import method_shares
-from scoring.rhae import Rules, count_actions, game_score, level_scores
+from scoring.rhae import Rules, game_score, level_scores
+from scoring.tally import Tally
+
+_FINISHED = ("won", "limit", "player failed")
+_STATUSES: dict[Cause, str] = {
+    # All games share that limit, so it says nothing about how this one was played.
+    "max_cost": "out of money",
+    # Were it left out, a player would gain by failing on the games that it finds hard.
+    "player_failed": "player failed",
+}
 
 
 class AttemptScore(BaseModel, frozen=True):
-    """`run` names the source where several are scored together, and is None otherwise."""
+    """One attempt at one game, with its score so far."""
 
     game_id: str
     attempt: int
@@ -30,65 +37,125 @@ class AttemptScore(BaseModel, frozen=True):
     level_scores: list[float]
     baselines: list[int]
     baseline_kind: str
+    """`human`, `reference`, or `given` by a file that does not say how they were made."""
     unknown_actions: int
+    """The actions whose outcome is unknown. They are counted as played."""
     state: GameState
     ending: Ending | None
     detail: str
     models: list[str]
+    """Each player in turn."""
     usage: Usage
     cost: float | None
+    status: str
+    """How it ended, or why it has not."""
+    finished: bool
+    """Whether it was won, reached a limit of its own, or ended by its player's failure."""
+    replaced: bool = False
+    """Whether `retry` put another attempt in its place, so that it does not count."""
     cause: Cause | None = None
     predicted_share: float | None = None
     unpredicted_single_share: float | None = None
     tool_calls: int = 0
+    digest: str = ""
+    """A hash of the game's source, where the log has one."""
     run: str | None = None
+    """The source, where several are scored together."""
+    arm: str | None = None
+    """With `trial`, its place in an experiment, if its log names one."""
+    trial: int | None = None
 
     @property
     def jumped(self) -> bool:
         """Whether one action cleared several levels."""
         return 0 in self.level_actions[: self.levels_completed]
 
+    @property
+    def players(self) -> list[str]:
+        """`models` without a player that took over from itself, as on a fork."""
+        return [model for model, _ in groupby(self.models)]
+
+    def level_rows(self) -> list[dict[str, Any]]:
+        """A row for each level. Only a game with a score has baselines and scores in them."""
+        rows: list[dict[str, Any]] = [
+            {"level": index + 1, "cleared": index < self.levels_completed, "actions": actions}
+            for index, actions in enumerate(self.level_actions)
+        ]
+        for row, baseline, score in zip(rows, self.baselines, self.level_scores, strict=False):
+            row.update(baseline=baseline, score=score, baseline_kind=self.baseline_kind)
+        return rows
+
 
 def score_attempt(
-    episode: Episode, rules: Rules = "current", baselines: Baselines | None = None
+    episode: Episode | Tally,
+    rules: Rules = "current",
+    baselines: Baselines | None = None,
+    live: bool = False,
+    damaged: bool = False,
 ) -> AttemptScore:
-    game = with_baselines(episode.game, baselines or {})
-    levels = episode.now.win_levels if episode.timeline else 0
-    credited, _ = count_actions(episode.timeline)
-    cleared, spent = count_actions(episode.timeline, official=False)
-    known = max(levels, episode.level)
+    """`live` and `damaged` are said of the run, and tell why an attempt has no ending."""
+    tally = episode if isinstance(episode, Tally) else Tally.of_episode(episode)
+    game = with_baselines(tally.game, baselines or {})
+    levels = tally.now.win_levels if tally.now else 0
+    state = tally.now.state if tally.now else "NOT_FINISHED"
+    credited, _ = tally.level_actions()
+    cleared, spent = tally.level_actions(official=False)
+    known = max(levels, tally.level)
     scores = level_scores(game.baselines, credited, rules, known)
-    no_level_left = episode.won or 0 < levels <= episode.level
-    predicted, single = method_shares(episode)
+    no_level_left = state == "WIN" or 0 < levels <= tally.level
+    predicted, single = tally.method_shares()
+    status = _status(tally, live, damaged)
     return AttemptScore(
         game_id=game.game_id,
-        attempt=episode.attempt,
-        origin="fork" if episode.fork else "first" if episode.attempt == 1 else "retry",
+        attempt=tally.attempt,
+        origin="fork" if tally.fork else "first" if tally.attempt == 1 else "retry",
         score=game_score(game.baselines, credited, rules, known),
-        levels_completed=episode.level,
+        levels_completed=tally.level,
         levels=levels or len(game.baselines),
-        actions=episode.steps,
-        resets=sum(step.action.id == RESET_ID for step in episode.timeline[1:]),
+        actions=tally.steps,
+        resets=len(tally.resets),
         level_actions=beside(scores, cleared if no_level_left else [*cleared, spent]),
         level_scores=scores,
         baselines=list(game.baselines),
         baseline_kind=game.baseline_kind,
-        unknown_actions=sum(
-            type(step) is FrameLost and step.outcome == "unknown" for step in episode.timeline
-        ),
-        state=episode.now.state if episode.timeline else "NOT_FINISHED",
-        ending=episode.ending.reason if episode.ending else None,
-        cause=episode.ending.cause if episode.ending else None,
-        detail=episode.ending.detail if episode.ending else "",
-        models=episode.models,
-        usage=episode.usage,
-        cost=None if episode.unpriced else episode.cost,
+        unknown_actions=tally.unknown_actions,
+        state=state,
+        ending=tally.ending.reason if tally.ending else None,
+        cause=tally.ending.cause if tally.ending else None,
+        detail=tally.ending.detail if tally.ending else "",
+        models=tally.models,
+        usage=tally.usage,
+        cost=None if tally.unpriced else tally.cost,
+        status=status,
+        finished=status in _FINISHED,
         predicted_share=predicted,
         unpredicted_single_share=single,
-        tool_calls=episode.call_count,
+        tool_calls=tally.call_count,
+        digest=game.digest,
     )
+
+
+def _status(tally: Tally, live: bool, damaged: bool) -> str:
+    if tally.now and tally.now.state == "WIN":
+        return "won"
+    if tally.ending:
+        return _STATUSES.get(tally.ending.cause, tally.ending.reason)
+    if damaged:
+        return "damaged"
+    return "not started" if not tally.models else "in progress" if live else "stopped"
 
 
 def beside(scores: Sequence[float], level_actions: Sequence[int]) -> list[int]:
     """A count of actions for each level that has a score. Without scores, the counts as given."""
     return [*level_actions, *[0] * len(scores)][: len(scores) or None]
+
+
+class _Priced(Protocol):
+    @property
+    def cost(self) -> float | None: ...
+
+
+def total_cost(rows: Iterable[_Priced]) -> float | None:
+    """None if any row used a model with no known price."""
+    costs = [row.cost for row in rows]
+    return None if None in costs else sum(cost or 0.0 for cost in costs)

@@ -6,24 +6,29 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
+from events.values import BaselineKind
+from scoring.attempts import total_cost
+from scoring.games import GameResult, by_game
+from scoring.grouping import grouped, listed
 from scoring.intervals import estimate
-from scoring.notes import caveats
-from scoring.plays import Play, Trial
-from scoring.report import total_cost
+from scoring.metric import RHAE
+from scoring.notes import caveats, weakest_kind
+from scoring.results import RunResult
 from scoring.rhae import Rules
-from scoring.settings import Setting
+from scoring.settings import differing, settings_notes, values_by_name
 
-_FEW_GAMES, _MOST_NAMED = 8, 30
+_FEW_GAMES = 8
 
 
 class Arm(BaseModel, frozen=True):
-    """`n` counts the games in the mean, and `scores` has them. Totals cover `finished` plays."""
+    """An arm's mean over its finished games, with the 95% interval. Totals cover the same games."""
 
     name: str
     mean: float | None
     low: float | None
     high: float | None
     n: int
+    """The number of games in the mean."""
     finished: int
     unfinished: int
     levels_completed: int
@@ -32,7 +37,12 @@ class Arm(BaseModel, frozen=True):
     tool_calls: int
     tokens: int
     cost: float | None
+    at_least: float | None
+    """The mean over all its games, if the unfinished ones gain nothing more."""
+    at_most: float | None
+    """The same, if they all reach the highest score."""
     scores: dict[str, float]
+    """Each game's mean over its finished trials."""
 
 
 class Pair(BaseModel, frozen=True):
@@ -45,73 +55,81 @@ class Pair(BaseModel, frozen=True):
     high: float | None
     n: int
     verdict: str
+    differences: dict[str, float]
+    """Each of those games' own difference."""
 
 
 class Comparison(BaseModel, frozen=True):
-    """`settings` holds those that differ: for each, its values and the arms that had each value.
-
-    `not_human` says that some scores are against reference values.
-    """
+    """`settings` holds those that differ: for each, its values and the arms that had each value."""
 
     arms: list[Arm]
     pairs: list[Pair]
-    plays: list[Play]
+    plays: list[GameResult]
     settings: dict[str, dict[str, list[str]]]
     rules: Rules
     not_human: bool
+    """Whether some scores are against baselines that are not known to be human."""
+    baseline_kind: BaselineKind
+    """`reference` if any baseline is, else `given` if any is, else `human`."""
     notes: list[str]
 
 
-def compare_trials(trials: Sequence[Trial], rules: Rules = "current") -> Comparison:
-    plays = [play for trial in trials for play in trial.plays()]
-    by_arm = _grouped(plays, lambda play: play.arm)
+def compare_results(runs: Sequence[RunResult], rules: Rules = "current") -> Comparison:
+    """Each run is one trial of its arm."""
+    by_arm = grouped(runs, lambda run: run.arm)
+    games = {arm: [game for run in by_arm[arm] for game in run.games()] for arm in by_arm}
+    plays = [game for of_arm in games.values() for game in of_arm]
     settings = {
-        name: _by_name(setting for trial in group for setting in trial.settings)
-        for name, group in _grouped(trials, lambda trial: trial.arm).items()
+        arm: values_by_name(setting for run in trials for setting in run.settings)
+        for arm, trials in by_arm.items()
     }
-    arms = [_arm(name, by_arm.get(name, [])) for name in settings]
+    arms = [_arm(name, games[name]) for name in by_arm]
+    unlike = {
+        (a.name, b.name): _unlike_games([*games[a.name], *games[b.name]])
+        for a, b in combinations(arms, 2)
+    }
+    kind = weakest_kind(play.baseline_kind for play in plays)
     return Comparison(
         arms=arms,
-        pairs=[_pair(a, b) for a, b in combinations(arms, 2)],
+        pairs=[_pair(a, b, unlike[a.name, b.name]) for a, b in combinations(arms, 2)],
         plays=plays,
-        settings=_differing(settings),
+        settings=differing(settings),
         rules=rules,
-        not_human=any(play.baseline_kind == "reference" for play in plays),
+        not_human=kind != "human",
+        baseline_kind=kind,
         notes=[
-            *_left_out(trials, plays),
-            *_sample_notes(arms, trials),
-            *_settings_notes(settings),
-            *caveats([attempt for trial in trials for attempt in trial.attempts]),
+            *_unfinished_notes(runs, plays),
+            *(
+                f"Not paired between {a} and {b}, as the game's source differs: {listed(keys)}."
+                for (a, b), keys in unlike.items()
+                if keys
+            ),
+            *_sample_notes(arms, runs),
+            *settings_notes(settings),
+            *caveats([attempt for run in runs for attempt in run.attempts]),
         ],
     )
 
 
-def _grouped[Item](items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
-    groups: dict[str, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
+def _means(
+    games: Iterable[GameResult], score: Callable[[GameResult], float | None]
+) -> dict[str, float]:
+    known = [(game.pairing_key, value) for game in games if (value := score(game)) is not None]
+    groups = grouped(sorted(known), lambda item: item[0])
+    return {key: fmean(value for _, value in group) for key, group in groups.items()}
 
 
-def _by_name(settings: Iterable[Setting]) -> dict[str, list[str]]:
-    groups = _grouped(settings, lambda setting: setting[0])
-    return {name: sorted({value for _, value in group}) for name, group in groups.items()}
-
-
-def _differing(arms: dict[str, dict[str, list[str]]]) -> dict[str, dict[str, list[str]]]:
-    """A setting that a log does not record, as an imported one may not, is no difference."""
-    found: dict[str, dict[str, list[str]]] = {}
-    for arm, settings in arms.items():
-        for name, values in settings.items():
-            found.setdefault(name, {}).setdefault("; ".join(values), []).append(arm)
-    return {name: values for name, values in found.items() if len(values) > 1}
-
-
-def _arm(name: str, plays: list[Play]) -> Arm:
-    finished = [play for play in plays if play.finished]
-    scored = _grouped((play for play in plays if play.score is not None), lambda p: p.game_id)
-    scores = {game: fmean(play.score or 0.0 for play in scored[game]) for game in sorted(scored)}
-    mean, low, high = estimate([*scores.values()], lowest=0) if scores else (None, None, None)
+def _arm(name: str, games: list[GameResult]) -> Arm:
+    finished = [game for game in games if game.finished]
+    scores = _means(games, lambda game: game.score)
+    mean = low = high = None
+    if scores:
+        mean, low, high = estimate([*scores.values()], RHAE.lowest, RHAE.highest)
+    # A trial that has not begun cannot tell that a game has no baselines, but another trial can.
+    unscored = {game.pairing_key for game in games if game.score_so_far is None} - scores.keys()
+    scored = [game for game in games if game.pairing_key not in unscored]
+    least = _means(scored, lambda game: game.score_so_far).values()
+    most = _means(scored, lambda game: game.score_at_most).values()
     return Arm(
         name=name,
         mean=mean,
@@ -119,77 +137,71 @@ def _arm(name: str, plays: list[Play]) -> Arm:
         high=high,
         n=len(scores),
         finished=len(finished),
-        unfinished=len(plays) - len(finished),
-        levels_completed=sum(play.levels_completed for play in finished),
-        levels=sum(max(play.levels, play.levels_completed) for play in finished),
-        actions=sum(play.actions for play in finished),
-        tool_calls=sum(play.tool_calls for play in finished),
-        tokens=sum(play.tokens for play in finished),
+        unfinished=len(games) - len(finished),
+        levels_completed=sum(game.levels_completed for game in finished),
+        levels=sum(max(game.levels, game.levels_completed) for game in finished),
+        actions=sum(game.actions for game in finished),
+        tool_calls=sum(game.tool_calls for game in finished),
+        tokens=sum(game.tokens for game in finished),
         cost=total_cost(finished),
+        at_least=fmean(least) if least else None,
+        at_most=fmean(most) if most else None,
         scores=scores,
     )
 
 
-def _pair(a: Arm, b: Arm) -> Pair:
-    changes = [b.scores[game] - score for game, score in a.scores.items() if game in b.scores]
-    mean, low, high = estimate(changes, lowest=-100) if changes else (None, None, None)
-    if low is None or high is None:
-        verdict = "no game has a score in both"
-    elif low <= 0 <= high:
-        verdict = "cannot be told from zero"
-    else:
-        verdict = f"{b.name if low > 0 else a.name} scores higher"
+def _unlike_games(games: Iterable[GameResult]) -> set[str]:
+    """The keys that stand for more than one source. A log with no digest agrees with any."""
+    groups = grouped((game for game in games if game.digest), lambda game: game.pairing_key)
+    return {key for key, group in groups.items() if len({game.digest for game in group}) > 1}
+
+
+def _pair(a: Arm, b: Arm, unlike: set[str]) -> Pair:
+    paired = sorted((a.scores.keys() & b.scores.keys()) - unlike)
+    differences = {key: b.scores[key] - a.scores[key] for key in paired}
+    mean = low = high = None
+    verdict = "no game has a score in both"
+    if differences:
+        mean, low, high = estimate([*differences.values()], -RHAE.span, RHAE.span)
+        higher = b.name if low > 0 else a.name
+        verdict = "cannot be told from zero" if low <= 0 <= high else f"{higher} scores higher"
     return Pair(
-        a=a.name, b=b.name, difference=mean, low=low, high=high, n=len(changes), verdict=verdict
+        a=a.name,
+        b=b.name,
+        difference=mean,
+        low=low,
+        high=high,
+        n=len(differences),
+        verdict=verdict,
+        differences=differences,
     )
 
 
-def _left_out(trials: Sequence[Trial], plays: list[Play]) -> Iterator[str]:
-    names = {(trial.arm, trial.number): trial.name for trial in trials}
+def _unfinished_notes(runs: Sequence[RunResult], plays: list[GameResult]) -> Iterator[str]:
+    names = {(run.arm, run.trial): run.name for run in runs}
     unfinished = [play for play in plays if not play.finished]
-    for run, group in _grouped(unfinished, lambda play: names[play.arm, play.trial]).items():
-        for status, games in _grouped(group, lambda play: play.status).items():
-            listed = _listed([play.game_id for play in games])
-            yield f"Unfinished and left out, in {run} ({status}): {listed}."
+    for run, group in grouped(unfinished, lambda play: names[play.arm, play.trial]).items():
+        for status, games in grouped(group, lambda play: play.status).items():
+            ids = listed(game.game_id for game in games)
+            yield f"Unfinished and left out, in {run} ({status}): {ids}."
     if cost := sum(play.cost or 0.0 for play in unfinished):
         yield f"The unfinished games cost a further ${cost:,.2f}."
-    yield from (f"{trial.name}: {trial.damage}." for trial in trials if trial.damage)
+    yield from (f"{run.name}: {run.damage}." for run in runs if run.damage)
 
 
-def _sample_notes(arms: list[Arm], trials: Sequence[Trial]) -> Iterator[str]:
+def _sample_notes(arms: list[Arm], runs: Sequence[RunResult]) -> Iterator[str]:
     if len({tuple(arm.scores) for arm in arms if arm.scores}) > 1:
         yield "The arms' means cover different games, so go by the paired differences."
     if 0 < max(arm.n for arm in arms) < _FEW_GAMES:
         yield f"With fewer than {_FEW_GAMES} games the intervals are rough. Add games, not trials."
-    scored = [attempt for trial in trials for attempt in trial.attempts if attempt.level_scores]
-    by_game = _grouped(scored, lambda attempt: attempt.game_id)
-    unlike = [game for game, found in by_game.items() if len({(*a.baselines,) for a in found}) > 1]
+    if len(arms) > 2:
+        yield "Each interval stands alone, so among many pairs one may exclude zero by chance."
+    scored = by_game(attempt for run in runs for attempt in run.attempts if attempt.level_scores)
+    unlike = [game for game, found in scored.items() if len({(*a.baselines,) for a in found}) > 1]
     if unlike:
-        yield f"The runs have different baselines, which --baselines replaces: {_listed(unlike)}."
-    repeated = {trial.arm for trial in trials if any(a.origin == "retry" for a in trial.attempts)}
-    if repeated:
+        yield f"The runs have different baselines, which --baselines replaces: {listed(unlike)}."
+    if repeated := {run.arm for run in runs if any(a.origin == "retry" for a in run.attempts)}:
         yield (
-            f"Some games had several attempts, in {_listed(repeated)}. The best counts, "
+            f"Some games had several attempts, in {listed(repeated)}. The best counts, "
             "but never one that `retry` replaced."
         )
-
-
-def _settings_notes(arms: dict[str, dict[str, list[str]]]) -> Iterator[str]:
-    for arm, settings in arms.items():
-        # Several players, each with its profile, are a matter of design.
-        mixed = [
-            name
-            for name, values in settings.items()
-            if len(values) > 1 and not name.startswith(("model", "profile."))
-        ]
-        if mixed:
-            yield f"Not all of {arm} was played with the same {', '.join(mixed)}."
-    for group in _grouped(arms, lambda arm: repr(sorted(arms[arm].items()))).values():
-        if len(group) > 1 and "model" in arms[group[0]]:
-            yield f"These arms' logs show the same player and settings: {', '.join(group)}."
-
-
-def _listed(names: Iterable[str]) -> str:
-    ordered = sorted(names)
-    more = f" and {len(ordered) - _MOST_NAMED:,} more" if len(ordered) > _MOST_NAMED else ""
-    return ", ".join(ordered[:_MOST_NAMED]) + more

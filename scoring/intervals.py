@@ -1,11 +1,13 @@
-"""The 95% interval of a mean over games. docs/comparing.md gives its measured coverage."""
+"""The 95% interval of a mean over games. docs/results.md gives its measured coverage."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_TAIL, _RESAMPLES, _HIGHEST = 0.025, 1999, 100.0
+from scoring.metric import RHAE
+
+_TAIL, _RESAMPLES = 0.025, 1999
 
 
 class Estimate(NamedTuple):
@@ -14,12 +16,13 @@ class Estimate(NamedTuple):
     high: float
 
 
-def estimate(values: Sequence[float], lowest: float) -> Estimate:
-    """There is a value for each game, from `lowest` to 100. Their order makes no difference."""
+def estimate(values: Sequence[float], lowest: float, highest: float = RHAE.highest) -> Estimate:
+    """There is a value for each game, within those ends. Their order makes no difference."""
     sample = np.sort(values)
     mean = float(sample.mean())
-    low, high = _without_spread(sample, lowest) if np.ptp(sample) < 1e-9 else _bootstrap(sample)
-    return Estimate(mean, min(max(low, lowest), mean), max(min(high, _HIGHEST), mean))
+    equal = np.ptp(sample) < 1e-9
+    low, high = _without_spread(sample, lowest, highest) if equal else _bootstrap(sample)
+    return Estimate(mean, min(max(low, lowest), mean), max(min(high, highest), mean))
 
 
 def _bootstrap(sample: np.ndarray) -> tuple[float, float]:
@@ -47,12 +50,12 @@ def _bootstrap(sample: np.ndarray) -> tuple[float, float]:
     return float(mean - max(above, student) * error), float(mean + max(-below, student) * error)
 
 
-def _without_spread(sample: np.ndarray, lowest: float) -> tuple[float, float]:
+def _without_spread(sample: np.ndarray, lowest: float, highest: float) -> tuple[float, float]:
     """Equal values give nothing to resample, yet a share of games unlike them may go unseen.
 
     Such games may reverse a difference, so that it is told from zero when a sign test tells it.
     """
     value, unseen = float(sample[0]), 1 - _TAIL ** (1 / len(sample))
     least = max(lowest, -value) if value > 0 else lowest
-    most = -value if value < 0 else _HIGHEST
+    most = -value if value < 0 else highest
     return value + unseen * (least - value), value + unseen * (most - value)

@@ -1,25 +1,34 @@
 """The notes under a report, which say what qualifies its scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from events.run import Run
 from events.service_card import CardGame, ServiceCard
+from events.values import BaselineKind
 from scoring.attempts import AttemptScore, score_attempt
+from scoring.games import by_game, counting_attempt
+from scoring.grouping import grouped, listed
+from scoring.tally import RunTally
 
-NOT_HUMAN = "Scored against reference values, not human baselines, so this is not human RHAE"
+# What is said of a score, by the kind of its baselines. The furthest from human comes first.
+NOT_HUMAN: dict[BaselineKind, str] = {
+    "reference": "Scored against reference values, not human baselines, so this is not human RHAE",
+    "given": "Scored against baselines from a file, so this is human RHAE only if those are human",
+}
 _MOST_NAMED = 30
+
+
+def weakest_kind(kinds: Iterable[str | None]) -> BaselineKind:
+    found = set(kinds)
+    return next((kind for kind in NOT_HUMAN if kind in found), "human")
 
 
 def _too_few_baselines(attempt: AttemptScore) -> bool:
     return 0 < len(attempt.baselines) < max(attempt.levels, attempt.levels_completed)
 
 
-def not_human(attempt: AttemptScore) -> bool:
-    return attempt.baseline_kind == "reference" and attempt.score is not None
-
-
 _CAVEATS: dict[str, Callable[[AttemptScore], object]] = {
-    NOT_HUMAN: not_human,
+    NOT_HUMAN["reference"]: lambda a: a.baseline_kind == "reference" and a.score is not None,
+    NOT_HUMAN["given"]: lambda a: a.baseline_kind == "given" and a.score is not None,
     "No usable baseline, so no score": lambda a: a.score is None and not _too_few_baselines(a),
     "The baselines do not cover every level, so no score": _too_few_baselines,
     "There are more baselines than levels, and the spare ones count as levels not cleared": (
@@ -32,6 +41,9 @@ _CAVEATS: dict[str, Callable[[AttemptScore], object]] = {
         lambda a: "external" in a.models
     ),
     "Actions whose outcome is unknown are counted as played": lambda a: a.unknown_actions,
+    "The player failed, and its score so far counts": lambda a: (
+        a.status == "player failed" and not a.replaced
+    ),
     "Forked, so not a first attempt": lambda a: a.origin == "fork",
     "The model has no known price": lambda a: a.cost is None,
 }
@@ -46,6 +58,14 @@ def caveats(attempts: Sequence[AttemptScore]) -> list[str]:
             notes.append(f"{caveat}: all {len(games):,} games.")
         elif found:
             notes.append(f"{caveat}: {', '.join(found)}.")
+    if worse := replaced_by_worse(attempts):
+        notes.append(
+            "The official scorecard takes a better attempt, which `retry` replaced and which "
+            f"does not count here: {listed(worse)}."
+        )
+    sources = by_game(attempt for attempt in attempts if attempt.digest)
+    if changed := [game for game, found in sources.items() if len({a.digest for a in found}) > 1]:
+        notes.append(f"The game's source is not the same in every attempt: {listed(changed)}.")
     if len(runs := {attempt.run for attempt in attempts}) > 1:
         notes.append(
             f"Best-of is taken across {len(runs)} runs. "
@@ -54,13 +74,17 @@ def caveats(attempts: Sequence[AttemptScore]) -> list[str]:
     return notes
 
 
-def run_notes(run: Run, rescored: bool) -> list[str]:
+def replaced_by_worse(attempts: Sequence[AttemptScore]) -> list[str]:
+    """The games in which the attempt that counts is not the one that scored highest."""
+    return [
+        game_id
+        for (_, game_id), tried in grouped(attempts, lambda a: (a.run, a.game_id)).items()
+        if max(a.score or 0.0 for a in tried) > (counting_attempt(tried).score or 0.0)
+    ]
+
+
+def card_notes(run: RunTally, rescored: bool) -> list[str]:
     """`rescored` says that the report is under other rules or baselines than the service's."""
-    damage = [f"{run.damage}. These scores cover the events before it."] if run.damage else []
-    return _card_notes(run, rescored) + damage
-
-
-def _card_notes(run: Run, rescored: bool) -> list[str]:
     if run.card is None:
         return []
     notes = [f"Scorecard: {run.card.url}"]
@@ -79,7 +103,7 @@ def _card_notes(run: Run, rescored: bool) -> list[str]:
     return notes + (differences or [f"The service's scorecard confirms {what}."])
 
 
-def _difference(run: Run, theirs: CardGame) -> str | None:
+def _difference(run: RunTally, theirs: CardGame) -> str | None:
     ours = [score_attempt(episode) for episode in run.attempts(theirs.id)]
     score = max((attempt.score or 0.0 for attempt in ours), default=0.0)
     levels = max((attempt.levels_completed for attempt in ours), default=0)

@@ -1,79 +1,66 @@
-"""Reads from a log only what a score needs, and can follow a live run."""
+"""Reads from a log only what its tally needs, and can follow a live run."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
-from arc_common.errors import explain
+from events import types as e
 from events.log import DamagedLog, Log
-from events.run import Run
-from events.types import Record, parse_event
-from events.values import Policy
-from scoring.report import SCORED_KINDS
+from events.migrations import upgraded
+from scoring.tally import RunTally, Tally
 
-# Without their frames and numbers most steps are alike, so each shape is parsed only once.
-_parse_shape: Callable[[str], Any] = lru_cache(maxsize=2**16)(parse_event)
-_COLUMNS = """position, stream, version, time, cause, kind,
-CASE WHEN kind = 'tool_called' THEN ''
-WHEN NOT json_valid(body) THEN body
-WHEN kind IN ('frame_observed', 'frame_lost') THEN json_replace(body, '$.frames', '', '$.step', 0)
-WHEN kind = 'step_judged' THEN json_remove(
-    json_replace(body, '$.step', 0),
-    '$.check.mismatch.predicted', '$.check.share', '$.check.unclaimed'
+# Nearly all of a long log. These go straight to their counters, since making a record of each
+# would double the time to score it.
+_OF_EVERY_STEP: dict[str, tuple[type[e.Event], Callable[[Tally, Any], None]]] = {
+    "frame_observed": (e.FrameObserved, Tally.count_step),
+    "step_judged": (e.StepJudged, Tally.count_verdict),
+    "actions_committed": (e.ActionsCommitted, Tally.count_commit),
+    "tool_called": (e.ToolCalled, Tally.count_call),
+}
+_KINDS = (
+    *("run_started", "run_resumed", "card_opened", "card_closed", "episode_started"),
+    *("episode_forked", "episode_resumed", "episode_ended", "player_resolved", "swap_requested"),
+    *("model_swapped", "model_replied", "model_call_failed", "frame_lost"),
+    *_OF_EVERY_STEP,
 )
-ELSE body END,
-CASE WHEN kind = 'step_judged' AND json_valid(body) THEN json_extract(body, '$.step') END"""
 
 
-class ScoringLog(Log):
-    """Its `run` is good for a report, and for nothing that needs a step's frames or number.
-
-    `policies` are all that any episode has been played under.
-    """
+class TallyReader(Log):
+    """It skips events, so its tallies' `seconds` and `version` are not the episodes' own."""
 
     def __init__(self, run: Path) -> None:
         super().__init__(run)
-        self.run = Run()
-        self.policies: set[Policy] = set()
-        self._position = 0
+        self._tally, self._position = RunTally(), 0
 
-    def catch_up(self) -> Run:
+    def catch_up(self) -> RunTally:
         """A damaged log gives its intact part, and says so in `damage`."""
-        where = f"position > ? AND kind IN ({','.join('?' * len(SCORED_KINDS))})"
         try:
-            for row in self._rows(_COLUMNS, where, [self._position, *SCORED_KINDS], self._position):
-                self._apply(row)
-                self._position = row[0]
+            self._read_on()
         except DamagedLog as error:
-            self.run.damage = str(error)
-        return self.run
+            self._tally.damage = str(error)
+        return self._tally
 
-    def _apply(self, row: Any) -> None:
-        position, stream, version, time, cause, kind, body, step = row
-        try:
-            if kind == "step_judged":
-                self.run.episodes[stream].verdicts[step] = _parse_shape(body)
-            elif kind in ("frame_observed", "frame_lost"):
-                self.run.episodes[stream].timeline.append(_parse_shape(body))
-            elif kind == "actions_committed":
-                episode = self.run.episodes[stream]
-                episode.commit_sizes[episode.steps + 1] = len(_parse_shape(body).actions)
-            elif kind == "tool_called":
-                self.run.episodes[stream].call_count += 1
-            else:
-                when, event = datetime.fromtimestamp(time / 1e6, UTC), parse_event(body)
-                self.run.apply(Record(stream, version, when, cause, event, position))
-                if policy := getattr(event, "policy", None):
-                    self.policies.add(policy)
-        except (ValueError, TypeError, OverflowError, KeyError) as error:
-            detail = explain(error) if isinstance(error, ValidationError) else repr(error)
-            raise DamagedLog(f"{self.path}: event {position} is damaged: {detail}") from None
+    def _read_on(self) -> None:
+        where = f"position > ? AND kind IN ({','.join('?' * len(_KINDS))})"
+        episodes = self._tally.episodes
+        counters = {
+            kind: (TypeAdapter(event).validator.validate_json, count)
+            for kind, (event, count) in _OF_EVERY_STEP.items()
+        }
+        values = [self._position, *_KINDS]
+        rows = self._rows("position, stream, kind, body", where, values, self._position)
+        for position, stream, kind, body in rows:
+            try:
+                parse, count = counters[kind]
+                count(episodes[stream], upgraded(parse(body)))
+            except (KeyError, ValidationError):
+                # Any other row is read as usual, which also says how one is damaged.
+                self._tally.apply(next(self.read(self._position, kinds=_KINDS)))
+            self._position = position
 
 
-def read_for_scoring(path: Path) -> Run:
-    with ScoringLog(path) as log:
-        return log.catch_up()
+def read_for_scoring(path: Path) -> RunTally:
+    with TallyReader(path) as reader:
+        return reader.catch_up()

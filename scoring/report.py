@@ -1,41 +1,29 @@
-"""The report: the scores of attempts, of games and of the whole."""
+"""The report of `score`: every attempt, the one that counts for each game, and their means."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import BaseModel
 
-from events.episode import Episode
 from events.run import Run
-from events.values import GameInfo, Usage
+from events.values import Usage
 from scoring.attempts import AttemptScore as AttemptScore
 from scoring.attempts import score_attempt as score_attempt
+from scoring.attempts import total_cost as total_cost
 from scoring.baselines import Baselines
-from scoring.notes import caveats, run_notes
+from scoring.games import by_game, counting_attempt
+from scoring.notes import caveats
+from scoring.results import RunResult, result_of
 from scoring.rhae import Rules
-
-# All that a report needs from a log; reading no more keeps long runs quick to score.
-SCORED_KINDS = (
-    *("run_started", "card_opened", "card_closed", "episode_started", "episode_forked"),
-    *("episode_resumed", "episode_ended", "model_swapped", "frame_observed", "frame_lost"),
-    *("model_replied", "model_call_failed", "actions_committed", "step_judged", "tool_called"),
-)
-
-
-class _Priced(Protocol):
-    @property
-    def cost(self) -> float | None: ...
 
 
 class GameScore(AttemptScore, frozen=True):
-    """A game's best attempt, with the score of its first beside it."""
+    """The attempt that counts for a game, with the score of its first beside it."""
 
     first_attempt_score: float | None
 
 
 class Report(BaseModel, frozen=True):
-    """`score` is best-of. Games without a score are left out of both means."""
+    """`score` is best-of, so far. Games without a score are left out of both means."""
 
     rules: Rules
     score: float | None
@@ -49,34 +37,21 @@ class Report(BaseModel, frozen=True):
     unpredicted_single_share: float | None = None
 
 
-@dataclass(frozen=True)
-class ScoredRun:
-    """One source's part of a report: a run, a set of recordings or a scorecard."""
-
-    attempts: list[AttemptScore]
-    notes: list[str]
-
-    def named(self, name: str) -> "ScoredRun":
-        return ScoredRun(
-            [attempt.model_copy(update={"run": name}) for attempt in self.attempts],
-            [f"{name}: {note}" for note in self.notes],
-        )
-
-
 def report(
     runs: Iterable[Run], rules: Rules = "current", baselines: Baselines | None = None
 ) -> Report:
-    return combine([score_run(run, rules, baselines) for run in runs], rules)
+    return combine([result_of(run, rules, baselines) for run in runs], rules)
 
 
-def score_run(run: Run, rules: Rules, baselines: Baselines | None) -> ScoredRun:
-    attempts = [score_attempt(episode, rules, baselines) for episode in _episodes(run)]
-    return ScoredRun(attempts, run_notes(run, rescored=rules != "current" or bool(baselines)))
-
-
-def combine(runs: Sequence[ScoredRun], rules: Rules) -> Report:
-    attempts = [attempt for run in runs for attempt in run.attempts]
-    games = best_attempts(attempts)
+def combine(runs: Sequence[RunResult], rules: Rules) -> Report:
+    """Where there are several runs, each row and each note names its own."""
+    attempts: list[AttemptScore] = []
+    notes: list[str] = []
+    for run in runs:
+        name = run.name if len(runs) > 1 and run.name else None
+        attempts += [attempt.model_copy(update={"run": name}) for attempt in run.attempts]
+        notes += [f"{name}: {note}" if name else note for note in _run_notes(run)]
+    games = game_scores(attempts)
     return Report(
         rules=rules,
         score=_mean(game.score for game in games),
@@ -85,7 +60,7 @@ def combine(runs: Sequence[ScoredRun], rules: Rules) -> Report:
         attempts=attempts,
         usage=sum((attempt.usage for attempt in attempts), Usage()),
         cost=total_cost(attempts),
-        notes=[note for run in runs for note in run.notes] + caveats(attempts),
+        notes=notes + caveats(attempts),
         predicted_share=_pooled([(a.predicted_share, a.actions) for a in attempts]),
         unpredicted_single_share=_pooled(
             [(a.unpredicted_single_share, a.actions) for a in attempts]
@@ -93,30 +68,20 @@ def combine(runs: Sequence[ScoredRun], rules: Rules) -> Report:
     )
 
 
-def best_attempts(attempts: Iterable[AttemptScore]) -> list[GameScore]:
-    by_game: dict[str, list[AttemptScore]] = {}
-    for attempt in attempts:
-        by_game.setdefault(attempt.game_id, []).append(attempt)
-    return [_best(by_game[game_id]) for game_id in sorted(by_game)]
+def game_scores(attempts: Iterable[AttemptScore]) -> list[GameScore]:
+    return [
+        GameScore(
+            **dict(counting_attempt(tried)),
+            first_attempt_score=next((a.score for a in tried if a.origin == "first"), None),
+        )
+        for tried in by_game(attempts).values()
+    ]
 
 
-def total_cost(attempts: Iterable[_Priced]) -> float | None:
-    """None if any attempt used a model with no known price."""
-    costs = [attempt.cost for attempt in attempts]
-    return None if None in costs else sum(cost or 0.0 for cost in costs)
-
-
-def _episodes(run: Run) -> list[Episode]:
-    """A game that the run never reached counts, as zero."""
-    reached = {episode.game.game_id for episode in run.episodes.values()}
-    missed: list[GameInfo] = [game for game in run.games if game.game_id not in reached]
-    return [*run.episodes.values(), *(Episode("", game=game) for game in missed)]
-
-
-def _best(attempts: Sequence[AttemptScore]) -> GameScore:
-    best = max(attempts, key=lambda attempt: (attempt.score or 0.0, attempt.levels_completed))
-    first = next((attempt.score for attempt in attempts if attempt.origin == "first"), None)
-    return GameScore(**dict(best), first_attempt_score=first)
+def _run_notes(run: RunResult) -> Iterator[str]:
+    yield from run.notes
+    if run.damage:
+        yield f"{run.damage}. These scores cover the events before it."
 
 
 def _pooled(shares: Sequence[tuple[float | None, int]]) -> float | None:

@@ -3,26 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from events.types import Step
-
 Rules = Literal["current", "launch"]
 _LEVEL_CAP = {"current": 115.0, "launch": 100.0}
-
-
-def count_actions(timeline: Sequence[Step], official: bool = True) -> tuple[list[int], int]:
-    """The actions of each cleared level, and those spent since the last was cleared.
-
-    The official scorecard counts a jump of several levels as one level. Without `official`,
-    each level that was jumped over is listed with no actions.
-    """
-    cleared: list[int] = []
-    level = spent = 0
-    for step in timeline[1:]:
-        spent += 1
-        if step.level != level:
-            cleared += [spent, *[0] * (0 if official else step.level - level - 1)]
-            level, spent = step.level, 0
-    return cleared, spent
 
 
 def level_score(baseline: int, actions: int, rules: Rules = "current") -> float:

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from events.folds.timeline import Timeline
 from events.run import Run
 from events.types import stream_name
 from scoring.attempts import AttemptScore, beside
-from scoring.notes import NOT_HUMAN, not_human
-from scoring.report import report
-from scoring.rhae import count_actions
+from scoring.notes import NOT_HUMAN, weakest_kind
+from scoring.results import result_of
+from scoring.tally import RunTally, Tally
 
 # The toolkit's own words.
 _NO_BASELINE = "Human baseline actions are not available for this environment"
@@ -17,11 +16,14 @@ _UNUSABLE_BASELINES = "Human baseline actions size mismatch"
 
 
 def scorecard(run: Run, card_id: str, guids: Mapping[str, str]) -> dict[str, Any]:
-    """`guids` goes by stream. As in the toolkit, a game with no baseline counts as zero."""
+    """`guids` goes by stream. As in the toolkit, a game with no baseline counts as zero, and any
+    attempt can be a game's best.
+    """
+    run = RunTally.of(run)
     plays: dict[str, list[dict[str, Any]]] = {}
-    for attempt in report([run]).attempts:
+    for attempt in result_of(run).attempts:
         stream = stream_name(attempt.game_id, attempt.attempt)
-        play = _play(attempt, guids.get(stream), run.episodes.get(stream))
+        play = _play(attempt, guids.get(stream), run.episodes.get(stream, Tally(stream)))
         plays.setdefault(attempt.game_id, []).append(play)
     games = [_game(game_id, runs) for game_id, runs in plays.items()]
     return {
@@ -51,17 +53,17 @@ def _game(game_id: str, runs: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def _state(episode: Timeline | None) -> str:
+def _state(tally: Tally) -> str:
     """The toolkit's card still says GAME_OVER after the RESET that follows one."""
-    if episode is None or not episode.timeline:
-        return "NOT_PLAYED"
-    states = {step.state for step in episode.timeline}
-    return next(state for state in ("WIN", "GAME_OVER", "NOT_FINISHED") if state in states)
+    return next(
+        (s for s in ("WIN", "GAME_OVER", "NOT_FINISHED") if s in tally.states), "NOT_PLAYED"
+    )
 
 
-def _play(attempt: AttemptScore, guid: str | None, episode: Timeline | None) -> dict[str, Any]:
+def _play(attempt: AttemptScore, guid: str | None, tally: Tally) -> dict[str, Any]:
     # Not the attempt's own counts, since the toolkit takes a jump of several levels for one.
-    cleared, spent = count_actions(episode.timeline if episode else [])
+    cleared, spent = tally.level_actions()
+    caveat = NOT_HUMAN.get(weakest_kind([attempt.baseline_kind]))
     level_actions = cleared if attempt.state == "WIN" else [*cleared, spent]
     play = {
         **({"guid": guid} if guid else {}),
@@ -69,12 +71,12 @@ def _play(attempt: AttemptScore, guid: str | None, episode: Timeline | None) -> 
         "levels_completed": len(cleared),
         "actions": attempt.actions,
         "resets": attempt.resets,
-        "state": _state(episode),
+        "state": _state(tally),
         "completed": attempt.state == "WIN",
         "level_scores": attempt.level_scores,
         "level_actions": beside(attempt.level_scores, level_actions),
         "level_baseline_actions": attempt.baselines,
-        **({"message": NOT_HUMAN} if not_human(attempt) else {}),
+        **({"message": caveat} if caveat else {}),
     }
     if attempt.score is not None:
         return play

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from arc_common.terminal import printable
 from arc_schema.cli.options import AsJson, BaselinesFile, RuleSet
 
 
@@ -32,6 +33,6 @@ def compare(
 
     result = comparison.compare(*sources, output=output, rules=rules, baselines=baselines)
     if as_json:
-        print(result.model_dump_json(indent=2))
+        print(printable(result.model_dump_json(indent=2)))
     else:
         print_comparison(result)

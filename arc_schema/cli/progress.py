@@ -4,32 +4,28 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from rich.console import Console
 from rich.live import Live
-from rich.table import Table
 from rich.text import Text
 
 from arc_agent.progress import Progress
+from arc_common.terminal import printable
+from arc_schema.reports.table_printer import Cells, table_lines
 from arc_schema.runs.supervision import ShowProgress
 
 _QUIET_SECONDS = 30
 
 
-class _Row(NamedTuple):
-    game: str
-    model: str
-    level: str
-    actions: int
-    phase: str
-
-    @classmethod
-    def of(cls, update: Progress) -> "_Row":
-        level = f"{min(update.level + 1, update.levels)}/{update.levels}" if update.levels else "-"
-        return cls(
-            update.stream, update.player.partition(":/")[0], level, update.steps, update.phase
-        )
+def _cells(update: Progress) -> Cells:
+    level = f"{min(update.level + 1, update.levels)}/{update.levels}" if update.levels else "-"
+    return {
+        "game": update.stream,
+        "model": update.player.partition(":/")[0],
+        "level": level,
+        "actions": str(update.steps),
+        "phase": update.phase,
+    }
 
 
 @contextmanager
@@ -40,12 +36,11 @@ def progress() -> Iterator[ShowProgress]:
     rows: dict[str, Progress] = {}
     console = Console(stderr=True)
 
-    def table() -> Table:
-        shown = Table(*_Row._fields, box=None, caption=None if rows else "starting")
+    def table() -> Text:
         # If the rows do not fit the screen, those of ended episodes are left out.
-        for row in sorted(rows.copy().values(), key=lambda row: row.ended)[: console.height - 3]:
-            shown.add_row(*(Text(str(cell)) for cell in _Row.of(row)))
-        return shown
+        shown = sorted(rows.copy().values(), key=lambda row: row.ended)[: console.height - 3]
+        lines = table_lines([*map(_cells, shown)], numeric=["actions"]) or ["starting"]
+        return Text("\n".join(lines), no_wrap=True, overflow="ellipsis")
 
     with Live(get_renderable=table, console=console, transient=True, redirect_stdout=False):
         yield lambda update: rows.update({update.stream: update})
@@ -55,11 +50,11 @@ def _lines() -> ShowProgress:
     last: dict[str, tuple[str, float]] = {}
 
     def show(update: Progress) -> None:
-        row, now = _Row.of(update), time.monotonic()
-        level, then = last.get(row.game, ("-", now))
-        if row.level != level or update.ended or now - then > _QUIET_SECONDS:
-            last[row.game] = row.level, now
-            line = f"{row.game}: level {row.level}, {row.actions} actions, {row.phase}"
-            print(line, file=sys.stderr, flush=True)
+        reached, now = _cells(update)["level"], time.monotonic()
+        level, then = last.get(update.stream, ("-", now))
+        if reached != level or update.ended or now - then > _QUIET_SECONDS:
+            last[update.stream] = reached, now
+            line = f"{update.stream}: level {reached}, {update.steps} actions, {update.phase}"
+            print(printable(line, one_line=True), file=sys.stderr, flush=True)
 
     return show

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from arc_common.errors import BadInput
+from arc_common.terminal import printable
 from arc_schema.cli import options as o
 
 
@@ -26,8 +27,8 @@ def score(
         raise BadInput("give --json or --csv, not both")
     report = scores.score(*sources, rules=rules, baselines=baselines, games_dir=games_dir)
     if as_json:
-        print(report.model_dump_json(indent=2))
+        print(printable(report.model_dump_json(indent=2)))
         return
-    from arc_schema.reports.tables import print_csv, print_report
+    from arc_schema.reports.score_tables import print_csv, print_report
 
     (print_csv if as_csv else print_report)(report)

@@ -1,22 +1,22 @@
 """The `status` command."""
 
 import arc_schema
+from arc_common.terminal import printable
 from arc_schema.cli import options as o
 
 
 def status(run: o.RunOrExperiment, as_json: o.AsJson = False) -> None:
     """Show each game of a live run or experiment: its player, level, cost and what it is doing."""
-    from arc_schema.reports.cells import printable
-    from arc_schema.reports.tables import dollars, print_plain
+    from arc_schema.reports.table_printer import dollars, print_table
 
     found = arc_schema.status(run)
     if as_json:
-        print(found.model_dump_json(indent=2))
+        print(printable(found.model_dump_json(indent=2)))
         return
     rows = [
         {
             **({"Run": episode.run} if episode.run else {}),
-            "o.Game": f"{episode.game_id}@{episode.attempt}",
+            "Game": f"{episode.game_id}@{episode.attempt}",
             "Model": "".join(episode.models[-1:])
             + (f" (next: {episode.next_model})" if episode.next_model else ""),
             "Levels": f"{episode.levels_completed}/{episode.levels or '?'}",
@@ -26,7 +26,6 @@ def status(run: o.RunOrExperiment, as_json: o.AsJson = False) -> None:
         }
         for episode in found.episodes
     ]
-    rows = [{heading: printable(cell) for heading, cell in row.items()} for row in rows]
-    print_plain(rows, numeric=("Levels", "Actions", "Cost"))
+    print_table(rows, numeric=("Levels", "Actions", "Cost"))
     playing = sum(not episode.ending for episode in found.episodes)
     print(f"Live: {playing} of {len(rows)} episodes. Cost so far: {dollars(found.cost)}.")

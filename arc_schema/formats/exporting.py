@@ -13,14 +13,14 @@ import structlog
 from arc_common.errors import BadInput, Fault
 from arc_common.outputs import staged
 from arc_schema.formats.event_lines import event_line
-from arc_schema.reports.named_runs import find_runs
+from arc_schema.reports.finding_runs import find_runs
 from events import types as e
 from events.actions import RESET_ID
 from events.frames import decode_frames
 from events.log import Log
-from events.run import Run, read_run
-from scoring.notes import NOT_HUMAN
-from scoring.report import SCORED_KINDS
+from events.run import read_run
+from scoring.notes import NOT_HUMAN, weakest_kind
+from scoring.reading import read_for_scoring
 from scoring.scorecard import scorecard
 
 Format = Literal["recording", "events", "scorecard", "csv", "parquet"]
@@ -36,15 +36,15 @@ def export(run: str | Path | _Sources, format: Format, output: str | Path) -> li
     with staged(Path(output)) as scratch:
         baseline_kinds = write(sources, format, scratch)
         names = sorted(file.name for file in scratch.iterdir())
-    if "reference" in baseline_kinds:
-        structlog.get_logger().warning(f"{NOT_HUMAN}.")
+    if caveat := NOT_HUMAN.get(weakest_kind(baseline_kinds)):
+        structlog.get_logger().warning(f"{caveat}.")
     return [Path(output) / name for name in names]
 
 
 def _write_tables(sources: _Sources, format: Format, folder: Path) -> set[str]:
     """Return the kinds of baseline that the games have."""
     # pandas takes a second to import.
-    from arc_schema.reports.data_tables import dataframes
+    from arc_schema.reports.dataframes import dataframes
 
     tables = dataframes(*sources)
     (tables.write_csv if format == "csv" else tables.write_parquet)(folder)
@@ -75,11 +75,11 @@ def _write_events(run: Path, folder: Path) -> None:
 
 
 def _write_scorecard(path: Path, folder: Path) -> None:
-    run = read_run(path, SCORED_KINDS)
+    run = read_for_scoring(path)
     if run.damage:
         raise Fault(run.damage)
     with Log(path) as log:
-        guids = {stream: _guid(log, stream, run) for stream in run.episodes}
+        guids = {stream: _guid(log, stream) for stream in run.episodes}
         card_id = run.card.card_id if run.card else _stable_id(log, e.RUN_STREAM)
     text = orjson.dumps(scorecard(run, card_id, guids), option=orjson.OPT_INDENT_2)
     (folder / "scorecard.json").write_bytes(text + b"\n")
@@ -94,7 +94,7 @@ def _write_recordings(path: Path, folder: Path) -> None:
         raise BadInput(f"{path}: no game has begun, so there is no recording to write")
     with Log(path) as log:
         for number, (stream, episode) in enumerate(played.items(), 1):
-            game_id, guid = episode.game.game_id, _guid(log, stream, run)
+            game_id, guid = episode.game.game_id, _guid(log, stream)
             # Ids come from imported files too, so they cannot be trusted as paths.
             name = re.sub(r"[^\w-]", "_", f"{game_id[:80]}-{episode.attempt:03}-{guid[:40]}")
             target = folder / f"{name}.recording.jsonl"
@@ -130,10 +130,10 @@ def _recording_line(step: e.Step, time: datetime, game_id: str, guid: str) -> by
     return orjson.dumps({"timestamp": time, "data": data}, option=options)
 
 
-def _guid(log: Log, stream: str, run: Run) -> str:
+def _guid(log: Log, stream: str) -> str:
     """The service's own, where the play was remote."""
-    timeline = run.episodes[stream].timeline
-    guids = (step.guid for step in timeline if isinstance(step, e.FrameObserved) and step.guid)
+    steps = (record.event for record in log.read(stream=stream, kinds=["frame_observed"]))
+    guids = (step.guid for step in steps if isinstance(step, e.FrameObserved) and step.guid)
     return next(guids, None) or _stable_id(log, stream)
 
 

@@ -11,8 +11,8 @@ from events.endings import Cause, ending_of
 from events.values import GameInfo, GameState, Usage
 from scoring.attempts import AttemptScore, beside
 from scoring.baselines import Baselines, with_baselines
-from scoring.notes import NOT_HUMAN
-from scoring.report import ScoredRun
+from scoring.notes import NOT_HUMAN, weakest_kind
+from scoring.results import RunResult
 from scoring.rhae import Rules, game_score, level_scores
 
 _STATES: dict[str | None, GameState] = {"WIN": "WIN", "GAME_OVER": "GAME_OVER"}
@@ -60,7 +60,7 @@ def is_scorecard(document: object) -> bool:
     return isinstance(document, dict) and not document.keys().isdisjoint(("environments", "cards"))
 
 
-def score_scorecard(path: Path, rules: Rules, baselines: Baselines) -> ScoredRun:
+def score_scorecard(path: Path, rules: Rules, baselines: Baselines) -> RunResult:
     if "environments" not in (document := read_json(path)):
         raise BadInput(
             f"{path}: a scorecard that lists `cards` has no baselines or level scores. Score its "
@@ -80,7 +80,7 @@ def score_scorecard(path: Path, rules: Rules, baselines: Baselines) -> ScoredRun
                     f"The scorecard gives attempt {number} at {game.id} {play.score:.2f}, but its "
                     f"own counts give {ours:.2f} under the current rules."
                 )
-    return ScoredRun(attempts, notes)
+    return RunResult(attempts, notes)
 
 
 def _attempt(
@@ -89,7 +89,7 @@ def _attempt(
     own = GameInfo(
         game_id=game_id,
         baselines=play.baselines,
-        baseline_kind="reference" if NOT_HUMAN in (play.message or "") else "human",
+        baseline_kind=weakest_kind(k for k in NOT_HUMAN if NOT_HUMAN[k] in (play.message or "")),
     )
     game, levels = with_baselines(own, baselines), play.number_of_levels or len(own.baselines)
     scores = level_scores(game.baselines, play.cleared, rules, levels)
@@ -116,4 +116,6 @@ def _attempt(
         models=[],
         usage=Usage(),
         cost=0.0,
+        status=ending_of(cause) if cause else "not started",
+        finished=cause is not None,
     )

@@ -1,1 +1,1 @@
-"""Tables, dataframes, comparisons and plots of what runs have scored."""
+"""Tables, dataframes, comparisons and plots, all from the rows of `scoring`."""

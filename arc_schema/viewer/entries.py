@@ -80,6 +80,8 @@ def _call(call: Call) -> Entry:
 def _backtest(report: Backtest) -> Entry:
     return {
         **report.model_dump(include={"loaded", "certified", "checked", "exact", "claimed"}),
+        "untested": report.untested,
+        "skipped": sum(report.skipped.values()),
         "wrong": report.wrong,
         "unknowns": [*report.unknowns.items()],
         "errors": [error_text(error) for error in report.errors],

@@ -10,15 +10,15 @@ from typing import Self
 from pydantic_core import to_json
 
 from arc_common.errors import BadInput
-from arc_schema.reports.trials import read_trial
+from arc_schema.reports.reading import read_trial
 from arc_schema.runs.experiments.folder import Member, is_experiment, members
 from arc_schema.runs.run_lock import is_live
 from arc_schema.viewer.documents import Documents, NoSuchDocument
 from arc_schema.viewer.following import FollowedLog
 from arc_schema.viewer.overview import Document
 from events.log import DamagedLog
-from scoring.comparison import compare_trials
-from scoring.plays import Trial
+from scoring.comparison import compare_results
+from scoring.results import RunResult
 
 _OPEN_RUNS = 8
 # A log's last position and time, if it can be opened, and whether its run is live.
@@ -30,7 +30,7 @@ class ExperimentDocuments:
 
     def __init__(self, folder: Path, shared: bool) -> None:
         self._folder, self._name, self._shared = folder, folder.resolve().name, shared
-        self._trials: dict[Member, tuple[_Progress, Trial]] = {}
+        self._trials: dict[Member, tuple[_Progress, RunResult]] = {}
         self._open: dict[str, Documents] = {}
         self._lock = Lock()
         # A manifest that cannot be read is refused before anything is served.
@@ -56,10 +56,14 @@ class ExperimentDocuments:
     def json(self, name: str) -> bytes:
         run, _, rest = name.partition("/")
         with self._lock:
-            if name == "index":
-                return to_json(self._index())
-            if name == "comparison":
-                return to_json(self._comparison())
+            try:
+                if name == "index":
+                    return to_json(self._index())
+                if name == "comparison":
+                    return to_json(self._comparison())
+            except BadInput as error:
+                # The folder has been deleted.
+                raise NoSuchDocument(name) from error
             return self._run(run).json(rest)
 
     def _members(self) -> dict[str, Member]:
@@ -85,7 +89,7 @@ class ExperimentDocuments:
             progress = _progress(member)
             if member not in self._trials or self._trials[member][0] != progress:
                 self._trials[member] = progress, read_trial(member, "current", {})
-        comparison = compare_trials([self._trials[member][1] for member in runs.values()])
+        comparison = compare_results([self._trials[member][1] for member in runs.values()])
         pages = {f"{run.arm}/{run.trial}": name for name, run in runs.items()}
         return {**comparison.model_dump(), "pages": pages}
 

@@ -2,7 +2,9 @@
 
 import sqlite3
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from events.log import DamagedLog, Log
 from events.types import Record
@@ -18,6 +20,14 @@ class FollowedLog(Log):
             # A damaged end. Reading finds the damage too, and says where.
             return 0, 0.0
         return position, time
+
+
+def identity(run: Path) -> str:
+    """Stays the same while a log grows, and changes when another takes its place."""
+    with Log(run) as log, suppress(DamagedLog):
+        began = next((record.time.isoformat() for record in log.read()), "")
+        return f"{log.path.stat().st_ino} {began}"
+    return str(log.path.stat().st_ino)
 
 
 def shareable(damage: str, log: Log) -> str:

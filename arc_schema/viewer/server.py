@@ -1,6 +1,8 @@
-"""Serves the pages on loopback. It answers GET only, and only under its own host name."""
+"""Serves the pages on loopback. It answers GET only, and only at the address that it printed."""
 
+import secrets
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from arc_schema.viewer.experiment import Viewed, open_documents
 from arc_schema.viewer.page_files import page_files
 
 HOST, DEFAULT_PORT = "127.0.0.1", 7676
+_Answer = Callable[[Request], Response]
 _MEDIA_TYPES = {
     ".html": "text/html",
     ".svg": "image/svg+xml",
@@ -36,14 +39,27 @@ _HEADERS = {
 }
 
 
-def application(documents: Viewed) -> Starlette:
+def application(documents: Viewed, token: str) -> Starlette:
+    """Every path begins with the token, so the pages' own relative links carry it too."""
     files = {
         name: Response(body, headers=_HEADERS, media_type=_MEDIA_TYPES[Path(name).suffix])
         for name, body in page_files(static=False).items()
     }
     missing = Response("Not found", 404, _HEADERS, "text/plain")
 
-    async def asset(request: Request) -> Response:
+    refused = Response(
+        "Open the whole address that `arc-schema view` printed.", 403, _HEADERS, "text/plain"
+    )
+
+    def guarded(answer: _Answer) -> _Answer:
+        def check(request: Request) -> Response:
+            given = request.path_params.get("token", "")
+            allowed = secrets.compare_digest(given.encode(), token.encode())
+            return answer(request) if allowed else refused
+
+        return check
+
+    def asset(request: Request) -> Response:
         return files.get(request.path_params["name"] or "index.html", missing)
 
     def document(request: Request) -> Response:
@@ -54,13 +70,14 @@ def application(documents: Viewed) -> Starlette:
             return missing
         return Response(body, headers=_HEADERS, media_type="application/json")
 
+    # Each run of an experiment has the same pages, one folder down.
+    routes = [
+        Route(f"/{{token}}{folder}{path}", guarded(answer))
+        for folder in ("/runs/{run}", "")
+        for path, answer in [("/data/{name:path}.json", document), ("/{name:path}", asset)]
+    ]
     return Starlette(
-        # Each run of an experiment has the same pages, one folder down.
-        routes=[
-            Route(f"{folder}{path}", answer)
-            for folder in ("/runs/{run}", "")
-            for path, answer in [("/data/{name:path}.json", document), ("/{name:path}", asset)]
-        ],
+        routes=[*routes, Route("/", guarded(asset))],
         # Another site can point its own name at 127.0.0.1, but cannot forge the Host header.
         middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[HOST, "localhost"])],
     )
@@ -79,14 +96,24 @@ def listen(port: int | None) -> socket.socket:
     return listener
 
 
-def server_for(documents: Viewed) -> uvicorn.Server:
-    config = uvicorn.Config(application(documents), log_level="warning", lifespan="off", ws="none")
-    return uvicorn.Server(config)
+def new_token() -> str:
+    """Any user of the machine can reach the port, so only the address keeps a run private."""
+    return secrets.token_urlsafe(16)
+
+
+def address_of(listener: socket.socket, token: str) -> str:
+    return f"http://{HOST}:{listener.getsockname()[1]}/{token}/"
+
+
+def server_for(documents: Viewed, token: str) -> uvicorn.Server:
+    pages = application(documents, token)
+    return uvicorn.Server(uvicorn.Config(pages, log_level="warning", lifespan="off", ws="none"))
 
 
 def serve(run: str | Path, compare: str | Path | None = None, port: int | None = None) -> None:
     """Serve until Ctrl-C."""
     with open_documents(run, compare) as documents, listen(port) as listener:
-        print(f"http://{HOST}:{listener.getsockname()[1]}/  (Ctrl-C stops it)", flush=True)
+        token = new_token()
+        print(f"{address_of(listener, token)}  (Ctrl-C stops it)", flush=True)
         with suppress(KeyboardInterrupt):
-            server_for(documents).run([listener])
+            server_for(documents, token).run([listener])

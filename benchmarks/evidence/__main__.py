@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import arc_schema
-from benchmarks.results import row
+from arc_schema.reports.table_printer import markdown_lines
 from tests.kit.worlds import ROOT
 
 ARMS, UNSEEN = ("control", "default"), 200
@@ -65,15 +65,20 @@ def play_back(folder: Path, scratch: Path) -> None:
 
 
 def print_plays(plays: list[dict]) -> None:
-    row("Game", "Arm", "Ending", "Levels", "Score", "Actions", "Tool calls", "Predicted", "Unseen")
-    print("|---|---|---|" + "--:|" * 6)
+    headings = ["Game", "Arm", "Ending", "Levels", "Score", "Actions", "Tool calls"]
+    rows = []
     for play in plays:
         levels, unseen = f"{play['levels_completed']}/{play['levels']}", play.get("unseen")
-        row(
-            *(play["game_id"], play["arm"], play["ending"], levels, f"{play['score']:.1f}"),
-            *(play["actions"], play["tool_calls"], play["predicted_actions"]),
-            f"{unseen.exact}/{unseen.checked}, {unseen.claimed:.0%} claimed" if unseen else "–",
-        )
+        cells = [play["game_id"], play["arm"], play["ending"], levels, f"{play['score']:.1f}"]
+        cells += [f"{play[name]:,}" for name in ("actions", "tool_calls", "predicted_actions")]
+        exact = unseen and f"{unseen.exact}/{unseen.checked}, {unseen.claimed:.0%} claimed"
+        rows.append([*cells, exact or "–"])
+    print_markdown([*headings, "Predicted", "Unseen"], rows, first_numeric=3)
+
+
+def print_markdown(headings: list[str], rows: list[list[str]], first_numeric: int) -> None:
+    table = [dict(zip(headings, row, strict=True)) for row in rows]
+    print(*markdown_lines(table, headings[first_numeric:]), sep="\n")
 
 
 def print_measures(comparison: arc_schema.Comparison, plays: list[dict]) -> None:
@@ -86,16 +91,17 @@ def print_measures(comparison: arc_schema.Comparison, plays: list[dict]) -> None
     (pair,), unseen = comparison.pairs, [play["unseen"] for play in plays if "unseen" in play]
     exact = sum(each.exact for each in unseen) / max(sum(each.checked for each in unseen), 1)
     predicted = total("default", "predicted_actions") / total("default", "actions")
-    row("Measure", "Control", "Default")
-    print("|---|--:|--:|")
-    row("Mean score", *(f"{arm.mean:.1f}" for arm in comparison.arms))
     difference = f"{pair.difference:+.1f} ({pair.low:+.1f} to {pair.high:+.1f})"
-    row("Score, default minus control, with its 95% interval", "", difference)
-    row("Levels won", *(f"{arm.levels_completed}/{arm.levels}" for arm in comparison.arms))
-    row("Actions", *(total(arm, "actions") for arm in ARMS))
-    row("Tool calls per level won", *map(calls_per_level, ARMS))
-    row("Actions sent with a prediction", "", f"{predicted:.1%}")
-    row("Final world models, exact on unseen transitions", "", f"{exact:.1%}")
+    rows = [
+        ["Mean score", *(f"{arm.mean:.1f}" for arm in comparison.arms)],
+        ["Score, default minus control, with its 95% interval", "", difference],
+        ["Levels won", *(f"{arm.levels_completed}/{arm.levels}" for arm in comparison.arms)],
+        ["Actions", *(f"{total(arm, 'actions'):,}" for arm in ARMS)],
+        ["Tool calls per level won", *map(calls_per_level, ARMS)],
+        ["Actions sent with a prediction", "", f"{predicted:.1%}"],
+        ["Final world models, exact on unseen transitions", "", f"{exact:.1%}"],
+    ]
+    print_markdown(["Measure", "Control", "Default"], rows, first_numeric=1)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import arc_schema
 from arc_schema import BadInput, compare
 from arc_schema.cli.app import app
-from arc_schema.reports.plots import plot
+from arc_schema.reports.comparison_plots import plot
 from arc_schema.runs.run_lock import locked
 from events import types as e
 from events.values import GameInfo, Policy, UserCode
@@ -61,7 +61,7 @@ def test_an_experiment_gives_its_arms_and_their_paired_difference(experiment):
     lines = [" ".join(line.split()) for line in command("compare", experiment).splitlines()]
     assert (folder / "comparison.md").read_text() == page
     assert lines[2].startswith("full 81.25 ")
-    assert lines[2].endswith(" 8 16/16 16/16 40 16 1,600 $8.00")
+    assert lines[2].endswith(" 81.25 to 81.25 8 16/16 16/16 40 16 1,600 $8.00")
     assert "planner false plain" in lines
 
 
@@ -193,7 +193,7 @@ def test_names_stay_text_and_a_plot_says_what_it_leaves_out():
     play(B, GAMES[0], 100)
     result = compare(name, B, output="out")
     assert rows(Path("out/arms.csv"))[0]["name"].startswith("'=1+1")
-    assert "| =1+1 \\| \\<b\\>\\$\\\\x\\$  |" in Path("out/comparison.md").read_text()
+    assert "| =1+1 \\| \\<b\\>\\$\\\\x\\$\\\\u001b |" in Path("out/comparison.md").read_text()
     assert "\x1b" not in command("compare", name, B)
     figure = plot(result, "cost")
     assert figure.legends[0].get_texts()[0].get_text().endswith("(no known price)")

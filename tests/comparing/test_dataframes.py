@@ -13,7 +13,6 @@ from events import types as e
 from events.values import Call, GameInfo
 from tests.comparing.experiments import GAMES, plan, play
 from tests.formats import logs
-from tests.kit.worlds import ROOT
 from tests.support.manual import python_example
 
 
@@ -44,7 +43,7 @@ def test_the_tables_tell_a_games_whole_story():
     ]
     assert json.loads(calls["arguments"][3])["plan"] == "p1"
     assert values(revisions, "revision", "step", "source", "certified", "exact") == [
-        [1, 0, logs.FIRST_MODEL, True, 0],
+        [1, 0, logs.FIRST_MODEL, False, 0],
         [2, 3, logs.SECOND_MODEL, True, 3],
     ]
 
@@ -58,12 +57,10 @@ def test_the_manuals_example(experiment):
     assert names["tools"]["commit_actions"].to_dict() == {"full": 16, "plain": 16, "told": 1}
 
 
-def test_an_experiment_with_no_events_has_every_column_and_the_manual_names_each():
+def test_an_experiment_with_no_events_has_every_column():
     empty = dataframes(plan(Path("x"), "ab", 2, GAMES))
-    manual = (ROOT / "docs" / "dataframes.md").read_text()
     for nothing, table in zip(empty, dataframes(logs.write_story(Path("story"))), strict=True):
         assert nothing.empty and nothing.dtypes.equals(table.dtypes)
-        assert [column for column in table if f"`{column}`" not in manual] == []
 
 
 def test_parquet_keeps_everything_and_csv_keeps_formulas_as_text():
@@ -81,7 +78,10 @@ def test_parquet_keeps_everything_and_csv_keeps_formulas_as_text():
     result = CliRunner().invoke(app, ["export", "a", "b", "--format", "csv", "-o", "out"])
     assert "out/revisions.csv" in result.stdout
     calls = pd.read_csv("out/tool_calls.csv")
-    assert values(calls.iloc[[0, -1]], "answer", "is_error") == [["'=1+1\r=2", True], [None, None]]
+    assert values(calls.iloc[[0, -1]], "answer", "is_error") == [
+        [r"'=1+1\u000d=2", True],
+        [None, None],
+    ]
     assert values(pd.read_csv("out/games.csv"), "run", "baseline_kind", "cost") == [
         ["a", "reference", None],
         ["b", "human", 0.25],

@@ -9,7 +9,7 @@ from threading import Thread
 from playwright.sync_api import Browser, sync_playwright
 
 from arc_schema.viewer.experiment import open_documents
-from arc_schema.viewer.server import HOST, listen, server_for
+from arc_schema.viewer.server import address_of, listen, new_token, server_for
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
@@ -30,10 +30,13 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def serving(run: Path, compare: Path | None = None, port: int = 0) -> Iterator[str]:
+def serving(
+    run: Path, compare: Path | None = None, port: int = 0, token: str = ""
+) -> Iterator[str]:
+    token = token or new_token()
     with open_documents(run, compare) as documents, listen(port) as listener:
-        address = f"http://{HOST}:{listener.getsockname()[1]}/"
-        server = server_for(documents)
+        address = address_of(listener, token)
+        server = server_for(documents, token)
         thread = Thread(target=server.run, args=[[listener]])
         thread.start()
         try:

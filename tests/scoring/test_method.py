@@ -1,5 +1,5 @@
+from arc_schema.reports.score_tables import print_report
 from arc_schema.reports.scores import score
-from arc_schema.reports.tables import print_report
 from events import types as e
 from events.actions import parse_action
 from events.backtests import Check, Mismatch

@@ -2,16 +2,14 @@
 
 import csv
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from structlog.testing import capture_logs
 
 from arc_schema.formats.exporting import export
+from arc_schema.reports.score_tables import print_csv, print_report
 from arc_schema.reports.scores import score
-from arc_schema.reports.tables import print_csv, print_report
 from events.values import GameInfo
 from tests.formats import logs, samples
 
@@ -95,12 +93,3 @@ def test_each_folder_of_recordings_is_a_run():
     assert [attempt.run for attempt in score("a", "b").attempts] == ["a", "b"]
     loose = score("a/play.jsonl", "b/play.jsonl").attempts
     assert [(attempt.run, attempt.attempt) for attempt in loose] == [(None, 1), (None, 2)]
-
-
-def test_the_table_of_results_leaves_a_game_without_baselines_out_of_the_mean(tmp_path):
-    logs.write_play(tmp_path, [8, 12])
-    logs.write_play(tmp_path, [2], game=GameInfo(game_id="bare"))
-    command = [sys.executable, "-m", "benchmarks.results", tmp_path]
-    table = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
-    assert "| bare | limit | 1/2 | – | 2 |" in table
-    assert "| All |  |  | 25.0 | 22 |" in table

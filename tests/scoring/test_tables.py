@@ -1,10 +1,18 @@
 import csv
+import json
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
+from arc_agent.progress import Progress
+from arc_schema import export
+from arc_schema.cli.app import app
+from arc_schema.cli.progress import progress
+from arc_schema.reports.score_tables import print_csv, print_report
 from arc_schema.reports.scores import score
-from arc_schema.reports.tables import print_csv, print_report
+from arc_schema.reports.table_printer import table_lines
+from events import types as e
 from events.values import GameInfo
 from tests.formats import logs
 
@@ -61,3 +69,36 @@ def test_csv_has_a_row_a_level_and_no_formula(tmp_path, capsys):
         ["2", "1", "1", "4", "4", "100.0", "50.0", "1"],
         ["2", "2", "1", "12", "6", "25.0", "50.0", "1"],
     ]
+
+
+def test_a_swap_and_back_shows_each_turn(tmp_path, capsys):
+    swaps = [e.ModelSwapped(model=model, reason="request") for model in "bba"]
+    logs.append(tmp_path, logs.STREAM, [logs.started(model="a"), *swaps])
+    print_report(score(tmp_path))
+    assert " a > b > a " in capsys.readouterr().out
+
+
+def test_a_table_lines_up_wide_text_and_keeps_each_row_on_its_line():
+    rows = [{"Game": "迷路", "Actions": "7"}, {"Game": "a\nb\x07"}]
+    assert table_lines(rows, ["Actions"]) == [
+        "Game       Actions",
+        "迷路             7",
+        r"a b\u0007",
+    ]
+    assert table_lines([]) == []
+
+
+def test_no_output_of_a_report_holds_a_control_character(tmp_path, capsys):
+    text = "\x1b]0;title\x07\x9b2J"
+    game = GameInfo(game_id=f"g{text}", baselines=(1,))
+    run = logs.write_play(tmp_path / "run", [1], game=game, model=text, detail=text)
+    logs.append(run, f"g{text}@1", [e.CodeRevised(revision=1, source=text)])
+    commands = [["score"], ["score", "--csv"], ["score", "--json"], ["compare", "--json"]]
+    outputs = [CliRunner().invoke(app, [*words, str(run)]).stdout for words in commands]
+    outputs += [file.read_text() for file in export(run, "csv", tmp_path / "tables")]
+    with progress() as show:
+        show(Progress(level=0, levels=1, steps=1, stream=text, player=text, phase=text))
+    outputs.append(capsys.readouterr().err)
+    assert all(output.replace("\n", "").isprintable() for output in outputs)
+    assert sum("title" in output for output in outputs) == len(outputs) - 1
+    assert json.loads(outputs[2])["games"][0]["detail"] == text

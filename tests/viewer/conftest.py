@@ -48,7 +48,12 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, serve):
+def expected_errors():
+    return ["net::ERR_CONNECTION"]
+
+
+@pytest.fixture
+def page(browser, serve, expected_errors):
     """Asks for `serve` so that it closes before its servers do."""
     page = browser.new_page(viewport={"width": 1366, "height": 900})
     page.add_init_script(QUICK_POLLS)
@@ -57,4 +62,6 @@ def page(browser, serve):
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     yield page
     page.close()
-    assert not [error for error in errors if "net::ERR_CONNECTION" not in str(error)]
+    assert not [
+        error for error in errors if not any(words in str(error) for words in expected_errors)
+    ]

@@ -26,8 +26,9 @@ def test_unfinished_games_are_marked_and_left_out_even_on_a_phone(page, serve, t
     page.goto(serve(killed, whole))
     expect(column(page, 4)).to_have_text(["+75.00", "A stopped"])
     expect(page.locator(".tiles")).to_contain_text(
-        re.compile(r"1 unfinished.*on 1 shared game\+75.00.*1 unfinished game left out")
+        re.compile(r"1 unfinished can end at 29.17 to 62.50.*on 1 shared game\+75.0095% interval")
     )
+    expect(page.locator(".notes")).to_contain_text("left out, in A (stopped): walk-v1.")
     expect(page.locator(".tile").first).to_contain_text("not human RHAE")
     expect(page.locator("#runs a")).to_have_text(["Comparison", "A: monday/run", "B: friday/run"])
     expect(page.locator(".command")).to_have_text(f"arc-schema resume {killed}")
@@ -121,7 +122,7 @@ def test_costs_attempts_forks_swaps_notes_and_reasoning(page, serve, tmp_path):
     fork = e.EpisodeForked(parent_run="p", parent_stream="s@1", step=0, model="m", policy=Policy())
     swap = e.ModelSwapped(model="large", reason="escalation")
     first, second = (e.NotesRevised(text=text) for text in ("A wall.", "A wall.\nA door."))
-    won = e.EpisodeEnded(reason="won")
+    won = e.EpisodeEnded.because("won")
     forked = [logs.started(OTHER), opening, first, fork, reply(None), steps[0], swap, second]
     logs.append(tmp_path, f"{OTHER.game_id}@1", [*forked, *steps[1:], won])
     logs.append(tmp_path, STREAM, [logs.started(), reply(0.5), *logs.play([8, 12]), won])

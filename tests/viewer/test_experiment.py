@@ -18,6 +18,7 @@ def test_a_shared_experiment_shows_its_comparison_and_opens_a_game(page, tmp_pat
     folder = write_experiment(tmp_path / "ablation")
     page.goto(write_static(folder, tmp_path / "pages").as_uri())
     expect(page.locator(".arms td:nth-child(2)")).to_have_text(["14.50", "81.25"])
+    expect(page.locator(".arms td:nth-child(4)")).to_have_text(["14.25 to 20.50", "81.25 to 81.25"])
     expect(page.locator(".pairs td")).to_contain_text(["plain", "+66.75", "full scores higher"])
     expect(page.locator(".settings td")).to_contain_text(["planner", "false", "plain"])
     expect(page.locator(".command")).to_have_text("arc-schema experiment FILE.toml -o ablation")

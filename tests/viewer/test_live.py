@@ -1,5 +1,6 @@
 """A page that is open while its run goes on, dies or loses its server."""
 
+import shutil
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -76,7 +77,7 @@ def test_a_page_catches_up_after_an_outage_and_sees_its_run_die(page, tmp_path):
         logs.append(tmp_path, STREAM, [logs.frame(2)])
         page.get_by_role("link", name="Overview").click()
         shows_step(page, 1)
-    with serving(tmp_path, port=urlsplit(address).port):
+    with serving(tmp_path, port=urlsplit(address).port, token=address.split("/")[-2]):
         expect(column(page, 5)).to_have_text("2")
         expect(outage).to_be_hidden()
         expect(column(page, 8)).to_have_text("stopped")
@@ -86,3 +87,20 @@ def test_a_page_catches_up_after_an_outage_and_sees_its_run_die(page, tmp_path):
             shows_step(page, 2)
         expect(page.locator(".heading")).to_contain_text("stopped")
         expect(page.locator("#freshness.live, .follow:visible")).to_have_count(0)
+
+
+def test_an_open_page_follows_a_folder_that_is_played_anew(page, serve, tmp_path, expected_errors):
+    expected_errors.append("404")
+    run, anew = (
+        logs.write_play(tmp_path / "run", [4, 6]),
+        logs.write_play(tmp_path / "new", [8, 12]),
+    )
+    swaps = [e.ModelSwapped(model=model, reason="request") for model in ("b", "builtin")]
+    logs.append(anew, STREAM, swaps)
+    page.goto(serve(run))
+    expect(column(page, 3)).to_have_text("100.00")
+    shutil.rmtree(run)
+    expect(page.get_by_role("alert").first).to_contain_text("no longer in its folder")
+    anew.rename(run)
+    expect(column(page, 3)).to_have_text("25.00")
+    expect(column(page, 6)).to_have_text("builtin → b → builtin")

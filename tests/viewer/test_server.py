@@ -1,23 +1,25 @@
 """The server and the static folder, without a browser."""
 
 import json
+import os
+import shutil
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
+import arc_schema
 from arc_common.errors import BadInput
-from arc_schema.viewer.documents import Documents
+from arc_schema.viewer.documents import Documents, NoSuchDocument
 from arc_schema.viewer.revisions import compare
 from arc_schema.viewer.server import listen
 from arc_schema.viewer.static import write_static
-from scoring.reading import ScoringLog
 from tests.formats import logs
 
 
 def ask(address, path, method="GET", **headers):
     connection = HTTPConnection(urlsplit(address).netloc)
-    connection.request(method, path, headers=headers)
+    connection.request(method, urlsplit(address).path.rstrip("/") + path, headers=headers)
     reply = connection.getresponse()
     reply.read()
     connection.close()
@@ -77,11 +79,38 @@ def test_static_pages_hold_no_cookie_or_path_and_overwrite_nothing(story, tmp_pa
     assert page.read_text() == "mine"
 
 
-def test_the_overview_leaves_frames_in_the_file(story):
-    with ScoringLog(story) as log:
-        episode = log.catch_up().episodes[logs.STREAM]
-    assert [step.frames for step in episode.timeline] == [b""] * 10
-    assert episode.verdicts[logs.MISS_STEP].check.mismatch.predicted == b""
+def test_nothing_is_served_without_the_token(address, serve, story):
+    server, token, _ = address.rsplit("/", 2)
+    assert len(token) >= 20 and token not in serve(story)
+    paths = ("/", "/viewer.js", "/data/index.json", "/runs/a-1/data/0/overview.json")
+    for wrong in ("", f"/{token[:-1]}", f"/{token}x", "/%C3%A9"):
+        assert {ask(server + wrong, path).status for path in paths} <= {307, 403}
+    assert ask(server, "/data/index.json").status == 403
+
+
+@pytest.mark.parametrize("output", ["new", "."])
+def test_pages_reports_and_exports_are_their_owners_alone(story, tmp_path, output):
+    before = os.umask(0)
+    try:
+        write_static(story, tmp_path / output)
+        arc_schema.export(story, "events", tmp_path / output)
+        arc_schema.compare(story, output=tmp_path / output)
+    finally:
+        os.umask(before)
+    assert {made.stat().st_mode & 0o777 for made in tmp_path.rglob("*")} == {0o600, 0o700}
+
+
+def test_a_folder_that_is_played_anew_shows_the_new_run(tmp_path):
+    run = logs.write_play(tmp_path / "run", [4, 6])
+    with Documents(run) as documents:
+        assert json.loads(documents.json("0/overview"))["score"] == 100
+        assert json.loads(documents.json("0/0/outline"))["actions"] == 10
+        shutil.rmtree(run)
+        with pytest.raises(NoSuchDocument):
+            documents.json("0/overview")
+        logs.write_play(run, [8, 12])
+        assert json.loads(documents.json("0/overview"))["score"] == 25
+        assert json.loads(documents.json("0/0/outline"))["actions"] == 20
 
 
 def test_following_a_run_gives_what_a_fresh_reading_gives(tmp_path):

@@ -116,8 +116,8 @@ async function poll() {
     const [began, before] = [performance.now(), index];
     try {
       index = await load("index");
-      // A server that was started again on this port may be showing other runs.
-      if (before?.runs.some((run, side) => run.began && run.began !== index.runs[side]?.began)) location.reload();
+      // A folder that was played anew holds another run.
+      if (before?.runs.some((run, side) => run.identity !== index.runs[side]?.identity)) location.reload();
       const latest = JSON.stringify(index);
       if ((behind || latest !== shown) && !document.hidden) {
         [behind, shown] = [false, latest];

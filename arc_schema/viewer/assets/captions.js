@@ -6,11 +6,12 @@ function episodeHeading(side, outline, run) {
   const attemptLink = (stream) => [" ", stream === outline.stream
     ? h("b", outline.attempt)
     : h("a", { href: addressOf({ side, stream }) }, stream.split("@").at(-1))];
+  const caveat = baselineCaveat([outline]);
   const facts = [
     modelNames(outline),
     outline.origin === "fork" && `forked at step ${count(outline.forks.at(-1))}`,
     `${levelCount(outline)} levels`,
-    outline.score != null && `score ${points(outline.score)}${outline.not_human ? ` (${NOT_HUMAN})` : ""}`,
+    outline.score != null && `score ${points(outline.score)}${caveat ? ` (${caveat})` : ""}`,
     outline.tokens > 0 && `${plural(outline.tokens, "token")}, cost ${dollars(outline.cost)}`,
     outline.detail,
   ];

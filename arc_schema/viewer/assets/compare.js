@@ -1,28 +1,25 @@
-// Two runs, game by game. Each game is represented by its best attempt.
+// Two runs as the arms of a comparison, game by game. Every figure is the comparison's own.
 "use strict";
 
 const SIDES = [{ letter: "A", tone: "first" }, { letter: "B", tone: "second" }];
 
-function pairGames(runs) {
-  const pairs = new Map();
-  runs.forEach((run, side) => {
-    for (const game of run.games) {
-      if (!pairs.has(game.game_id)) pairs.set(game.game_id, { game_id: game.game_id, sides: [] });
-      pairs.get(game.game_id).sides[side] = { ...bestAttempt(game), cost: gameCost(game), unfinished: unfinishedAttempt(game) };
-    }
-  });
-  return [...pairs.values()];
-}
-
-// A game that either run did not finish has no difference, since its score could still rise.
-function scoreChange({ sides: [a, b] }) {
-  return [a, b].every((side) => side?.score != null && !side.unfinished) ? b.score - a.score : null;
+// A side is a game's row, with the attempt that counts, which has the curve and the link.
+function pairGames({ plays, pairs: [{ differences }] }, runs) {
+  const counting = runs.map((run) => new Map(run.games.map((game) => [game.game_id, bestAttempt(game)])));
+  return [...Map.groupBy(plays, (play) => play.game_id)].map(([game_id, own]) => ({
+    game_id,
+    change: Object.hasOwn(differences, game_id) ? differences[game_id] : null,
+    sides: SIDES.map(({ letter }, side) => {
+      const play = own.find(({ arm }) => arm === letter);
+      return play && { ...play, counting: counting[side].get(game_id) };
+    }),
+  }));
 }
 
 function changeOrReason(pair) {
-  const reasons = pair.sides.flatMap(({ unfinished }, side) =>
-    unfinished ? h("span.unfinished", `${SIDES[side].letter} `, statusBadge(unfinished)) : []);
-  return reasons.length ? reasons : signed(scoreChange(pair));
+  const reasons = pair.sides.flatMap((play) =>
+    play && !play.finished ? h("span.unfinished", `${play.arm} `, statusBadge(play)) : []);
+  return reasons.length ? reasons : signed(pair.change);
 }
 
 function signed(change) {
@@ -40,8 +37,8 @@ function compareColumns(runs) {
   }));
   return [
     { name: "Game", value: (pair) => pair.game_id },
-    ...both("Score", (a) => a.score, (a, side) => gameLink(side, a, points(a.score))),
-    { name: "B − A", numeric: true, value: scoreChange, cell: changeOrReason },
+    ...both("Score", (a) => a.score_so_far, (a, side) => gameLink(side, a.counting ?? a, points(a.score_so_far))),
+    { name: "B − A", numeric: true, value: (pair) => pair.change, cell: changeOrReason },
     ...both("Levels", (a) => a.levels_completed, levelCount),
     ...both("Actions", (a) => a.actions, (a) => count(a.actions)),
     ...(runs.some((run) => run.tokens || run.cost) ? both("Cost", (a) => a.cost, (a) => dollars(a.cost)) : []),
@@ -50,7 +47,7 @@ function compareColumns(runs) {
 
 function pairCard(pair) {
   const played = SIDES.flatMap((look, side) =>
-    pair.sides[side] ? { ...look, attempt: pair.sides[side] } : []);
+    pair.sides[side]?.counting ? { ...look, attempt: pair.sides[side].counting } : []);
   const curves = [
     ...played.flatMap(({ attempt }) => baselineCurve(attempt)).slice(0, 1),
     ...played.map(({ attempt, letter, tone }) =>
@@ -58,61 +55,57 @@ function pairCard(pair) {
   ];
   return h("section.card.game",
     h("h3", pair.game_id, h("span", changeOrReason(pair))),
-    progressChart(curves, played[0].attempt.levels),
+    played.length > 0 && progressChart(curves, played[0].attempt.levels),
   );
 }
 
-function runTile(summary, run, side) {
-  const unfinished = run.games.filter(unfinishedAttempt).length;
-  return tile(`${SIDES[side].letter}: ${summary.name}`, points(run.score), [
-    unfinished > 0 && [h("span.badge.warning", `${count(unfinished)} unfinished`), " "],
-    `best-of over ${plural(run.games.length, "game")}; first attempt ${points(run.first_attempt_score)}`,
-    isNotHuman(run) && `; ${NOT_HUMAN}`,
+function runTile(summary, run, arm) {
+  const caveat = baselineCaveat(run.games.map(bestAttempt));
+  return tile(`${arm.name}: ${summary.name}`, points(arm.mean), [
+    arm.unfinished > 0 && [h("span.badge.warning", `${count(arm.unfinished)} unfinished`), ` can end at ${rangeText(arm)}; `],
+    `over ${plural(arm.n, "game")}, 95% interval ${intervalText(arm)}`,
+    caveat && `; ${caveat}`,
   ]);
 }
 
-function differenceTiles(pairs) {
-  const shared = pairs.filter((pair) => scoreChange(pair) != null);
-  const leftOut = pairs.filter(({ sides }) => sides.some((side) => side.unfinished)).length;
-  const mean = (value) => (shared.length ? sum(shared, value) / shared.length : null);
-  const [a, b] = [0, 1].map((side) => points(mean((pair) => pair.sides[side].score)));
-  const ahead = (sign) => shared.filter((pair) => sign * scoreChange(pair) >= 0.005).length;
+function differenceTiles(pair) {
+  const ahead = (sign) => Object.values(pair.differences).filter((change) => sign * change >= 0.005).length;
   return [
-    tile(`B − A on ${plural(shared.length, "shared game")}`, signed(mean(scoreChange)), [
-      shared.length ? `there A has ${a} and B has ${b}` : "no game has a final score in both runs",
-      leftOut > 0 && `; ${plural(leftOut, "unfinished game")} left out`,
-    ]),
-    tile("Games ahead", `A ${ahead(-1)} · B ${ahead(1)}`, `${shared.length - ahead(1) - ahead(-1)} tied`),
+    tile(`B − A on ${plural(pair.n, "shared game")}`, signed(pair.difference),
+      [pair.n > 0 && `95% interval ${intervalText(pair)}: `, pair.verdict]),
+    tile("Games ahead", `A ${ahead(-1)} · B ${ahead(1)}`, `${pair.n - ahead(1) - ahead(-1)} tied`),
   ];
 }
 
 class ComparePage {
   constructor() {
     this.title = "Comparison";
-    this.summary = h("div.summary");
+    [this.summary, this.settings] = [h("div.summary"), h("section")];
     this.cards = new CardDeck(pairCard);
     this.table = new SortedTable("table.games.compared", "sort", "game");
     this.element = h("div.overview",
       h("h1", this.title),
       this.summary,
-      h("h2", "Games", h("small", "Each game's best attempt. A score opens its episode.")),
+      h("h2", "Games", h("small", "The attempt that counts for each game. A score opens its episode.")),
       this.table.element,
+      this.settings,
       h("h2", "Levels against actions", h("small", "The further left a curve climbs, the better.")),
       this.cards.element,
     );
   }
 
   async load(index) {
-    this.runs = await Promise.all([load("0/overview"), load("1/overview")]);
+    [this.comparison, ...this.runs] = await Promise.all(["comparison", "0/overview", "1/overview"].map((name) => load(name)));
     this.facts = index.runs;
   }
 
   show(view) {
-    const { runs, facts } = this;
-    const pairs = pairGames(runs);
+    const { comparison, runs, facts } = this;
     fill(this.summary,
-      h("div.tiles", runs.map((run, side) => runTile(facts[side], run, side)), differenceTiles(pairs)),
-      runs.map((run, side) => runNotes(facts[side], run, SIDES[side].letter)));
-    this.cards.show(this.table.show(compareColumns(runs), pairs, view));
+      h("div.tiles", comparison.arms.map((arm, side) => runTile(facts[side], runs[side], arm)), differenceTiles(comparison.pairs[0])),
+      runs.map((run, side) => stoppedNotice(facts[side], run, `Run ${SIDES[side].letter}`)),
+      noteList(comparison.notes));
+    fill(this.settings, settingsTable(comparison.settings));
+    this.cards.show(this.table.show(compareColumns(runs), pairGames(comparison, runs), view));
   }
 }

@@ -13,12 +13,18 @@ function intervalColumn() {
   return { ...numberColumn("95% interval", "low", (_, row) => intervalText(row)), id: "interval" };
 }
 
-function armColumns() {
+function rangeText(arm) {
+  return intervalText({ low: arm.at_least, high: arm.at_most });
+}
+
+function armColumns(arms) {
   return [
     { name: "Arm", value: (arm) => String(arm.number).padStart(4, "0"),
       cell: (arm) => [h(`b.${armTone(arm)}`, arm.number), arm.name] },
     numberColumn("RHAE", "mean", points),
     intervalColumn(),
+    arms.some((arm) => arm.unfinished) && numberColumn("Can end at", "at_least", (_, arm) => rangeText(arm),
+      "The mean over all games, with the unfinished ones at their score so far, and at the highest"),
     numberColumn("Games", "n", count, "The games in the mean"),
     numberColumn("Finished", "finished", (done, arm) => `${done}/${done + arm.unfinished}`, "Over all trials"),
     numberColumn("Levels won", "levels_completed", (_, arm) => levelCount(arm)),
@@ -26,7 +32,7 @@ function armColumns() {
     numberColumn("Tool calls", "tool_calls"),
     numberColumn("Tokens", "tokens"),
     numberColumn("Cost", "cost", dollars),
-  ];
+  ].filter(Boolean);
 }
 
 function pairColumns() {
@@ -106,8 +112,8 @@ class ExperimentPage {
     fill(this.summary,
       h("h1", this.title),
       resumeNotice(this.facts, "This experiment", plays.map((play) => play.status)),
-      notes.length > 0 && h("ul.notes.muted", notes.map((note) => h("li", note))));
-    this.arms.show(armColumns(), arms, view);
+      noteList(notes));
+    this.arms.show(armColumns(arms), arms, view);
     this.differences.hidden = !pairs.length;
     this.pairs.show(pairColumns(), pairs, view, "pairs");
     fill(this.charts, armChart(arms, "actions", "actions per game"), armChart(arms, "cost", "dollars per game"));

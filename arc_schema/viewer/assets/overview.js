@@ -5,30 +5,22 @@ function bestAttempt(game) {
   return game.attempts.find(({ attempt }) => attempt === game.best_attempt);
 }
 
-// A game is finished when its latest attempt is. Otherwise this gives that attempt.
-function unfinishedAttempt({ attempts }) {
-  return attempts.at(-1).finished ? null : attempts.at(-1);
+// The latest attempt of a game that is not finished.
+function unfinishedAttempt({ finished, attempts }) {
+  return finished ? null : attempts.at(-1);
 }
 
-function isNotHuman(run) {
-  return run.games.some((game) => bestAttempt(game).not_human);
+// How to resume a run, if it stopped.
+function stoppedNotice(summary, run, subject) {
+  return !run.damaged && resumeNotice(summary, subject, run.games.map((game) => unfinishedAttempt(game)?.status));
 }
 
-// The notes on a run's scores, and how to resume it if it stopped.
-function runNotes(summary, run, label) {
-  const statuses = run.games.map((game) => unfinishedAttempt(game)?.status);
-  return [
-    !run.damaged && resumeNotice(summary, label ? `Run ${label}` : "This run", statuses),
-    run.notes.length > 0 && h("ul.notes.muted", run.notes.map((note) => h("li", label && `${label}: `, note))),
-  ];
+function noteList(notes) {
+  return notes.length > 0 && h("ul.notes.muted", notes.map((note) => h("li", note)));
 }
 
 function gameLink(side, attempt, text = attempt.game_id) {
   return attempt.stream ? h("a", { href: addressOf({ side, stream: attempt.stream }) }, text) : text;
-}
-
-function gameCost({ attempts }) {
-  return attempts.some(({ cost }) => cost == null) ? null : sum(attempts, ({ cost }) => cost);
 }
 
 function tile(name, value, detail) {
@@ -40,7 +32,7 @@ function tiles(run) {
   const attempts = run.games.flatMap((game) => game.attempts);
   const won = best.filter(({ state }) => state === "WIN").length;
   const levels = best.every((attempt) => attempt.levels) ? sum(best, (a) => a.levels) : "?";
-  const caveat = isNotHuman(run) ? NOT_HUMAN : null;
+  const caveat = baselineCaveat(best);
   return h("div.tiles",
     tile("RHAE, first attempt", points(run.first_attempt_score), caveat ?? "100 is every level at baseline pace"),
     tile("RHAE, best-of", points(run.score), caveat ?? `from ${plural(attempts.length, "attempt")}`),
@@ -88,13 +80,13 @@ function overviewColumns(side, run) {
       cell: (game) => points(game.first_attempt_score) },
     { name: "Best-of", numeric: true, value: best((a) => a.score), cell: best((a) => points(a.score)) },
     run.games.some((game) => game.attempts.length > 1) && { name: "Attempts", numeric: true,
-      hint: "The best is in bold", value: (game) => game.attempts.length, cell: attemptLinks },
+      hint: "The one that counts is in bold", value: (game) => game.attempts.length, cell: attemptLinks },
     { name: "Levels", numeric: true, value: best((a) => a.levels_completed), cell: best(levelCount) },
     { name: "Actions", numeric: true, value: best((a) => a.actions), cell: best((a) => count(a.actions)) },
     run.games.some((game) => missed(game) != null) && { name: "Misses", numeric: true,
       hint: "Steps that the world model predicted wrongly", value: missed },
-    Boolean(run.tokens || run.cost) && { name: "Cost", numeric: true, value: gameCost,
-      cell: (game) => dollars(gameCost(game)) },
+    Boolean(run.tokens || run.cost) && { name: "Cost", numeric: true, value: (game) => game.cost,
+      cell: (game) => dollars(game.cost) },
     { name: "Model", value: best(modelNames) },
     { name: "State", hint: "The game's own state", value: best((a) => STATE_NAMES[a.state]) },
     { name: "Ending", hint: "Why the episode stopped", value: (game) => shown(game).status,
@@ -148,7 +140,8 @@ class OverviewPage {
     fill(this.summary,
       h("h1", this.title),
       tiles(run),
-      runNotes(this.facts, run),
+      stoppedNotice(this.facts, run, "This run"),
+      noteList(run.notes),
       !run.games.length && h("p.empty", "No game has started yet."),
     );
     this.games.hidden = !run.games.length;

@@ -8,6 +8,8 @@ const REPLY_MILLISECONDS = 20000;
 async function load(name) {
   const down = () => Promise.reject(new ServerDown());
   const reply = await fetch(`data/${name}.json`, { signal: AbortSignal.timeout(REPLY_MILLISECONDS) }).catch(down);
+  if (reply.status === 403) throw new Error("The viewer was started again: open the new address that it printed.");
+  if (reply.status === 404 && name === "index") throw new Error("The run is no longer in its folder.");
   if (!reply.ok) throw new Error(`The server answered ${reply.status} for ${name}.`);
   return reply.json().catch(down);
 }

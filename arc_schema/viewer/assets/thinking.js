@@ -7,15 +7,18 @@ function picture(base64) {
   return base64 && h("img.attached", { src: `data:image/png;base64,${base64}`, alt: "What the agent was shown" });
 }
 
-function backtestBadge({ loaded, certified }) {
+function backtestBadge({ loaded, certified, untested }) {
+  if (untested) return h("span.badge.plain", "untested");
   if (certified) return h("span.badge.good", "certified");
   return h("span.badge.bad", loaded ? "not certified" : "does not load");
 }
 
-function backtestWords({ loaded, checked, exact, claimed }) {
+function backtestWords({ loaded, checked, exact, claimed, skipped }) {
   if (!loaded) return "";
-  if (!checked) return "no steps to test it on yet";
-  return `${count(exact)} of ${plural(checked, "step")} exact, ${percent(claimed)} of changes claimed`;
+  const tested = checked
+    ? `${count(exact)} of ${plural(checked, "step")} exact, ${percent(claimed)} of changes claimed`
+    : "no steps to test it on yet";
+  return skipped ? `${tested}; ${plural(skipped, "step")} skipped` : tested;
 }
 
 function searchWords({ outcome, plan, shortest, experiment, stopped, states, seconds }) {

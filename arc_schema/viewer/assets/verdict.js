@@ -9,6 +9,7 @@ const STOPS = {
   reset: "the RESET",
   unclaimed: "changes that the model made no claim about",
   uncertified: "the model's loss of its certificate",
+  unchecked: "a check that did not finish",
   plan_fails: "the plan no longer reaching its goal",
   gap: "a lost frame",
   limit: "a limit",

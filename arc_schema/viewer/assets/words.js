@@ -5,19 +5,28 @@ const NONE = "–";
 const KEY_NAMES = ["RESET", "1 ↑", "2 ↓", "3 ←", "4 →", "key 5", "click", "key 7"];
 const STATE_NAMES = { WIN: "won", GAME_OVER: "game over", NOT_FINISHED: "not finished" };
 const STATUS_TONES = {
-  won: "good", fault: "bad", damaged: "bad", stopped: "warning", "out of money": "warning",
-  "in progress": "active",
+  won: "good", fault: "bad", "player failed": "bad", damaged: "bad", stopped: "warning",
+  "out of money": "warning", "in progress": "active",
 };
 const RESUMABLE = ["stopped", "cancelled", "not started", "out of money"];
-const NOT_HUMAN = "against reference values, so not human RHAE";
+const NOT_HUMAN = {
+  reference: "against reference values, so not human RHAE",
+  given: "against baselines from a file, which may not be human",
+};
 
 const count = (number) => number.toLocaleString("en-US");
 const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
 const points = (score) => (score == null ? NONE : score.toFixed(2));
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
 const dollars = (cost) => (cost == null ? "unknown" : `$${cost.toFixed(2)}`);
-const modelNames = (attempt) => [...new Set(attempt.models)].join(" → ") || NONE;
+const modelNames = (attempt) => attempt.players.join(" → ") || NONE;
 const levelCount = (attempt) => `${attempt.levels_completed}/${attempt.levels || "?"}`;
+
+// What must be said of these attempts' scores, if anything.
+function baselineCaveat(attempts) {
+  const used = (kind) => attempts.some((attempt) => attempt.score != null && attempt.baseline_kind === kind);
+  return NOT_HUMAN[Object.keys(NOT_HUMAN).find(used)];
+}
 
 function actionName(action) {
   const [id, place] = action.split(":");

@@ -1,0 +1,111 @@
+"""The rows of the dataframes: a run's attempts, and the steps, calls and revisions within them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic_core import to_json
+
+from events import types as e
+from scoring.attempts import AttemptScore
+from scoring.games import by_game, counting_attempt
+from scoring.results import RunResult
+from scoring.tally import RunTally, Tally
+
+Fields = dict[str, Any]
+
+
+@dataclass
+class _Details:
+    """A row for each of the events that an episode's tally only counts."""
+
+    steps: list[Fields] = field(default_factory=list)
+    stops: dict[int, str | None] = field(default_factory=dict)
+    tool_calls: list[Fields] = field(default_factory=list)
+    unanswered: dict[str, list[Fields]] = field(default_factory=dict)
+    revisions: list[Fields] = field(default_factory=list)
+
+
+class RunRows:
+    """Keeps the details of a run's records, and hands each record on to its tally."""
+
+    def __init__(self) -> None:
+        self.tally = RunTally()
+        self._details: dict[str, _Details] = {}
+
+    def apply(self, record: e.Record) -> None:
+        self.tally.apply(record)
+        if record.stream == e.RUN_STREAM:
+            return
+        event, kept = record.event, self._details.setdefault(record.stream, _Details())
+        when = {"time": record.time, "step": self.tally.episodes[record.stream].steps}
+        match event.kind:
+            case "frame_observed" | "frame_lost":
+                cleared = kept.steps[-1]["levels_completed"] if kept.steps else 0
+                kept.steps.append({**when, "level": cleared + 1, **_outcome(event)})
+            case "step_judged":
+                kept.stops[event.step] = event.stop
+            case "tool_called":
+                given = event.call.arguments
+                arguments = given if isinstance(given, str) else to_json(given).decode()
+                kept.tool_calls.append({**when, "tool": event.call.tool, "arguments": arguments})
+                kept.unanswered.setdefault(event.call.id, []).append(kept.tool_calls[-1])
+            case "tool_answered" if kept.unanswered.get(event.call_id):
+                call = kept.unanswered[event.call_id].pop(0)
+                seconds = (record.time - call["time"]).total_seconds()
+                call.update(answer=event.text, is_error=event.is_error, seconds=seconds)
+            case "episode_forked":
+                kept.unanswered.clear()
+            case "code_revised":
+                kept.revisions.append({**when, "revision": event.revision, "source": event.source})
+            case "model_backtested" if kept.revisions and "loaded" not in kept.revisions[-1]:
+                report = event.report
+                shown = report.model_dump(include={"loaded", "checked", "exact", "claimed"})
+                kept.revisions[-1].update(shown, certified=report.certified and not report.untested)
+
+    def rows(self, result: RunResult) -> Iterator[tuple[str, Fields]]:
+        """Each row with the name of its table. `result` is that of this run's tally."""
+        best = {game: counting_attempt(tried) for game, tried in by_game(result.attempts).items()}
+        place = {"run": result.name, "arm": result.arm, "trial": result.trial}
+        for score in result.attempts:
+            stream = e.stream_name(score.game_id, score.attempt)
+            tally = self.tally.episodes.get(stream, Tally(stream))
+            kept = self._details.get(stream, _Details())
+            tables = {
+                "games": [_game(score, tally, kept) | {"best": score is best[score.game_id]}],
+                "levels": score.level_rows(),
+                "steps": [row | _verdict(row["step"], tally, kept) for row in kept.steps],
+                "tool_calls": kept.tool_calls,
+                "revisions": kept.revisions,
+            }
+            key = {**place, "game_id": score.game_id, "attempt": score.attempt}
+            yield from ((name, row | key) for name, rows in tables.items() for row in rows)
+
+
+def _game(score: AttemptScore, tally: Tally, kept: _Details) -> Fields:
+    return {
+        **dict(score),
+        **{f"{kind}_tokens": tokens for kind, tokens in score.usage},
+        "model": score.models[-1] if score.models else None,
+        "baseline_kind": None if score.score is None else score.baseline_kind,
+        "misses": len(tally.missed),
+        "revisions": kept.revisions[-1]["revision"] if kept.revisions else 0,
+        "tokens": score.usage.total,
+        "seconds": tally.seconds,
+    }
+
+
+def _outcome(step: e.Step) -> Fields:
+    return {
+        "action": step.action.id,
+        "x": step.action.x,
+        "y": step.action.y,
+        "levels_completed": step.level,
+        "state": step.state,
+        "frame_lost": step.kind == "frame_lost",
+    }
+
+
+def _verdict(step: int, tally: Tally, kept: _Details) -> Fields:
+    checked, missed = step in tally.checked, step in tally.missed
+    return {"checked": checked, "missed": missed, "stop": kept.stops.get(step)}
