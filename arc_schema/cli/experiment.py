@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 import arc_schema
 from arc_common.terminal import printable
 from arc_schema.cli import options as o
-from arc_schema.cli.playing import INTERRUPTED
+from arc_schema.cli.playing import INTERRUPTED, stoppable
 from arc_schema.runs.options import ExperimentOptions
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def _play(file: Path, folder: Path, options: ExperimentOptions, as_json: bool) -
     from arc_schema.cli.progress import progress
     from arc_schema.reports.comparison_tables import print_comparison
 
-    with progress() as show:
+    with stoppable(folder), progress() as show:
         comparison = arc_schema.experiment(file, folder, progress=show, **options)
     if as_json:
         print(printable(comparison.model_dump_json(indent=2)))

@@ -2,14 +2,15 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import replace
 
 from actors import messages as m
 from actors.actor import Address
 from arc_agent.players.protocol import Player
-from arc_common.errors import ActorLost, BadInput, Fault
+from arc_common.errors import ActorLost, BadInput
+from arc_common.sockets.client import Json
+from arc_common.sockets.server import serving
 from arc_games.catalogue import GameSource
 from arc_schema.control.steering_protocol import Request, Response
 from arc_schema.runs import preflight
@@ -25,22 +26,11 @@ class SteeringServer:
     def __init__(self, run: Coordinator) -> None:
         self._run = run
 
-    @asynccontextmanager
-    async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
-        server = await asyncio.start_unix_server(self._serve, sock=listener)
-        try:
-            yield
-        finally:
-            server.close()
+    def serving(self, listener: socket.socket) -> AbstractAsyncContextManager[None]:
+        async def reply(request: Request, hung_up: object) -> Json:
+            return (await self._answer(request)).model_dump()
 
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        try:
-            response = await self._answer(Request.model_validate_json(await reader.readline()))
-        except (BadInput, Fault, OSError, ValueError) as error:
-            response = Response(text=str(error), refused=True)
-        with suppress(OSError):
-            writer.write(response.model_dump_json().encode() + b"\n")
-            writer.close()
+        return serving(listener, Request, reply)
 
     async def _answer(self, request: Request) -> Response:
         run = self._run

@@ -12,7 +12,6 @@ import arc_schema
 from arc_common.tool_socket import SOCKET_NAME
 from arc_games.catalogue import BUNDLED
 from arc_schema import BadInput, read_run
-from arc_schema.cli.tool import call
 from arc_schema.control import tool_client
 from arc_schema.runs.run_lock import is_live
 from configs.profiles import shipped_profiles
@@ -211,7 +210,7 @@ def test_external_players_play_each_run_and_the_experiment_can_be_stopped():
     flags = {"model": "external", "games": "maze"}
 
     def tool(run, name=None, **arguments):
-        return call(Path("out", run), tool_client.request("maze", name, arguments))
+        return tool_client.call(Path("out", run), tool_client.request("maze", name, arguments))
 
     def from_another_terminal():
         until(Path("out/control/1", SOCKET_NAME).exists)

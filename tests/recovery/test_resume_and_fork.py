@@ -163,7 +163,7 @@ def test_a_fork_from_a_step_that_is_not_there_is_refused(original, tmp_path):
     [
         (e.ActionsCommitted, {"actions": ((1,), (1,))}, "step 1 belongs to no commit"),
         (e.StepJudged, {"check": {"mismatch": {"step": 1, "causes": []}}}, "step 2 follows a miss"),
-        (e.WorldModelBacktested, {"report": {"certified": False}}, "the certified gate forbids"),
+        (e.WorldModelBacktested, {"report": {"checked": 1}}, "the certified gate forbids"),
         (e.ActionRequested, {"action": "0", "step": 5}, "without being requested"),
     ],
 )
