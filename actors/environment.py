@@ -11,16 +11,17 @@ from arc_common.processes.pool import WorkerPool, memory_limit
 from arc_common.user_code import UserCodeFailed
 from arc_games.arc.service.card import close_card, open_card, refresh_card
 from arc_games.arc.service.gateway import HttpGateway
+from arc_games.local import GAME_HANDLER
 from events.run import Run
 from events.types import RUN_STREAM
 
-_HANDLER, _GAME_PROCESSES = "arc_games.game_worker:GameHandler", 16
+_GAME_PROCESSES = 16
 _LOADING_FACTOR, _SECONDS_PER_OLD_STEP = 2, 1
 
 
 class Environment(Actor):
     def __init__(self) -> None:
-        self._games = WorkerPool(_HANDLER, _GAME_PROCESSES, one_at_a_time=True)
+        self._games = WorkerPool(GAME_HANDLER, _GAME_PROCESSES, one_at_a_time=True)
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._gateway: HttpGateway | None = None
 

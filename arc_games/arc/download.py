@@ -15,6 +15,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from arc_common.credentials import without_credentials
 from arc_common.errors import BadInput, Fault
 from events.run import begins_with, match_game
 
@@ -38,7 +39,7 @@ def download(folder: Path, base_url: str, key: SecretStr | None, prefixes: tuple
     with tempfile.TemporaryDirectory() as scratch:
         result = subprocess.run(
             [sys.executable, "-P", "-m", __name__, str(folder.absolute()), *prefixes],
-            env=os.environ | settings,
+            env=without_credentials(os.environ) | settings,
             cwd=scratch,
             capture_output=True,
             text=True,
