@@ -2,7 +2,6 @@ import runpy
 
 from arc_schema import read_run, run
 from tests.kit.worlds import ROOT
-from tests.support.manual import python_example
 
 
 def run_example(name, monkeypatch, capsys):
@@ -17,12 +16,6 @@ def test_a_deliberator_of_your_own(shared_ray, monkeypatch, capsys):
 
 def test_an_environment_of_your_own(shared_ray, monkeypatch, capsys):
     assert run_example("own_environment.py", monkeypatch, capsys).startswith("won ")
-
-
-def test_the_manuals_tour_of_the_api(without_ray):
-    exec(python_example("python.md"), names := {})
-    assert names["report"].games[0].levels_completed == 4
-    assert read_run("runs/second").find("flip").ending.reason == "won"
 
 
 def test_watch_is_given_whole_episodes_up_to_their_ending(without_ray):

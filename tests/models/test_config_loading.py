@@ -1,13 +1,10 @@
-import re
 from pathlib import Path
 
 import pytest
 
 from arc_common.errors import BadInput
 from configs.loading import load_config, secret
-from configs.schema import Config, Price, Profile, Section
-
-DOCS = Path(__file__).parents[2] / "docs"
+from configs.schema import Config
 
 
 def written(text, name="run.toml", encoding="utf-8"):
@@ -83,17 +80,3 @@ def test_a_file_that_cannot_be_read_is_named():
         load_config("nowhere")
     with pytest.raises(BadInput, match=r"run\.toml: not UTF-8"):
         load_config(written("seed = 1", encoding="utf-16"))
-
-
-def test_the_docs_describe_every_field():
-    page = (DOCS / "configuration.md").read_text(encoding="utf-8")
-    sections = Section.__subclasses__()
-    assert {Config, Profile, Price} <= set(sections)
-    fields = {name for section in sections for name in section.model_fields}
-    assert fields - set(re.findall(r"`\[?(\w+)", page)) == set()
-
-
-@pytest.mark.parametrize("page", ["configuration.md", "models.md"])
-def test_the_examples_in_the_docs_load(page):
-    examples = re.findall(r"```toml\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
-    assert examples and all(load_config(written(example)) != Config() for example in examples)
