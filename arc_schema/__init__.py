@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from arc_schema.formats.exporting import export
     from arc_schema.formats.importing import import_files
     from arc_schema.reports.comparison import compare
-    from arc_schema.reports.data_tables import Tables, dataframes
+    from arc_schema.reports.dataframes import Tables, dataframes
     from arc_schema.reports.scores import score
     from arc_schema.runs.api import (
         experiment,
@@ -56,7 +56,7 @@ _HOMES = {
     "arc_games.protocols": ("Environment", "Game", "Observation", "Refusal"),
     "arc_schema.runs.replaying": ("Replay",),
     "arc_schema.reports.comparison": ("compare",),
-    "arc_schema.reports.data_tables": ("Tables", "dataframes"),
+    "arc_schema.reports.dataframes": ("Tables", "dataframes"),
     "arc_schema.runs.experiments.preview": ("Preview",),
     "arc_schema.formats.exporting": ("export",),
     "arc_games.generator.generating": ("generate",),

@@ -65,12 +65,12 @@ def _play(file: Path, folder: Path, options: ExperimentOptions, as_json: bool) -
 
 
 def _print_preview(preview: "Preview") -> None:
-    from arc_schema.reports.tables import dollars, print_plain
+    from arc_schema.reports.table_printer import dollars, print_table
 
     rows = [
         {
             "Run": run.name,
-            "Model": printable(run.model),
+            "Model": run.model,
             "Seed": str(run.seed),
             "Games": f"{len(run.games):,}",
             "To play": f"{run.left:,}",
@@ -86,7 +86,7 @@ def _print_preview(preview: "Preview") -> None:
         "Spent": dollars(preview.spent),
         "Estimate": dollars(preview.estimate),
     }
-    print_plain([*rows, total], numeric=list(rows[0])[2:])
+    print_table([*rows, total], numeric=list(rows[0])[2:])
     games = dict.fromkeys(game for run in preview.runs for game in run.games)
     for line in (f"Games: {', '.join(games)}.", *preview.notes, "Nothing was played."):
         print(printable(line))

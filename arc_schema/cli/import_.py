@@ -20,6 +20,6 @@ def import_(
     """Make a run from files, to view, score or export."""
     from arc_schema.formats.importing import import_files
     from arc_schema.reports import scores
-    from arc_schema.reports.tables import print_report
+    from arc_schema.reports.score_tables import print_report
 
     print_report(scores.score(import_files(files, output, baselines, games_dir)))

@@ -8,7 +8,7 @@ from arc_schema.cli import options as o
 
 def replay(run: o.RunFolder, games_dir: o.GamesDir = None) -> None:
     """Check a run's log and policies, and replay its actions on the games at hand."""
-    from arc_schema.reports.tables import print_report
+    from arc_schema.reports.score_tables import print_report
     from scoring.report import report
 
     result = arc_schema.replay(run, games_dir=games_dir)

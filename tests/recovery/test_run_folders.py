@@ -82,6 +82,7 @@ def test_no_other_user_can_read_or_write_a_run_its_fork_or_an_experiment(no_umas
     arc_schema.fork("new/run", "maze", 1, "new/fork", max_actions=2)
     Path("plan.toml").write_text("[arms.a]")
     arc_schema.experiment("plan.toml", "new/out", games="maze", progress=while_live, **options)
+    while_live(None)
 
     assert {mode(f"new/{name}") for name in ("run", "fork", "out", "out/a/1")} == {0o700}
     assert mode("new") == 0o755 and mode("new/fork/maze-v1@1/notes.md") == 0o600
