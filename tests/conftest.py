@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -14,6 +15,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Dozens of actors and commands start, and each would compile the whole source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Looking for garbage among the imports would take a quarter of the collection's time."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        # What was imported stays, and scanning it again and again would slow every test.
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -22,10 +36,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "ray" if "shared_ray" in item.fixturenames else item.nodeid.partition("::")[0]
         item.add_marker(pytest.mark.xdist_group(group))
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
     # Runs of real processes go first, so that no worker ends the suite alone with one.
     items.sort(key=lambda item: item.path.parent.name not in ("recovery", "cli", "models"))
-    # What was imported stays, and scanning it again at each collection slows every test.
-    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -10,8 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-from arc_schema.cli.tool import call
-from arc_schema.control.tool_client import request
+from arc_schema.control.tool_client import call, request
 
 USAGE = {"input_tokens": 100, "cache_read_input_tokens": 1000, "output_tokens": 1}
 

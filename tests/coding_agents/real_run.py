@@ -13,8 +13,7 @@ from pathlib import Path
 
 from actors.on_ray import on_ray
 from arc_common.tool_socket import SOCKET_NAME
-from arc_schema.cli.tool import call
-from arc_schema.control.tool_client import request
+from arc_schema.control.tool_client import call, request
 from configs.loading import amend
 from configs.schema import Config
 from tests.coding_agents.model_server import BAD_KEY, USAGE_LIMIT, ModelServer

@@ -10,8 +10,7 @@ import psutil
 import pytest
 
 from arc_common.errors import BadInput
-from arc_schema.cli.tool import call
-from arc_schema.control.tool_client import request
+from arc_schema.control.tool_client import call, request
 from arc_schema.runs.replaying import replay
 from events.types import AgentTold, ConversationOpened, ModelCallFailed
 from events.values import Usage
