@@ -198,7 +198,11 @@ class SandboxClient:
 
     async def search(self, request: SearchRequest, draft: Episode | None = None) -> Search:
         message = partial(m.RunSearch, request=request)
-        return await self._planner.send(draft or self._episode, message)
+        result = await self._planner.send(draft or self._episode, message)
+        if result.outcome == "error":
+            # The next search loads the world model again, in case it only timed out.
+            self._planner.code = None
+        return result
 
     async def stop_search(self) -> None:
         await self._planner.actor.send(m.Release(self._episode.stream))

@@ -52,6 +52,13 @@ class AtMostOnce[Answer](Message[Answer]):
         return False
 
 
+@dataclass(frozen=True)
+class AboutHistory[Answer](Message[Answer | CacheMiss]):
+    """A question to a Verifier or a Planner, with the history that it has not been sent yet."""
+
+    update: HistoryUpdate
+
+
 # To any actor.
 
 
@@ -195,13 +202,6 @@ class RecallResponse(Message[HttpResponse | None]):
 
 
 @dataclass(frozen=True)
-class AboutHistory[Answer](Message[Answer | CacheMiss]):
-    """A question about an episode. It brings what the actor has not been sent yet."""
-
-    update: HistoryUpdate
-
-
-@dataclass(frozen=True)
 class JudgeStep(AboutHistory[StepJudged]):
     """Give the whole verdict on the last step."""
 
@@ -300,10 +300,6 @@ class SwapPlayer(AtMostOnce[CacheMiss | None]):
     player: Player
 
 
-# What the user may ask of one live episode. It can arrive before the episode has been loaded.
-Instruction = StopEpisode | SwapPlayer
-
-
 @dataclass(frozen=True)
 class PlayEpisode(AtMostOnce[EpisodeOutcome]):
     """Play an episode from wherever its stream has got to, and answer when it has ended.
@@ -318,7 +314,7 @@ class PlayEpisode(AtMostOnce[EpisodeOutcome]):
     game: GameSource | OnService
     players: Mapping[str, Player]
     peers: Peers
-    instructions: tuple[Instruction, ...] = ()
+    instructions: tuple[StopEpisode, ...] = ()
 
 
 @dataclass(frozen=True)

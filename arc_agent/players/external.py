@@ -52,7 +52,7 @@ def accept(context: EpisodeContext, request: ExternalCall, call: Call) -> bool:
         numbered = call.model_copy(update={"id": request.id})
         context.journal.add(ToolCalled(call=numbered, seen_step=request.seen_step))
     except Unrecordable as error:
-        refusal = ExternalAnswer(f"{call.tool[:60]}: {error}.", is_error=True)
+        refusal = ExternalAnswer(f"{call.tool[:60]}: {error}.", is_error=True, refused=True)
         context.inbox.answer(request.id, refusal)
         return False
     return True

@@ -1,15 +1,13 @@
 """What a player is told outside tool results. None of it names a game or gives a baseline."""
 
 import asyncio
-from types import SimpleNamespace
 
 from arc_agent.context import EpisodeContext
 from arc_agent.prompts.system import system_prompt
 from arc_agent.text import grids, steps
 from arc_agent.tools.read_history import ReadHistory, history_text
 from arc_agent.tools.registry import specifications, tools_under
-from arc_agent.watcher import Watcher
-from configs.schema import Config, SandboxSettings
+from configs.schema import SandboxSettings
 from events.episode import Episode
 from events.types import AgentTold, ConversationOpened
 from events.values import Policy
@@ -79,16 +77,3 @@ def _limits(policy: Policy, sandbox: SandboxSettings) -> list[str]:
         limits.append(f"A search may take up to {sandbox.max_search_seconds:g} s.")
     memory = f"Your code has {sandbox.memory_mb:,} MB of memory."
     return [f"# Limits\n{' '.join(limits)} {memory}"] if limits else []
-
-
-def briefing(episode: Episode) -> AgentTold:
-    watcher, config = Watcher(episode.timeline, episode.tiles), Config()
-
-    class Local:
-        async def read_steps(self, numbers):  # type: ignore
-            return watcher.steps(numbers)
-
-        async def read_board(self, step):  # type: ignore
-            return watcher.board(step)
-
-    return asyncio.run(brief(SimpleNamespace(episode=episode, config=config, sandboxes=Local())))  # type: ignore

@@ -40,7 +40,8 @@ async def dry_run(context: EpisodeContext, actions: tuple[Action, ...]) -> ToolR
     if result.actions_left is not None and preview.moves > result.actions_left:
         lines.append(f"Only about {result.actions_left} actions are left on the bar.")
     standing = {"certified": episode.certified, "untested_model": episode.untested}
-    lines += searches.warnings(result.model_copy(update=standing))
+    both = {"ends_dead": preview.fatal and preview.ending == "cleared"}
+    lines += searches.warnings(result.model_copy(update=standing | both))
     return ToolResult("\n".join(filter(None, lines)), tuple(events))
 
 

@@ -8,7 +8,9 @@ from pydantic.json_schema import GenerateJsonSchema
 # A schema is paid for on every model call, so what the model does not need is left out.
 _LEFT_OUT = ("title", "maxLength", "maximum")
 _SAYING_NOTHING: tuple[tuple[str, object], ...] = (
-    *(("default", empty) for empty in (None, [], "")),
+    ("default", None),
+    ("default", []),
+    ("default", ""),
     # An unknown argument is refused, with the names of those that exist.
     ("additionalProperties", False),
 )

@@ -59,3 +59,13 @@ def test_a_call_that_was_made_before_the_warning_does_not_count_as_its_answer():
     assert not journal.state.was_warned_of(plan)
     journal.add(*refusal, called)
     assert journal.state.was_warned_of(plan)
+
+
+def test_a_model_that_takes_the_present_for_dead_refuses_nothing(script):
+    episode, _ = script(code(EXACT + "\ndef is_dead(state): return True"), commit("4"))
+    assert episode.steps == 1
+
+
+def test_a_dry_run_tells_of_a_goal_that_is_also_dead(script):
+    _, answers = script(code(DEADLY_GOAL), commit("4", dry_run=True))
+    assert "both goal and dead" in answers[1].text
