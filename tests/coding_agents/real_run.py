@@ -5,7 +5,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +19,7 @@ from tests.coding_agents.model_server import BAD_KEY, USAGE_LIMIT, ModelServer
 from tests.kit import runs
 from tests.kit.commands import until
 from tests.kit.worlds import ROOT, exact_model
+from tests.support.manual import shell_example
 
 RUN = Path("push-run")
 LEVEL = [("run_bfs", {}), ("commit_actions", {"plan": "latest"})]
@@ -58,11 +58,9 @@ def main(model, case):
 
 
 def _follow_the_manual(config, base_url):
-    """Run the launch line that docs/agents.md gives for a run with an external player."""
+    """Run the launch line that docs/players.md gives for a run with an external player."""
     start = {"claude-code": "claude -p", "codex": "codex exec"}[config.model]
-    line = re.search(
-        rf"^    {start} .*?(?=\n\n)", (ROOT / "docs/agents.md").read_text(), re.S | re.M
-    )
+    line = shell_example("players.md", start)
     (command := Path("arc-schema").absolute()).write_text(
         f'#!/bin/sh\nPYTHONPATH={ROOT} exec {sys.executable} -m arc_schema "$@"'
     )
@@ -70,7 +68,7 @@ def _follow_the_manual(config, base_url):
     with ThreadPoolExecutor() as pool:
         pool.submit(runs.start, amend(config, {"model": "external"}), RUN)
         until((RUN / SOCKET_NAME).exists)
-        typed = line[0].replace("ARC", str(command)).replace("RUN", str(RUN.absolute()))
+        typed = line.replace("ARC", str(command)).replace("RUN", str(RUN.absolute()))
         typed = typed.replace("codex exec", f"codex exec -c '{base_url}'")
         subprocess.run(typed, shell=True, stdin=subprocess.DEVNULL, timeout=150)
         call(RUN, request("push", "give_up"))
