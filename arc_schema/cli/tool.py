@@ -66,9 +66,7 @@ def tool() -> None:
             print(image if options.tool == "inspect" else f"The frame as an image: {image}")
     if answer["is_error"]:
         # Every refused call is bad input; code that fails is a failed check.
-        sys.exit(
-            2 if answer["refused"] or answer["text"].startswith(f"{options.tool}: "[:62]) else 1
-        )
+        sys.exit(2 if answer["refused"] else 1)
 
 
 def _instructions(page: Json, folder: Path) -> str:

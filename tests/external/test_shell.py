@@ -78,6 +78,15 @@ def test_input_that_is_too_large_or_not_json_names_its_fault_and_the_run_goes_on
     assert "Level 1 of 4" in command("tool", folder, "push").stdout
 
 
+def test_the_exit_status_tells_a_refused_call_from_failed_code_whatever_the_text(live):
+    folder = live()
+    code = "print('run_python: \\x1b[2J'); 1 / 0"
+    failed = command("tool", folder, "push", "run_python", "--stdin", "code", stdin=code)
+    assert failed.returncode == 1 and "run_python: \\u001b[2J" in failed.stdout
+    assert command("tool", folder, "push", "commit_actions", '{"actions": ["0"]}').returncode == 2
+    assert command("tool", folder, "push", "no_such_tool").returncode == 2
+
+
 def test_images_are_private_and_go_with_the_run(live):
     folder = live()
     image = Path(command("tool", folder, "push", "inspect", '{"view": "image"}').stdout.split()[-1])
