@@ -29,7 +29,7 @@ def stoppable(folder: Path) -> Iterator[None]:
 
 def play_and_report(play: "Callable[..., Report]", folder: Path, /, **arguments: Any) -> None:
     from arc_schema.cli.progress import progress
-    from arc_schema.reports.tables import print_report
+    from arc_schema.reports.score_tables import print_report
     from arc_schema.runs.work_left import COST_LIMITS
 
     with stoppable(folder), progress() as show:

@@ -16,9 +16,9 @@ from arc_schema.runs.stopping import going_on
 from arc_schema.runs.threads import DRIVER_WAITS
 from events.log import LOG_NAME
 from events.types import stream_name
-from scoring.attempts import AttemptScore
+from scoring.attempts import AttemptScore, total_cost
 from scoring.reading import read_for_scoring
-from scoring.report import report, total_cost
+from scoring.results import result_of
 
 Place = str | Path
 _PATIENCE_SECONDS = 600
@@ -53,16 +53,14 @@ def status(run: Place) -> Status:
 
 
 def _episodes(run: Path, name: str | None, live: Response) -> list[EpisodeStatus]:
-    episodes = []
-    for attempt in report([read_for_scoring(run)]).attempts:
+    stored, episodes = read_for_scoring(run), []
+    for attempt in result_of(stored, live=is_live(run)).attempts:
         stream = stream_name(attempt.game_id, attempt.attempt)
-        waiting = live.next_players.get(stream)
-        pending = waiting not in attempt.models[-1:] and not attempt.ending
         episodes.append(
             EpisodeStatus(
                 **dict(attempt) | {"run": name},
                 phase=attempt.ending or live.phases.get(stream, "starting"),
-                next_model=waiting if pending else None,
+                next_model=None if attempt.ending else stored.episodes[stream].next_model,
             )
         )
     return episodes
@@ -124,7 +122,7 @@ def _ask(run: Path, request: Request) -> Response:
     while True:
         try:
             reply = ask(run / STEERING_SOCKET, request.model_dump(), _PATIENCE_SECONDS)
-            break
+            return Response.model_validate(reply)
         except TimeoutError:
             raise Fault(f"{run}: the run gave no answer within {_PATIENCE_SECONDS} s") from None
         except NotLive as error:
@@ -132,10 +130,6 @@ def _ask(run: Path, request: Request) -> Response:
             if error.reached or not is_live(run):
                 raise _not_live(run, request) from None
             time.sleep(0.1)
-    response = Response.model_validate(reply)
-    if response.refused:
-        raise BadInput(response.text)
-    return response
 
 
 def _not_live(folder: Path, request: Request) -> NotLive:

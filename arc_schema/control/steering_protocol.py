@@ -15,9 +15,7 @@ class Request(BaseModel):
 
 
 class Response(BaseModel):
-    """`phases` and `next_players` answer `status`, by stream. They are what the log lacks."""
+    """`phases` answers `status`, by stream. It is what the log lacks."""
 
     text: str = ""
-    refused: bool = False
     phases: dict[str, str] = {}
-    next_players: dict[str, str] = {}

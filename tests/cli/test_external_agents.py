@@ -36,7 +36,7 @@ def test_a_level_is_played_from_the_shell(live):
 
     page = tool().stdout
     assert "## commit_actions" in page and "Level 1 of 4" in page
-    assert "Certified" in tool("write_code", "--stdin", "source", stdin=exact_model("push")).stdout
+    assert "Untested" in tool("write_code", "--stdin", "source", stdin=exact_model("push")).stdout
     edits = json.dumps([{"old": "def is_goal", "new": "def  is_goal"}])
     assert "Revision 2 saved" in tool("write_code", "--stdin", "edits", stdin=edits).stdout
     assert "Plan p1: 6 actions" in tool("run_bfs").stdout
