@@ -9,7 +9,7 @@ from actors.actor import Message
 from actors.ray_memory import wait_for_memory
 from arc_common.errors import ActorLost
 
-_RESTART_SECONDS, _DEATHS_PER_MESSAGE = 180, 10
+_RESTART_SECONDS, _PING_SECONDS, _DEATHS_PER_MESSAGE = 180, 10, 10
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,11 @@ class RayAddress:
         deadline = time.monotonic() + _RESTART_SECONDS
         while True:
             try:
-                await self.handle.ping.remote()
+                await asyncio.wait_for(self.handle.ping.remote(), _PING_SECONDS)
                 return
+            except TimeoutError:
+                # Ray holds a call back, with no error, while its actor is killed at each start.
+                await wait_for_memory()
             except RayError as error:
                 never_started = isinstance(error, ActorDiedError) and error.actor_init_failed
                 if not never_started and await wait_for_memory():

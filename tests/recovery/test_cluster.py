@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import threading
 
 import pytest
 
@@ -45,13 +46,16 @@ def test_episodes_wait_while_memory_is_short_and_a_stop_of_the_cluster_is_no_fau
     with two_worker_nodes(memory_share=0.001) as (address, nodes):
         chosen = "-m", "external", "-g", "maze,push", "--ray-address", address
         with in_background("run", *chosen, "-o", folder) as driver:
-            assert any("memory is short" in line for line in driver.stdout)
+            printed = []
+            threading.Thread(target=printed.extend, args=[driver.stdout], daemon=True).start()
+            until(lambda: "memory is short" in "".join(printed))
             # The shortage ends with its node.
             kill_family(nodes[0])
             for game in ("maze", "push"):
                 assert "Level 1 of 4" in command("tool", folder, game).stdout
             for process in (nodes[1].parent(), driver):
                 kill_family(process, signal.SIGTERM)
-            assert driver.wait(50) == 130 and "arc-schema resume" in driver.stdout.read()
+            assert driver.wait(50) == 130
+            until(lambda: "arc-schema resume" in "".join(printed), 5)
     endings = [episode.ending for episode in read_run(folder).episodes.values()]
     assert [ending.cause for ending in endings if ending] in ([], ["stopped"], ["stopped"] * 2)
