@@ -5,11 +5,11 @@ import pytest
 from events.actions import Action
 from events.episode import Episode
 from events.journal import Journal
-from events.log import Log
 from events.types import CommitRefused, ToolAnswered, ToolCalled
 from events.values import Call
+from tests.kit.runs import resume
 from tests.kit.worlds import exact_model
-from tests.support.scripted import code, commit, commit_plan
+from tests.support.scripted import code, commit, commit_plan, write_calls
 
 EXACT = exact_model("maze")
 # The first move to the right kills.
@@ -44,11 +44,12 @@ def test_a_warning_holds_for_its_own_plan_and_step(script):
     assert episode.steps == 1
 
 
-def test_the_warning_is_in_the_log(script, tmp_path):
-    live, _ = script(code(DEADLY), commit("4", "2"))
-    with Log(tmp_path / "run") as log:
-        folded = Episode.of(live.stream, (r for r in log.read() if r.stream == live.stream))
-    assert folded.was_warned_of((Action(4),)) and not folded.was_warned_of((Action(2),))
+def test_the_warning_holds_after_a_resume(script, tmp_path):
+    calls = code(DEADLY), commit("4")
+    stopped, _ = script(*calls, limits={"max_failed_calls": 1})
+    write_calls(*calls, commit("4"))
+    resumed = resume(tmp_path / "run", [{"limits": {"max_failed_calls": 5}}]).find("maze")
+    assert (stopped.steps, resumed.steps) == (0, 1)
 
 
 def test_a_call_that_was_made_before_the_warning_does_not_count_as_its_answer():
