@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from events import types as e
 from events.log import DamagedLog, Log
@@ -27,6 +27,12 @@ _KINDS = (
 )
 
 
+def _parser(event: type[e.Event]) -> Callable[[str], Any]:
+    """Its own validator is a third quicker than the one that chooses among all events."""
+    event.model_rebuild()
+    return event.__pydantic_validator__.validate_json
+
+
 class TallyReader(Log):
     """It skips events, so its tallies' `seconds` and `version` are not the episodes' own."""
 
@@ -46,8 +52,7 @@ class TallyReader(Log):
         where = f"position > ? AND kind IN ({','.join('?' * len(_KINDS))})"
         episodes = self._tally.episodes
         counters = {
-            kind: (TypeAdapter(event).validator.validate_json, count)
-            for kind, (event, count) in _OF_EVERY_STEP.items()
+            kind: (_parser(event), count) for kind, (event, count) in _OF_EVERY_STEP.items()
         }
         values = [self._position, *_KINDS]
         rows = self._rows("position, stream, kind, body", where, values, self._position)
