@@ -80,7 +80,9 @@ def _of_players(
     known = {event.model for event in resolved}
     profiles = [config.get("profiles", {}).get(model, {}) for model in models if model not in known]
     for profile in (*profiles, *(event.settings for event in resolved)):
-        yield from ((f"profile.{name}", value) for name, value in profile.items())
+        # A coding agent's command line is shown under the agent's own name.
+        shown = (name for name in profile if name not in _LAUNCH_FIELDS)
+        yield from ((f"profile.{name}", profile[name]) for name in shown)
     yield from (("profile.switched_off", ", ".join(sorted(e.switched_off))) for e in resolved)
     if played := [tally for tally in tallies if not tally.policy.imported]:
         yield "rejected_in_play", ", ".join(sorted(set().union(*(t.rejected for t in played))))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Self
+from typing import Any, Self
 
 from events import types as e
 from events.actions import RESET_ID
@@ -142,7 +142,8 @@ class RunTally(Run):
         if isinstance(run, cls):
             return run
         episodes = {stream: Tally.of_episode(episode) for stream, episode in run.episodes.items()}
-        return cls(**vars(run) | {"episodes": episodes})
+        parts: dict[str, Any] = {**vars(run), "episodes": episodes}
+        return cls(**parts)
 
     def apply(self, record: e.Record) -> None:
         if record.stream != e.RUN_STREAM and record.stream not in self.episodes:

@@ -78,6 +78,7 @@ class Playback:
     def _note_certificate(self, verdict: e.StepJudged) -> None:
         episode = self.episode
         state = {"loaded": episode.loaded, "certified": episode.certified, "missed": verdict.missed}
+        state["untested"] = bool(verdict.check and verdict.check.untested)
         self.certificates.append({"step": verdict.step, "revision": episode.revision, **state})
 
     def _answer(self, event: e.ToolAnswered, version: int) -> None:

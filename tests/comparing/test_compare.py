@@ -167,6 +167,10 @@ def test_arms_are_told_apart_by_a_coding_agents_arguments():
             run, e.RUN_STREAM, [e.RunStarted(config={"coding_agents": agents}, packages={})]
         )
         play(run, GAMES[0], 0, model="claude-code:opus")
+        resolved = e.PlayerResolved(
+            model="claude-code:opus", settings=agents.get("claude-code", {})
+        )
+        logs.append(run, "g0@1", [resolved])
     result = compare(A, B)
     default, changed = result.settings["claude-code.arguments"]
     assert default == "none" and changed.startswith("--effort max --settings sha256:")

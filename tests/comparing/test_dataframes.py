@@ -51,7 +51,7 @@ def test_the_tables_tell_a_games_whole_story():
 def test_the_manuals_example(experiment):
     shutil.copytree(experiment, "runs/ablation")
     logs.write_story(Path("runs/ablation/told/1"))
-    exec(python_example("dataframes.md"), names := {})
+    exec(python_example("data.md"), names := {})
     assert names["scores"].mean().to_dict() == {"full": 81.25, "plain": 14.5, "told": 100}
     assert names["learning"].to_dict() == {("told", 1): 0.25, ("told", 2): 0}
     assert names["tools"]["commit_actions"].to_dict() == {"full": 16, "plain": 16, "told": 1}

@@ -9,6 +9,7 @@ from arc_agent.progress import Progress
 from arc_schema import export
 from arc_schema.cli.app import app
 from arc_schema.cli.progress import progress
+from arc_schema.control.steering import EpisodeStatus, Status
 from arc_schema.reports.score_tables import print_csv, print_report
 from arc_schema.reports.scores import score
 from arc_schema.reports.table_printer import table_lines
@@ -102,3 +103,13 @@ def test_no_output_of_a_report_holds_a_control_character(tmp_path, capsys):
     assert all(output.replace("\n", "").isprintable() for output in outputs)
     assert sum("title" in output for output in outputs) == len(outputs) - 1
     assert json.loads(outputs[2])["games"][0]["detail"] == text
+
+
+def test_status_is_printed_by_the_same_printer(tmp_path, monkeypatch):
+    (attempt,) = score(logs.write_play(tmp_path, [4], detail="bad\x1b[2J")).attempts
+    episode = EpisodeStatus(**dict(attempt), phase="limit", next_model=None)
+    found = Status(episodes=[episode], cost=0)
+    monkeypatch.setattr("arc_schema.status", lambda _: found)
+    heading, row, _ = CliRunner().invoke(app, ["status", str(tmp_path)]).stdout.splitlines()
+    assert heading.split() == ["Game", "Model", "Levels", "Actions", "Cost", "Phase"]
+    assert row.startswith("walk-v1@1") and row.endswith(r"limit: bad\u001b[2J")
