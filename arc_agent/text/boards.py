@@ -17,12 +17,16 @@ def board(reader: BoardReader, since: int = 0, whole: bool = False) -> str:
     size, x, y = reader.lattice
     if not reader.reading:
         return "Board: the frame has neither tiles nor sprites."
+    if not reader.fits and not whole:
+        return "Board: none fits this frame, which has too many different looks. Go by its pixels."
     head = f"Board of {size}×{size} tiles; [c,r] begins at pixel ({x}+{size}c,{y}+{size}r):"
     head = head if size > 1 else "Board of sprites, each at the top left pixel of its box:"
     return "\n".join([head, repr(reader.board()), *new_letters(reader, since, whole)])
 
 
 def new_letters(reader: BoardReader, since: int, whole: bool = False) -> list[str]:
+    if not reader.fits and not whole:
+        return []
     first = {letter: looks[0].born for letter, looks in reader.looks.by_letter.items()}
     lines = legend(look for look in reader.reading.values() if first.get(look.letter, 0) >= since)
     size = 0
@@ -61,6 +65,8 @@ def bar_readings(bars: Bars) -> str:
             )
         elif bar.follows == "actions":
             told.append(f"The bar at {_place(bar)} {shows}.")
+        elif bar.follows == "events":
+            told.append(f"The display at {_place(bar)} has {_marks(bar)}.")
         else:
             told.append(f"The counter at {_place(bar)}, perhaps of {bar.follows}, {shows}.")
     return " ".join(told[:_BARS_TOLD])
@@ -76,9 +82,15 @@ def bar_news(before: BarStates, bars: Bars) -> Iterable[str]:
         spent, refills = before.get(bar, (0, 0))
         if bar.follows == "actions" and bar.refills > refills:
             yield f"the bar at {_place(bar)} was refilled"
+        elif bar.follows == "events" and bar.spent != spent:
+            yield f"the display at {_place(bar)} now has {_marks(bar)}"
         elif bar.follows != "actions" and bar.spent != spent:
             left = f"{len(bar) - bar.spent} of {len(bar)}"
             yield f"the counter at {_place(bar)}, perhaps of {bar.follows}, went to {left}"
+
+
+def _marks(bar: Bar) -> str:
+    return f"{bar.spent} of {len(bar)} marks changed"
 
 
 def _place(bar: Bar) -> str:

@@ -101,11 +101,16 @@ def adapt(model: WorldModel, reader: BoardReader, learned: Learned) -> WorldMode
 def _as_learned(board: Board, learned: Learned) -> Board:
     """A look that was learned as one letter over another is read as those two from then on."""
     layout = board._layout
+    looks = layout.seen.looks
     for (beneath, top), look in learned.items():
-        if beneath and top in layout.seen.looks.by_letter:
-            for cell in layout.places.pop(look.letter, []):
-                layout.stacks[cell] = beneath + top
-                layout.places.setdefault(top, []).append(cell)
+        # A letter that was given out only later was then the world model's own.
+        if not beneath or top not in looks.by_letter or looks.of(top)[0].born > look.born:
+            continue
+        # A further look of a known letter says nothing about that letter's other cells.
+        whole_letter = look is looks.of(look.letter)[0]
+        for cell in list(layout.places.get(look.letter, ())):
+            if whole_letter or layout.reading[cell] is look:
+                layout.restack(cell, beneath + top)
     return board
 
 

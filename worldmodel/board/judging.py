@@ -118,6 +118,8 @@ def _is_first_sight(board: Board, cell: Cell, look: Look, learned: Learned) -> b
         return False
     if top not in looks.by_letter:
         return True
+    if look in looks.variants.get(looks.step, ()) and look.letter not in board._stack(cell):
+        return False
     stacked = len(board._stack(cell)) > 1 and beneath not in looks.floors.get(top, ())
     return look.born == looks.step and (stacked or not looks.of(top, size))
 

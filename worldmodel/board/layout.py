@@ -43,6 +43,11 @@ class Layout:
             self._guesses[cell] = self._guesser.guess(Cell(*cell), self.stacks[cell]) or NOTHING
         return self.uncovered.get(cell) or self._guesses[cell]
 
+    def restack(self, cell: Cell, stack: str) -> None:
+        self.places[self.stacks[cell][-1]].remove(cell)
+        self.stacks[cell] = stack
+        self.places.setdefault(stack[-1], []).append(cell)
+
     def facing(self, cell: Cell, letter: str) -> Cell | None:
         """The way that a letter faces in a cell, unless a board says otherwise."""
         if (look := self.reading.get(cell)) and look.letter == letter:

@@ -103,12 +103,17 @@ class Looks:
         return look
 
     def add_tile(
-        self, pixels: Grid, floors: Sequence[Look], arriving: Sequence[Look], turning: set[str]
+        self,
+        pixels: Grid,
+        floors: Sequence[Look],
+        arriving: Sequence[Look],
+        turning: set[str],
+        was: Look | None = None,
     ) -> Look:
         """A new look of a tile.
 
         `floors` may lie under it, `arriving` may have moved here, and `turning` are the letters
-        that may face another way.
+        that may face another way. The tile `was` another look a step ago.
         """
         alike = [look for look in self._known.values() if look.pixels.shape == pixels.shape]
         if same := _partly_hidden(pixels, alike):
@@ -132,12 +137,24 @@ class Looks:
             for picture in turns(sprite.pixels) if sprite.letter in turning else [sprite.pixels]:
                 beneath = floors if moving else still
                 if pair := _two_floors(picture, pixels, beneath, sprite.letter, moving):
+                    if sprite is was and self._has_come_under(pair[1], sprite, pixels, arriving):
+                        look = self.add_turned(pixels, pair[1], pair[1].pixels)
+                        look.floor, look.clear = sprite.letter, pair[1].pixels != pixels
+                        return look
                     look = self.add_turned(pixels, sprite, picture)
                     look.floor, look.clear = pair[1].letter, picture != pixels
                     if picture is sprite.pixels and not sprite.floor:
                         sprite.floor, sprite.clear = pair[0].letter, look.clear
                     return look
         return self.add(pixels, self._at_another_size(pixels))
+
+    def _has_come_under(
+        self, piece: Look, mark: Look, pixels: Grid, arriving: Sequence[Look]
+    ) -> bool:
+        """A game may draw a small mark over the piece that stands on it."""
+        moves = piece in arriving or piece.letter in self.floors
+        small = np.count_nonzero(pixels != piece.pixels) < np.count_nonzero(pixels != mark.pixels)
+        return moves and small and mark.letter not in self.floors
 
     def _at_another_size(self, pixels: Grid) -> str | None:
         colours = set(pixels.flat) - {-1}

@@ -7,6 +7,7 @@ from worldmodel.board.bars import Bars
 from worldmodel.board.board import Board
 from worldmodel.board.lattice import best_lattice
 from worldmodel.board.layout import Layout
+from worldmodel.board.looks import UNNAMED
 from worldmodel.board.margins import Margins
 from worldmodel.board.seen import Seen
 from worldmodel.board.sprites import SpriteReader
@@ -17,6 +18,7 @@ from worldmodel.perception import Lattice
 # What is given of the tiles: nothing, their size, or size, x and y. The rest is detected. Size 1
 # means sprites at pixel positions.
 Tiles = tuple[int, ...]
+_MOST_KINDS, _MOST_UNREADABLE = 52, 0.4
 
 
 class BoardReader(Seen):
@@ -45,6 +47,13 @@ class BoardReader(Seen):
             self.reading = self._pieces.start(visible)
         else:
             self.reading = self._pieces.follow(visible, step.action.id)
+
+    @property
+    def fits(self) -> bool:
+        """False where nearly each place has a look of its own, as among lines that slant."""
+        letters = {look.letter for look in self.reading.values()}
+        unreadable = sum(not letter.isascii() or letter == UNNAMED for letter in letters)
+        return len(letters) <= _MOST_KINDS and unreadable <= _MOST_UNREADABLE * len(letters)
 
     def board(self) -> Board:
         """The last frame as a board."""

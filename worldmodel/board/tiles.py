@@ -77,7 +77,7 @@ class TileReader:
                 arriving = [look for look in arriving if look not in common]
                 turning = {look.letter for look in arriving if walked} | set(looks.floors)
                 floors = list(dict.fromkeys([*nearby, *common]))
-                look = looks.add_tile(pixels, floors, arriving, turning)
+                look = looks.add_tile(pixels, floors, arriving, turning, before.get(cells[0]))
             counts[look] += len(cells)
             known |= dict.fromkeys(cells, look)
         return {cell: look for cell, look in known.items() if look}

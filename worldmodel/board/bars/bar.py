@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from worldmodel.board.bars.rates import Rate
 from worldmodel.contract import Grid
 
-Follows = Literal["actions", "lives", "level"]
+# A row that follows `events` shows something of the game's own, such as the keys that are held.
+Follows = Literal["actions", "lives", "level", "events"]
 # Two ticks could be a piece of the game that happens to shrink.
 _TICKS_TO_TRUST = 3
 
@@ -71,7 +72,7 @@ class Bar:
         """How many units are spent, or None if the cells do not look like this bar."""
         differs = (grid[self.ys, self.xs] != self._lap_full).any(axis=1)
         spent = int(np.count_nonzero(differs))
-        return spent if differs[:spent].all() else None
+        return spent if differs[:spent].all() or self.follows == "events" else None
 
     def predict(self, action_id: int) -> Grid:
         """The colours of its cells after an action."""
@@ -93,7 +94,7 @@ class Bar:
         if spent is None:
             return
         total = self.laps * len(self) + spent
-        if spent < self.spent:
+        if spent < self.spent and self.follows != "events":
             self.refills += 1
             if self.rate:
                 self.rate.restart(total)
@@ -104,7 +105,7 @@ class Bar:
     def restart(self, grid: Grid) -> bool:
         """Take in a level's first frame, or the frame after RESET. False if the bar is gone."""
         self._lap_full, self.laps = self.full, 0
-        if (spent := self.read(grid)) is None or (spent and self.follows == "actions"):
+        if (spent := self.read(grid)) is None or (spent and self.follows in ("actions", "events")):
             return False
         if self.rate:
             self.rate.restart(spent)

@@ -31,6 +31,7 @@ class Bars:
         self._level = -1
         # The attempt's steps so far, for a bar that is recognised only after some of them.
         self._actions: list[tuple[int, bool]] = []
+        self._ticked_at: dict[Bar, list[int]] = {}
         self._last_rate: Rate | None = None
 
     @property
@@ -73,7 +74,7 @@ class Bars:
         for bar in self.found:
             if new_level and bar.rate:
                 bar.rate = Rate(len(bar), bar.rate)
-        self._first, self._level, self._actions = grid, level, []
+        self._first, self._level, self._actions, self._ticked_at = grid, level, [], {}
 
     def _follow(self, grid: Grid, step: DecodedStep) -> None:
         changed = grid != self._before
@@ -81,6 +82,8 @@ class Bars:
         refills, spent = sum(bar.refills for bar in self.found), {b: b.spent for b in self.found}
         self.ran_out = any(bar.nearly_spent for bar in self.found)
         for bar in self.found:
+            if self._is_erratic(bar, grid):
+                bar.follows, bar.rate = "events", None
             bar.see(grid, step.action.id, idle)
         self.found = [bar for bar in self.found if _holds_up(bar)]
         for bar in self.found:
@@ -88,9 +91,12 @@ class Bars:
         refilled = sum(bar.refills for bar in self.found) > refills
         if changed.any():
             has_budget = any(bar.rate and bar.trusted for bar in self.found)
-            follows: Follows = "lives" if step.dead or refilled or has_budget else "actions"
+            follows: Follows = "events" if step.dead or refilled or has_budget else "actions"
             new = self._add(solid_bars(self._first, self._before, grid, changed, has_budget))
-            new += self._add(pip_rows(self._before, grid, changed & ~_mask(new), follows))
+            rows = pip_rows(self._before, grid, changed & ~_mask(new), follows)
+            # A row that was put together during play has no known length.
+            new += self._add(row for row in rows if (self._first[row.ys, row.xs] == row.full).all())
+            self._add(self._grown(grid, changed))
             idle = not (changed & ~_mask(new)).any()
             for bar in new:
                 if len(bar) <= _MOST_LIVES and self._is_set_back(step, grid):
@@ -98,8 +104,34 @@ class Bars:
                 self._fit(bar)
                 bar.see(grid, step.action.id, idle)
         self._actions.append((step.action.id, idle))
-        if any(bar.follows == "lives" and bar.spent > spent.get(bar, 0) for bar in self.found):
-            self.life_lost = not step.dead and (refilled or self._is_set_back(step, grid))
+        fallen = [bar for bar in self.found if bar.spent > spent.get(bar, 0)]
+        self._ticked_at |= {
+            bar: [*self._ticked_at.get(bar, [0]), len(self._actions)]
+            for bar in fallen
+            if len(bar) <= _MOST_LIVES
+        }
+        fallen = [bar for bar in fallen if bar.follows in ("lives", "events")]
+        if fallen and (step.dead or refilled or self._is_set_back(step, grid)):
+            self.life_lost = not step.dead
+            for bar in fallen:
+                bar.follows = "lives"
+
+    def _is_erratic(self, bar: Bar, grid: Grid) -> bool:
+        """Whether a few pips change out of order, or too unevenly to count actions."""
+        if bar.follows != "actions" or len(bar) > _MOST_LIVES or bar.trusted:
+            return False
+        if (spent := bar.read(grid)) is None or spent == bar.spent:
+            return spent is None
+        gaps = np.diff([*self._ticked_at.get(bar, [0]), len(self._actions) + 1])
+        return spent < bar.spent or gaps.max() > 2 * gaps.min()
+
+    def _grown(self, grid: Grid, changed: Mask) -> list[Bar]:
+        """The rows of `events` that have just got one more pip."""
+        displays = _mask([bar for bar in self.found if bar.follows == "events"])
+        if not displays.any():
+            return []
+        rows = pip_rows(grid, self._before, changed, "events")
+        return [row for row in rows if displays[row.ys, row.xs].any()]
 
     def _is_set_back(self, step: DecodedStep, grid: Grid) -> bool:
         """Whether the frame is again the attempt's first, or much nearer to it than it was."""
