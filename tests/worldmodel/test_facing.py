@@ -33,6 +33,7 @@ def step(board, action):
         return board.move(board.find({letter!r}), board.facing * {stride})
     return board.set(facing=board.facing.turned({{3: -1, 4: 1}}[action.id] * {sense}))
 """
+STRIPED = np.where((FLOOR == 1) & (np.arange(64) % 5 == 0), np.int8(3), FLOOR)
 BOARDS = {"tiles": ((5, 0, 0), 1, FLOOR), "sprites": (1, 5, np.zeros((64, 64), np.int8))}
 
 
@@ -47,9 +48,9 @@ def driven(keys, floor=FLOOR):
     return steps
 
 
-def robot_backtest(model, kind, keys, sense=1):
-    tiles, stride, floor = BOARDS[kind]
-    steps = driven(keys, floor)
+def robot_backtest(model, kind, keys, sense=1, floor=None):
+    tiles, stride, plain = BOARDS[kind]
+    steps = driven(keys, plain if floor is None else floor)
     board = read(steps[:1], tiles if kind == "tiles" else (1,)).board()
     letter = board[board.cell(Action(6, 12, 17))]
     source = model.format(tiles=tiles, letter=letter, stride=stride, sense=sense)
@@ -61,6 +62,12 @@ def test_the_right_turns_are_claimed_even_the_first_time(kind):
     report = robot_backtest(MODEL, kind, "14413334").report()
     assert (report["certified"], report["wrong"], report["unclaimed_steps"]) == (True, [], [])
     assert kind == "sprites" or report["claimed"] == 1
+
+
+def test_turns_are_told_apart_on_a_floor_with_a_pattern():
+    right, swapped = (robot_backtest(MODEL, "tiles", "14413", n, STRIPED) for n in (1, -1))
+    assert right.certified and right.report()["unclaimed_steps"] == []
+    assert swapped.report()["mismatches"][0]["causes"][0].endswith("[2,2] faces right, not left")
 
 
 def test_a_thing_keeps_its_facing_on_another_floor():

@@ -62,7 +62,7 @@ def _tiles(board: Board, learned: Learned, guessing: bool) -> Grid:
     grid = np.where(layout.margins.ever_changed, _UNCLAIMED, layout.frame)
     tiles = cut(grid, layout.lattice)
     tiles[:] = cut(layout.frame, layout.lattice)
-    for letter in (letter for letter in layout.places if len(looks.by_letter.get(letter, ())) > 1):
+    for letter in (k for k in layout.places if sum(not x.covered for x in looks.of(k)) > 1):
         known = looks.of(letter, layout.lattice.size)
         for cell in layout.places[letter]:
             if letter in looks.floors:
@@ -86,7 +86,11 @@ def tile(board: Board, cell: Cell, learned: Learned) -> Grid | np.int8:
         beneath = layout.reading[cell].floor or beneath
     if (look := learned.get(pile(board, cell))) and len(look.pixels) == size:
         return look.pixels
-    if not (known := _facing(looks.of(top, size), held_facing(board, cell, top))):
+    known = [look for look in looks.of(top, size) if not look.covered]
+    known = [
+        look for look in looks.of(top, size) if look.covered and look.floor == beneath
+    ] or known
+    if not (known := _facing(known, held_facing(board, cell, top))):
         return _UNCLAIMED
     if len(board._stack(cell)) < 2 and top not in looks.floors:
         return _agreed([look.pixels for look in known])

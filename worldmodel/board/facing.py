@@ -18,7 +18,9 @@ def guessed_ways(pixels: Grid) -> Ways:
     """The front is the side that the smallest mark lies towards."""
     if np.array_equal(turned(pixels, 1), pixels):
         return ()
-    colours = sorted(set(pixels.flat) - {-1}, key=lambda k: (np.count_nonzero(pixels == k), k))
+    # What shows in the corners is most likely the floor.
+    corners = set(pixels[[0, 0, -1, -1], [0, -1, 0, -1]])
+    colours = sorted(set(pixels.flat) - {-1}, key=lambda k: (k in corners, np.sum(pixels == k), k))
     marks = [2 * np.argwhere(pixels == colour) + 1 - pixels.shape for colour in colours]
     if np.array_equal(turned(pixels, 2), pixels):
         height, width = np.abs(marks[0]).sum(axis=0)

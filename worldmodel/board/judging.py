@@ -15,7 +15,7 @@ from worldmodel.board import drawing
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
 from worldmodel.board.drawing import Learned
-from worldmodel.board.facing import WAY_NAMES
+from worldmodel.board.facing import WAY_NAMES, Ways
 from worldmodel.board.layout import paste
 from worldmodel.board.looks import UNNAMED, Look
 from worldmodel.board.tiles import cells_where, cut
@@ -55,11 +55,12 @@ def _judge_tiles(board: Board, learned: Learned) -> Judgement:
             continue
         if wrong_way := _wrong_way(board, cell, look):
             result.wrong.append(wrong_way)
-        elif look is learned.get(pair) or (look.letter == top and _on_its_floor(board, cell, look)):
+        elif look is learned.get(pair) or _is_as_predicted(board, cell, look):
             right = np.where(drawing.tile(board, cell, learned) == real[box], real[box], -1)
             result.claims[box] = np.where(open_to_letters[box], right, result.claims[box])
             uncovered |= {cell: top} if guess else {}
-            if look.born == seen.looks.step and len(seen.looks.of(top, lattice.size)) > 1:
+            is_new = look.letter == top and look.born == seen.looks.step
+            if is_new and len(seen.looks.of(top, lattice.size)) > 1:
                 result.news.append(_another_look(board, cell, look))
         elif guess and look.letter not in (*layout.stacks[cell], *seen.looks.floors):
             uncovered[cell] = look.letter
@@ -79,10 +80,35 @@ def _judge_tiles(board: Board, learned: Learned) -> Judgement:
 
 
 def _wrong_way(board: Board, cell: Cell, look: Look) -> str | None:
-    way = drawing.held_facing(board, cell, look.letter) if board[cell] == look.letter else None
-    if way is None or look.may_face(way):
+    way = drawing.held_facing(board, cell, board[cell])
+    if way is None or not (shown := _ways_shown(board, cell, look)) or way in shown:
         return None
-    return f"{look.letter} at {cell} faces {WAY_NAMES[look.facings[0]]}, not {WAY_NAMES[way]}"
+    return f"{board[cell]} at {cell} faces {WAY_NAMES[shown[0]]}, not {WAY_NAMES[way]}"
+
+
+def _is_as_predicted(board: Board, cell: Cell, look: Look) -> bool:
+    if look.letter == board[cell]:
+        return _on_its_floor(board, cell, look)
+    way = drawing.held_facing(board, cell, board[cell])
+    return way is not None and way in _ways_shown(board, cell, look)
+
+
+def _ways_shown(board: Board, cell: Cell, look: Look) -> Ways:
+    """The ways in which the cell's top thing would have this look.
+
+    A floor with a pattern does not turn with a thing, so there each way has a letter of its own.
+    """
+    layout = board._layout
+    if look.letter == board[cell] or not layout.on_grid:
+        return look.facings if look.letter == board[cell] else ()
+    looks, size = layout.seen.looks, layout.lattice.size
+    floors = looks.of(board.under(cell), size)[:1]
+    return tuple(
+        way
+        for own in looks.of(board[cell], size)[:1]
+        for way in WAY_NAMES
+        if own.facings and floors and look.shows(own.turned_to(way), floors[0])
+    )
 
 
 def _another_look(board: Board, cell: Cell, look: Look) -> str:
@@ -118,7 +144,8 @@ def _is_first_sight(board: Board, cell: Cell, look: Look, learned: Learned) -> b
         return False
     if top not in looks.by_letter:
         return True
-    if look in looks.variants.get(looks.step, ()) and look.letter not in board._stack(cell):
+    is_another_thing = look.letter not in board._stack(cell) and look.letter in board
+    if is_another_thing and look in looks.variants.get(looks.step, ()):
         return False
     stacked = len(board._stack(cell)) > 1 and beneath not in looks.floors.get(top, ())
     return look.born == looks.step and (stacked or not looks.of(top, size))

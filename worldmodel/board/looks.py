@@ -8,7 +8,7 @@ over another floor.
 import string
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
@@ -33,17 +33,28 @@ _MOST_LOOKS = 1500
 
 @dataclass(eq=False)
 class Look:
-    """`pixels` is -1 where unknown. `floor` is the letter that shows through at `clear`."""
+    """`pixels` is -1 where unknown. `floor` is the letter that shows through at `clear`.
+
+    A `covered` look has a mark of that floor drawn over it, and so says nothing of other floors.
+    """
 
     pixels: Grid
     letter: str
     born: int
     floor: str = ""
     clear: NDArray[np.bool_] | None = None
+    covered: bool = False
 
     def fits(self, pixels: Grid) -> bool:
         known = (pixels >= 0) & (self.pixels >= 0)
         return not ((pixels != self.pixels) & known).any()
+
+    def shows(self, thing: "Look", floor: "Look") -> bool:
+        """Whether this is the thing, but for the pixels that it may owe to a floor."""
+        floor_colours = [*floor.pixels.flat, *thing.pixels[[0, 0, -1, -1], [0, -1, 0, -1]]]
+        maybe_floor = np.isin(thing.pixels, floor_colours)
+        fits = (self.pixels == thing.pixels) | (maybe_floor & (self.pixels == floor.pixels))
+        return bool(fits.all() and not maybe_floor.all())
 
     @cached_property
     def facings(self) -> Ways:
@@ -60,7 +71,7 @@ class Look:
         """A guess at a look that no frame has shown."""
         quarters = next(n for n in range(4) if self.facings[0].turned(n) == way)
         clear = None if self.clear is None else turned(self.clear, quarters)
-        return Look(turned(self.pixels, quarters), self.letter, self.born, self.floor, clear)
+        return replace(self, pixels=turned(self.pixels, quarters), clear=clear)
 
 
 class Looks:
@@ -140,6 +151,7 @@ class Looks:
                     if sprite is was and self._has_come_under(pair[1], sprite, pixels, arriving):
                         look = self.add_turned(pixels, pair[1], pair[1].pixels)
                         look.floor, look.clear = sprite.letter, pair[1].pixels != pixels
+                        look.covered = True
                         return look
                     look = self.add_turned(pixels, sprite, picture)
                     look.floor, look.clear = pair[1].letter, picture != pixels
