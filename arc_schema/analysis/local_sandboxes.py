@@ -2,21 +2,37 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 from actors.clients import SandboxClient
 from actors.messages import Close
 from actors.planner import Planner
 from actors.verifier import Verifier
+from arc_common.files import read_text
 from configs.schema import SandboxSettings
 from events.episode import Episode
 from events.types import Step
+from worldmodel.faults import HELPERS_FILE
+
+
+class ModelCode(NamedTuple):
+    source: str
+    helpers: str
+
+    @classmethod
+    def read(cls, file: str | Path, episode: Episode) -> "ModelCode":
+        """The helpers are those beside the file, or else those that the episode's player kept."""
+        source, beside = read_text(Path(file)), Path(file).parent / HELPERS_FILE
+        return cls(source, read_text(beside) if beside.is_file() else episode.helpers)
 
 
 @asynccontextmanager
 async def local_sandboxes(
-    source: str, timeline: Sequence[Step], settings: SandboxSettings
+    code: ModelCode, timeline: Sequence[Step], settings: SandboxSettings
 ) -> AsyncIterator[SandboxClient]:
-    episode = Episode("local", timeline=list(timeline), source=source, revision=1, loaded=True)
+    episode = Episode("local", timeline=list(timeline), revision=1, loaded=True)
+    episode.source, episode.helpers = code
     verifier, planner = Verifier(settings), Planner(settings)
     try:
         yield SandboxClient(episode, verifier, planner)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from arc_common.errors import BadInput
 from arc_games.catalogue import GameSource
 from arc_schema.analysis.branching import Brancher, PlayedBranch
-from arc_schema.analysis.local_sandboxes import local_sandboxes
+from arc_schema.analysis.local_sandboxes import ModelCode, local_sandboxes
 from configs.schema import SandboxSettings
 from events.actions import Action
 from events.backtests import Backtest, Mismatch
@@ -67,7 +67,7 @@ class _Judged(Value):
 
 
 async def measure_unseen(
-    source: str,
+    code: ModelCode,
     timeline: list[Step],
     game: GameSource,
     settings: SandboxSettings,
@@ -77,11 +77,11 @@ async def measure_unseen(
     """The world model's code sees frames in its sandbox, and never the game."""
 
     async def plan(history: list[Step]) -> Sequence[Action]:
-        async with local_sandboxes(source, history, settings) as client:
+        async with local_sandboxes(code, history, settings) as client:
             return (await client.search(_SEARCH)).plan
 
     branches = await Brancher(game, timeline, plan, seed).branches(count)
-    found = await _judge(source, timeline, branches, settings)
+    found = await _judge(code, timeline, branches, settings)
     counts = found.counts
     claimed = _share(counts.claimed, counts.changed)
     return Unseen(
@@ -98,15 +98,16 @@ async def measure_unseen(
 
 
 async def _judge(
-    source: str, timeline: list[Step], branches: list[PlayedBranch], settings: SandboxSettings
+    code: ModelCode, timeline: list[Step], branches: list[PlayedBranch], settings: SandboxSettings
 ) -> _Judged:
     packed = [Branch.of(each.origin.step, each.unseen, pack_steps(each.steps)) for each in branches]
     steps = len(timeline) + sum(len(branch.steps) for branch in branches)
     seconds = settings.python_seconds + settings.seconds + SECONDS_PER_STEP * steps
     request = {"operation": "branches", "branches": packed, "seconds": seconds}
+    request["helpers"] = code.helpers
     pool = SandboxPool(settings, 1)
     try:
-        update = HistoryUpdate("unseen", 1, source, 0, tuple(timeline))
+        update = HistoryUpdate("unseen", 1, code.source, 0, tuple(timeline))
         found = read_result(_Judged, await pool.ask(update, request, seconds) or {})
     finally:
         await pool.close()

@@ -2,16 +2,17 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
 
 from actors.clients import SandboxClient
 from arc_common.errors import BadInput
-from arc_common.files import read_text
 from arc_games.catalogue import GameSource, local_games
-from arc_schema.analysis.local_sandboxes import local_sandboxes
+from arc_schema.analysis.local_sandboxes import ModelCode, local_sandboxes
 from arc_schema.analysis.unseen import MOST_UNSEEN, UnseenBacktest, measure_unseen
 from arc_schema.formats.recordings import read_recording
 from arc_schema.formats.schema_traces import read_trace
+from arc_schema.runs.changed_games import refuse_changed_games
 from arc_schema.runs.preflight import with_confinement_settled
 from arc_schema.runs.threads import blocking
 from configs.loading import amend, variable
@@ -52,8 +53,8 @@ def backtest(
     report = backtest_on(model, episode, unconfined, seconds)
     if not report.loaded:
         return report
-    source, settings = read_text(Path(model)), _sandbox_settings(episode, unconfined, seconds)
-    measured = asyncio.run(measure_unseen(source, episode.timeline, game, settings, unseen, seed))
+    code, settings = ModelCode.read(model, episode), _sandbox_settings(episode, unconfined, seconds)
+    measured = asyncio.run(measure_unseen(code, episode.timeline, game, settings, unseen, seed))
     return UnseenBacktest(**dict(report), unseen=measured)
 
 
@@ -83,14 +84,16 @@ def plan(
         seconds=seconds, goal=goal, use_heuristic=heuristic, method=method, workers=workers
     )
     settings = _sandbox_settings(episode, unconfined)
-    return _ask(model, episode.timeline[: at + 1], settings, lambda it: it.search(request))
+    code = ModelCode.read(model, episode)
+    return _ask(code, episode.timeline[: at + 1], settings, lambda it: it.search(request))
 
 
 def backtest_on(
     model: str | Path, episode: Episode, unconfined: bool, seconds: float | None = None
 ) -> Backtest:
     settings = _sandbox_settings(episode, unconfined, seconds)
-    return _ask(model, episode.timeline, settings, lambda client: client.backtest())
+    code = ModelCode.read(model, episode)
+    return _ask(code, episode.timeline, settings, lambda client: client.backtest())
 
 
 def read_history(history: str | Path) -> Episode:
@@ -124,12 +127,14 @@ def _local_game(history: str | Path, episode: Episode, games_dir: str | Path | N
         folder = games_dir or run.config.get("games_dir") or variable("ENVIRONMENTS_DIR")
         plugin = None if games_dir else run.config.get("environment")
         games = local_games(str(folder) if folder else None, plugin)
-        return games[match_game(game_id, games)]
+        game = games[match_game(game_id, games)]
     except BadInput as error:
         advice = (
             f"unseen transitions need {game_id} on this machine: name its folder with --games-dir"
         )
         raise BadInput(f"{advice} ({error})") from None
+    refuse_changed_games([episode.game], games)
+    return replace(game, seed=episode.seed)
 
 
 def _sandbox_settings(
@@ -151,15 +156,13 @@ def _last_play(file: Path) -> list[Step]:
 
 
 def _ask[Result](
-    model: str | Path,
+    code: ModelCode,
     timeline: list[Step],
     settings: SandboxSettings,
     question: Callable[[SandboxClient], Awaitable[Result]],
 ) -> Result:
-    source = read_text(Path(model))
-
     async def ask() -> Result:
-        async with local_sandboxes(source, timeline, settings) as sandboxes:
+        async with local_sandboxes(code, timeline, settings) as sandboxes:
             return await question(sandboxes)
 
     return asyncio.run(ask())

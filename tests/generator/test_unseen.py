@@ -120,6 +120,12 @@ def test_an_exception_is_a_miss_that_names_its_line(maze, tmp_path):
     assert any("KeyError" in cause and "line 2" in cause for cause in causes)
 
 
+def test_a_model_imports_the_helpers_beside_it(maze, tmp_path):
+    (tmp_path / "helpers.py").write_text(exact_model("maze"))
+    report = backtest(written(tmp_path, "from helpers import *"), maze, unseen=5)
+    assert report.certified and report.unseen.exact == 5
+
+
 def test_bad_input_is_named(maze, tmp_path, cli, easy_games):
     model = written(tmp_path, exact_model("maze"))
     for arguments, cause in [
