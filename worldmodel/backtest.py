@@ -17,7 +17,6 @@ from worldmodel.contract import DecodedStep, Grid, State, WorldModel, never
 from worldmodel.faults import ContractError, Errors, Json
 from worldmodel.loading import Program
 from worldmodel.predictions import CELLS_TOLD, Prediction, RealStep, predict, shared_grid
-from worldmodel.predictions import RAISED as RAISED
 from worldmodel.rivals import Rival, Rivals, candidates
 
 if TYPE_CHECKING:
@@ -71,7 +70,12 @@ class Backtester:
     def certified(self) -> bool:
         held_to = self._claims.changed - self._claims.by_timers()
         enough = self.survivors[0].claimed >= MIN_CLAIMED * held_to
-        return not self._wrong and enough
+        return self.checked > 0 and not self._wrong and enough
+
+    @property
+    def standing(self) -> Json:
+        """What a search's result says of the world model that it was found in."""
+        return {"certified": self.certified, "untested_model": not self.checked}
 
     def bars(self) -> Bars:
         return self.reader.bars if self.reader else self._deferred.now()
@@ -101,7 +105,6 @@ class Backtester:
             changed &= ~self.reader.bars.mask if self.reader else True
             on_board = self.reader is not None
             self._check(RealStep(step, cleared, changed, on_board, self.bars, self._drawn))
-            self.verdict["claimed"] += 0 if changed.any() else int(np.sum(step.grid != before.grid))
         if step.grid is None:
             self._grounded = False
             for rival in self.survivors:

@@ -45,8 +45,6 @@ def _verdict(report: Backtest) -> str:
         what = "the backtest did not finish" if began else "the model does not run"
         return f"Not certified: {what}."
     counts = f"{report.exact} of {report.checked} steps exact"
-    if report.untested and report.certified:
-        return "Certified, as there is no step to test yet."
     if report.untested:
         return f"Untested: no step has tested the model. {skipped(report.skipped)}".rstrip()
     standing = "Certified" if report.certified else "Not certified"

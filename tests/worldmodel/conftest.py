@@ -7,6 +7,7 @@ from actors.clients import SandboxClient
 from actors.messages import Close
 from actors.planner import Planner
 from actors.verifier import Verifier
+from arc_agent.gate import Terms
 from configs.schema import SandboxSettings
 from events.episode import Episode
 from worldmodel.host.requests import SearchRequest
@@ -25,7 +26,7 @@ class Sandboxed:
 
     def check(self, step, rest=(), goal=None):
         self.episode.timeline.append(step)
-        return self._run(self._sandboxes.check(tuple(rest), goal))
+        return self._run(self._sandboxes.judge(Terms(rest=tuple(rest), goal=goal))).check
 
     def search(self, **request):
         return self._run(self._sandboxes.search(SearchRequest(**request)))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from arc_agent.text.backtests import backtest
 from arc_agent.text.code import code_error
 from events.frames import decode_frames
 from tests.kit.worlds import CORRIDOR, all_actions, dot, exact_model, history, played
@@ -14,8 +15,43 @@ def test_an_exact_model_is_certified_on_a_whole_game(sandboxed, game):
     assert report.claimed == 1
 
 
-def test_an_empty_history_certifies_any_model_that_loads(sandboxed):
-    assert sandboxed("def step(state, action): return state", history()).backtest().certified
+@pytest.mark.parametrize(
+    ("moves", "skipped", "told"),
+    [
+        ([], {}, ""),
+        ([("0", 0)], {"reset": 1}, " Skipped 1 step: 1 for RESET."),
+        ([("4", None), ("4", 2)], {"frame_lost": 1, "no_state": 1}, " Skipped 2 steps: 1 for a"),
+    ],
+)
+def test_a_model_that_no_step_has_tested_is_untested(sandboxed, moves, skipped, told):
+    model = sandboxed("def step(state, action): return 1 / 0", history(*moves))
+    report = model.backtest()
+    assert (report.untested, report.certified, report.skipped) == (True, False, skipped)
+    assert backtest(model.episode, report).startswith(
+        f"Untested: no step has tested the model.{told}"
+    )
+
+
+def test_a_live_step_says_that_it_was_skipped_and_the_first_checked_one_certifies(sandboxed):
+    steps = history(("0", 0), ("4", 1))
+    model = sandboxed(CORRIDOR, steps[:1])
+    checks = [model.check(step) for step in steps[1:]]
+    standings = [(check.skipped, check.untested, check.certified) for check in checks]
+    assert standings == [("reset", True, False), (None, False, True)]
+
+
+@pytest.mark.parametrize(("rule", "wrong"), [("x + 1", ()), ("1 / 0", (2, 3))])
+def test_without_an_opening_frame_the_first_frame_there_is_gives_the_state(sandboxed, rule, wrong):
+    lost = history(("0", None))[1].model_copy(update={"step": 0})
+    steps = [lost, *history(("4", 1), ("4", 2), ("4", 3))[1:]]
+    report = sandboxed(CORRIDOR.replace("x + 1", rule), steps).backtest()
+    assert (report.checked, report.skipped) == (2, {"first_frame": 1})
+    assert (report.wrong, report.certified) == (wrong, not wrong)
+
+
+def test_a_win_clears_the_level_though_the_game_does_not_count_it(sandboxed):
+    moves = [("4", 1), ("4", 2), ("4", 3), ("4", 4), ("4", 5, 0, "WIN")]
+    assert sandboxed(CORRIDOR, history(*moves)).backtest().certified
 
 
 def test_a_miss_comes_with_its_prediction_and_the_state_is_threaded_on(sandboxed):

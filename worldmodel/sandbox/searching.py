@@ -73,7 +73,7 @@ class Searcher:
             report |= ways_out(workspace.backtester.believed(), workspace.history, budget)
         if search.can_go_on:
             report |= {"can_go_on": True, "kept_bytes": search.memory + FORK_BYTES}
-        return report | {"certified": workspace.backtester.certified, "continued": continued}
+        return report | workspace.backtester.standing | {"continued": continued}
 
     def close_coverage(self) -> None:
         if self._coverage:
@@ -133,4 +133,4 @@ def answer_experiment(workspace: Workspace, request: Message) -> Message:
     workspace.allow(request["seconds"] + request["step_seconds"], "the search")
     budget = budget_of(workspace, request["seconds"], request["max_edges"])
     report = find_experiment(workspace.backtester.believed(), workspace.history[-1], budget)
-    return report | {"certified": workspace.backtester.certified}
+    return report | workspace.backtester.standing
