@@ -136,7 +136,7 @@ class Config(Section):
     removed_tools: tuple[str, ...] = ()
     """The names of tools that the player does not get."""
     seed: int = 0
-    """The seed of the built-in player's choices."""
+    """The seed of the built-in player's choices, and of the random numbers that a game draws."""
     ray_address: str | None = None
     """A Ray cluster to join, as `HOST:PORT` or `auto`. Without it, Ray starts on this machine."""
     limits: Limits = Limits()

@@ -1,1 +1,1 @@
-"""Generates games by composing rules. docs/generator.md describes it."""
+"""Generates games by composing rules. docs/games.md describes it."""

@@ -38,8 +38,9 @@ def test_view_serves_until_interrupted(story):
     command = [*COMMAND, "view", story, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            connection = HTTPConnection(urlsplit(server.stdout.readline().split()[0]).netloc)
-            connection.request("GET", "/data/index.json")
+            address = urlsplit(server.stdout.readline().split()[0])
+            connection = HTTPConnection(address.netloc)
+            connection.request("GET", f"{address.path}data/index.json")
             assert json.load(connection.getresponse())["runs"][0]["streams"] == ["walk-v1@1"]
             connection.close()
         finally:

@@ -60,7 +60,8 @@ def test_a_game_is_found_by_flag_or_variable_and_its_absence_says_what_to_do(mon
     assert by_flag.games[0].ending == "won"
     (recording,) = export(import_files([file], "run", games_dir="games"), "recording", "out")
     assert score(recording).score is None
-    assert score(recording, games_dir="games") == by_flag
+    (recorded,) = score(recording, games_dir="games").games
+    assert recorded == by_flag.games[0].model_copy(update={"digest": ""})
     monkeypatch.setenv("ENVIRONMENTS_DIR", "games")
     assert score(file) == by_flag
 

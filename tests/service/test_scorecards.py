@@ -10,8 +10,8 @@ from structlog.testing import capture_logs
 
 from arc_common.errors import BadInput, Fault
 from arc_schema.formats.exporting import export
+from arc_schema.reports.score_tables import print_report
 from arc_schema.reports.scores import score
-from arc_schema.reports.tables import print_report
 from events.types import CardClosed, EpisodeStarted, ServiceFailed
 from scoring.report import report
 from tests.service.players import FLIP, PUSH, PUSH_DEATH, PUSH_TO_LEVEL_3, agent, playback
