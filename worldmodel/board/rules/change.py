@@ -1,0 +1,47 @@
+"""One step of the history, as letters before and after."""
+
+from collections import Counter
+from typing import Any
+
+from events.actions import Action
+from worldmodel.board.board import Board
+from worldmodel.board.cells import Cell
+from worldmodel.board.layout import NOTHING
+
+# A letter with this many cells is taken for floor or wall.
+_PLENTY = 8
+Tops = dict[Cell, str]
+
+
+class Change:
+    """`before` knows what lies under the things that have moved. `after` is as it was read."""
+
+    def __init__(self, before: Board, action: Action, after: Board, old: Tops, new: Tops) -> None:
+        self.before, self.action, self.after, self.old, self.new = before, action, after, old, new
+        self.cells = sorted({cell for cell, _ in old.items() ^ new.items()})
+        self.counts = Counter(old.values())
+        self.on_grid = before._layout.on_grid
+
+    def plentiful(self, letter: str) -> bool:
+        return letter == NOTHING or self.counts[letter] >= _PLENTY
+
+    def leaps(self, letters: str) -> bool:
+        """Whether a thing is now further than one step from where it was."""
+        old, new = self.before.find(letters), self.after.find(letters)
+        return bool(old and new and sum(map(abs, new - old)) > 1)
+
+    def becoming(self, board: Board, cell: Cell) -> tuple[Any, ...]:
+        """The edits that would make a cell of `board` right. An empty one removes its letter."""
+        letter, real = board[cell], self.after[cell]
+        if real == letter:
+            return ("same",)
+        hides_floor = len(board._stack(cell)) == 1 and not self.plentiful(letter)
+        if real == board.under(cell) or (hides_floor and self.plentiful(real)):
+            return "", real
+        return (real,)
+
+
+def tops(board: Board) -> Tops:
+    found = {cell: stack[-1] for cell, stack in board._layout.stacks.items()}
+    found |= {cell: board[cell] for cell in board.changes}
+    return {cell: letter for cell, letter in found.items() if letter != NOTHING}

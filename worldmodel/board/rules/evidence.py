@@ -1,0 +1,115 @@
+"""What the history says in answer to one question, and whether that can be trusted yet."""
+
+from typing import Any
+
+from worldmodel.board.rules.explanations import Explanation, Finding, fitting
+
+# The answer of a step that the mechanics cannot express.
+ODD = "odd"
+# For each set of answers, its first and its latest findings are kept, so a step's cost is flat.
+_FIRST, _LATEST, _MOST_SETS = 6, 12, 10
+_MOST_FAILED_FITS = 3
+# An answer that has been contradicted stands again after this many findings in a row. The number
+# doubles with each contradiction, so a random outcome is soon left open for good.
+_RUN = 3
+
+
+class Evidence:
+    def __init__(self, own: str) -> None:
+        """`own` is the event that raises the question."""
+        self._own = own
+        self.count = 0
+        # The answers that all findings allow, and those that the latest in a row allow.
+        self.common: tuple[Any, ...] = ()
+        self.lately: tuple[Any, ...] = ()
+        self._run = self._breaks = self._misses = self._failed_fits = 0
+        # How many findings the rule must yet foretell before it is used.
+        self.owed = 0
+        self.explanations: list[Explanation] = []
+        self.clash: tuple[Finding, Finding] | None = None
+        self._kept: dict[tuple[Any, ...], list[Finding]] = {}
+
+    def add(self, finding: Finding) -> bool:
+        """Say whether the finding contradicts the rule as it stood."""
+        if self.count == 1 and self.common == (ODD,) != finding.answers:
+            # A first step that could not be followed may have been another question's fault.
+            self.count, self.lately, self._kept, self.owed = 0, (), {}, 2
+        foretold = self._foretold(finding)
+        missed = foretold not in (None, ODD) and foretold not in finding.answers
+        missed &= not _both(self.common, finding.answers)
+        if missed:
+            self._misses += 1
+            self.owed = 2 ** min(self._misses, 8) - 1
+        elif foretold is not None or not self.count:
+            self.owed = max(self.owed - 1, 0)
+        self.common = _both(finding.answers, self.common) if self.count else finding.answers
+        self.lately, self._run = _both(finding.answers, self.lately), self._run + 1
+        if not self.lately:
+            self.lately, self._run = finding.answers, 1
+            self._breaks += bool(self.count)
+            self._note_clash(finding)
+        self.count += 1
+        self._keep(finding)
+        if not self.common and (missed or foretold is None):
+            self._explain()
+        return missed
+
+    def entry(self) -> Any:
+        """What the tables hold for the question."""
+        if self.explanations:
+            tables = [(e.name, _known(e)) for e in self.explanations]
+            # An empty table agrees with none, but the others can still be seen to disagree.
+            return tables + [(tables[0][0], {})] * bool(self.owed)
+        answer = self._constant()
+        return None if self.owed or answer == ODD else answer
+
+    @property
+    def unexplained(self) -> bool:
+        return not self.explanations and self._constant() in (None, ODD)
+
+    def allowed(self, answer: Any) -> bool:
+        """Whether some finding had this as its likeliest answer."""
+        return any(answers[0] == answer for answers in self._kept)
+
+    def _constant(self) -> Any:
+        if self.common:
+            return self.common[0]
+        return self.lately[0] if self.count and self._run >= _RUN << self._breaks - 1 else None
+
+    def _foretold(self, finding: Finding) -> Any:
+        if not self.explanations:
+            return self._constant()
+        answers = {e.outcomes.get(e.value(finding)) for e in self.explanations}
+        return answers.pop() if len(answers) == 1 else None
+
+    def _explain(self) -> None:
+        if self._failed_fits < _MOST_FAILED_FITS:
+            self.explanations = fitting(self._findings(), self._own)
+            self._failed_fits += not self.explanations
+
+    def _note_clash(self, finding: Finding) -> None:
+        others = [old for old in self._findings() if not _both(old.answers, finding.answers)]
+        if others:
+            self.clash = (
+                max(others, key=lambda old: (old.facts == finding.facts, old.step)),
+                finding,
+            )
+
+    def _keep(self, finding: Finding) -> None:
+        kept = self._kept[finding.answers] = self._kept.pop(finding.answers, [])
+        kept.append(finding)
+        del kept[_FIRST:-_LATEST]
+        if len(self._kept) > _MOST_SETS:
+            del self._kept[next(iter(self._kept))]
+
+    def _findings(self) -> list[Finding]:
+        """The latest first, since a false explanation most often fails on those."""
+        return sorted((f for kept in self._kept.values() for f in kept), key=lambda f: -f.step)
+
+
+def _both(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(answer for answer in first if answer in second)
+
+
+def _known(explanation: Explanation) -> dict[Any, Any]:
+    return {value: answer for value, answer in explanation.outcomes.items() if answer != ODD}
