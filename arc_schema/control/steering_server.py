@@ -36,9 +36,7 @@ class SteeringServer:
         run = self._run
         if request.command == "status":
             phases = {stream: shown.phase for stream, shown in run.supervisor.progress.items()}
-            logged = [await run.logged(stream) for stream in phases]
-            waiting = {one.stream: one.next_model for one in logged if one.next_model}
-            return Response(phases=phases, next_players=waiting)
+            return Response(phases=phases)
         if request.command == "stop" and request.game is None:
             run.supervisor.stop()
             return Response()
