@@ -18,7 +18,7 @@ from arc_games.catalogue import GameSource
 from arc_games.local import GameHistory
 from configs.schema import Limits
 from events.actions import Action
-from events.backtests import Backtest, Check
+from events.backtests import Backtest
 from events.episode import Episode
 from events.group_commit import GroupCommit
 from events.journal import Journal, State
@@ -158,9 +158,6 @@ class SandboxClient:
     async def judge(self, terms: Terms) -> StepJudged:
         message = partial(m.JudgeStep, terms=terms)
         return await self._verifier.send(self._episode, message, runs_code=terms.by_model)
-
-    async def check(self, rest: tuple[Action, ...], goal: str | None) -> Check | None:
-        return (await self.judge(Terms(rest=rest, goal=goal))).check
 
     async def read_steps(self, numbers: Sequence[int]) -> StepReadings:
         message = partial(m.ReadSteps, numbers=numbers)

@@ -40,7 +40,7 @@ class Watcher:
             # A reader only goes forwards.
             return Watcher(self.timeline[: step + 1], self.tiles).board(step, since, whole)
         reader = self._present()
-        before = self._letters_before(since) if since else reader.reading
+        before = self._letters_before(since) if since and reader.fits else reader.reading
         return BoardView(
             tile_size=reader.lattice.size,
             text=boards.board(reader, since, whole),
@@ -67,7 +67,7 @@ class Watcher:
         spent = {bar: bar.spent for bar in bars.found}
         reader.see(decoded(step))
         same_level = number > 0 and step.level == self.timeline[number - 1].level
-        moved = letters_moved(before, reader) if same_level else None
+        moved = letters_moved(before, reader) if same_level and reader.fits else None
         changes = (
             BarChange(bar.follows, bar.ys, bar.xs, spent.get(bar, 0), bar.spent)
             for bar in bars.found

@@ -65,6 +65,8 @@ def step_line(episode: Episode, reading: StepReading, most: int = 5) -> str:
 
 
 def _bar_shows(bar: BarChange) -> str:
+    if bar.follows == "events":
+        return f"display {bar.after} of {len(bar.ys)} changed"
     name = "bar" if bar.follows == "actions" else "counter"
     return f"{name} {len(bar.ys) - bar.after}/{len(bar.ys)}"
 

@@ -1,12 +1,15 @@
 """What the tools tell a player, so that it needs few calls."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from arc_agent.prompts.system import system_prompt
+from arc_agent.readings import BarChange
 from arc_agent.text.paging import MAX_CHARACTERS
+from arc_agent.text.steps import step_line
 from arc_agent.tools.read_history import told_steps
 from arc_agent.tools.registry import specifications
 from arc_agent.verdicts import terms_of, verdict
@@ -47,7 +50,7 @@ def answer_to(*grids, check=None):
 def test_one_call_writes_tests_searches_and_plays_and_a_new_look_does_not_stop_it(script, tmp_path):
     episode, answers = script(code_and_play(PUSH), code_and_play(PUSH), game="push")
     first, second = (answer.text for answer in answers)
-    assert first.startswith("Revision 1 saved. ") and "Plan p1: 6 actions" in first
+    assert first.startswith("Revision 1 saved. Untested") and "Plan p1: 6 actions" in first
     assert "Ran 6 of 6, as predicted." in first and "4  AACDECFAA" in first and answers[0].image
     assert "Learned as new looks, not misses: E over F looks like G" in second
     assert (episode.level, episode.mispredictions) == (2, 0) and replay(tmp_path / "run").ok
@@ -310,3 +313,17 @@ def test_a_win_that_does_not_count_its_level_still_clears_it():
     judged = episode.verdicts[1] = verdict(Watcher(episode.timeline), terms_of(episode), None)
     assert (judged.stop, judged.missed) == ("level", False)
     assert "#1 [4] cleared level 1" in reply(episode, episode.queue).text
+
+
+def test_no_letters_are_told_of_a_board_that_does_not_fit():
+    noise = np.random.default_rng(0).integers(16, size=(2, 64, 64), dtype=np.int8)
+    watcher = Watcher(history(("4", noise[0], 1), ("4", noise[1], 1)), (4,))
+    board = watcher.board(2, since=2)
+    assert board.text.startswith("Board: none fits") and not board.changed_letters
+
+
+def test_a_display_of_events_is_not_told_as_a_count_of_what_is_left():
+    episode, units = Episode("any", timeline=history(("4", 1))), np.arange(3)[:, None]
+    display = BarChange("events", units * 0 + 60, units, 0, 1)
+    reading = replace(readings(episode)[1], bar_changes=(display,))
+    assert step_line(episode, reading).endswith("; display 1 of 3 changed")

@@ -108,4 +108,4 @@ def test_without_a_sandbox_a_models_code_runs_only_unconfined(script, monkeypatc
         monkeypatch.setattr(f"{module}.obstacle", lambda: "this test says so")
     with pytest.raises(BadInput, match="give --unconfined"):
         script(code(EXACT))
-    assert script(code(EXACT), sandbox={"unconfined": True})[0].certified
+    assert script(code(EXACT), sandbox={"unconfined": True})[0].untested
