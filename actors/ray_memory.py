@@ -26,8 +26,8 @@ async def wait_for_memory() -> bool:
 def _last_kill(second: int) -> float:
     """All the episodes that ask in one second get one answer."""
     from ray._private.state import state
-    from ray.core.generated.common_pb2 import NODE_OUT_OF_MEMORY
-    from ray.core.generated.gcs_pb2 import WorkerTableData
+    from ray.core.generated.common_pb2 import NODE_OUT_OF_MEMORY  # type: ignore[attr-defined]
+    from ray.core.generated.gcs_pb2 import WorkerTableData  # type: ignore[attr-defined]
 
     table = state._connect_and_get_accessor().get_worker_table()
     workers = map(WorkerTableData.FromString, table)
