@@ -1,4 +1,5 @@
 import re
+import subprocess
 
 import pytest
 
@@ -48,3 +49,11 @@ def test_the_source_files_that_a_page_names_exist(page):
 def test_the_readme_lists_every_page():
     readme = prose(PAGES["README.md"])
     assert [page for page in PAGES if f"{page})" not in readme] == ["README.md"]
+
+
+def test_the_pages_that_the_source_names_exist():
+    search = ["git", "grep", "-oE", r"docs/[a-z-]+\.md"]
+    mentions = subprocess.run(search, cwd=ROOT, capture_output=True, text=True).stdout.split()
+    if not mentions:
+        pytest.skip("this is not a clone")
+    assert [each for each in mentions if not (ROOT / each.partition(":")[2]).exists()] == []
