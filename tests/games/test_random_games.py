@@ -8,7 +8,7 @@ import pytest
 from arc_common.user_code import UserCodeFailed
 from arc_games.catalogue import local_games
 from arc_games.local import LocalGame
-from arc_schema import replay
+from arc_schema import backtest, replay
 from events.actions import Action
 from tests.kit import runs
 from tests.kit.bad_games import write_game
@@ -60,6 +60,11 @@ class Dice:
             raise Refusal("it has drawn, and then thought better of it")
         return seen
 """
+STANDING_STILL = """
+def ground(grid, level): return grid
+def step(state, action): return state
+def render(state): return state
+"""
 NAMES = ("one", "two")
 
 
@@ -101,6 +106,12 @@ def test_a_run_is_resumed_forked_and_replayed_whatever_seed_it_is_given_later(pl
     for folder in ("run", "fork"):
         checked = replay(tmp_path / folder)
         assert checked.replayed and not checked.problems
+
+
+def test_unseen_transitions_branch_from_the_draws_that_the_run_had(play, dice, tmp_path):
+    play(**dice, games=["one"], seed=3)
+    (model := tmp_path / "model.py").write_text(STANDING_STILL)
+    assert backtest(model, "run:one", unseen=3).unseen.checked == 3
 
 
 def test_a_game_that_is_rebuilt_with_another_seed_has_diverged(dice):
