@@ -12,7 +12,7 @@ from actors.messages import Append
 from actors.on_ray import on_ray
 from actors.pools import RunNeeds, SharedActors
 from arc_common.errors import BadInput, Fault
-from arc_schema.analysis.local_sandboxes import local_sandboxes
+from arc_schema.analysis.local_sandboxes import ModelCode, local_sandboxes
 from arc_schema.runs import preflight
 from configs.loading import variable
 from configs.model_settings import KEY_VARIABLES
@@ -83,7 +83,7 @@ def _sandbox(config: Config) -> str:
 
     async def probe(file: str) -> str:
         settings = config.sandbox.model_copy(update={"unconfined": False})
-        async with local_sandboxes("", [opening], settings) as sandboxes:
+        async with local_sandboxes(ModelCode("", ""), [opening], settings) as sandboxes:
             result = await sandboxes.run_python(_PROBE.format(file=file))
         if result.error:
             raise Fault(f"it does not work: {result.error.message}")
