@@ -193,7 +193,7 @@ def test_processes_are_limited(model):
 def test_bad_code_is_an_error_with_its_line_and_the_sandbox_goes_on(sandboxed, line, message):
     limits = {"seconds": 0.5, "python_seconds": 0.5}
     script = sandboxed(CORRIDOR, history(), **limits)
-    loading = sandboxed(f"\n{line}\n{CORRIDOR}", history(), **limits).backtest()
+    loading = sandboxed(f"\n{line}\n{CORRIDOR}", history(("4", 1)), **limits).backtest()
     stepping = sandboxed(
         f"def step(state, action):\n {line}", history(("4", 1)), **limits
     ).backtest()
@@ -205,7 +205,7 @@ def test_bad_code_is_an_error_with_its_line_and_the_sandbox_goes_on(sandboxed, l
 
 def test_code_that_no_alarm_can_stop_is_killed_and_its_line_named(sandboxed, monkeypatch):
     monkeypatch.setattr("worldmodel.host.pool._GRACE_SECONDS", 0.5)
-    model = sandboxed(CORRIDOR, history(), seconds=0.5, python_seconds=0.5)
+    model = sandboxed(CORRIDOR, history(("4", 1)), seconds=0.5, python_seconds=0.5)
     error = model.python("\nsum(range(10**14))").error
     assert "time limit" in error.message and error.line == 2
     assert model.backtest().certified
