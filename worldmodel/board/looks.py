@@ -28,7 +28,7 @@ LETTERS = (
     + string.digits
     + "".join(map(chr, range(0x100, 0x250)))
 )
-_MOST_LOOKS = 1500
+_MOST_LOOKS, _FEW_MOVING = 1500, 3
 
 
 @dataclass(eq=False)
@@ -164,7 +164,8 @@ class Looks:
         self, piece: Look, mark: Look, pixels: Grid, arriving: Sequence[Look]
     ) -> bool:
         """A game may draw a small mark over the piece that stands on it."""
-        moves = piece in arriving or piece.letter in self.floors
+        # Where much changes at once, a thing that has never moved is not known to have come.
+        moves = piece.letter in self.floors or (piece in arriving and len(arriving) <= _FEW_MOVING)
         small = np.count_nonzero(pixels != piece.pixels) < np.count_nonzero(pixels != mark.pixels)
         return moves and small and mark.letter not in self.floors
 

@@ -59,7 +59,7 @@ def _moves(found: Differences) -> Iterator[str]:
             yield f"{len(moves)} objects {way}, now within {box(whole)}"
             continue
         for move in moves:
-            size, _, place = box(move.cells).partition(" at ")
+            size, place = _size(move.cells), _corner(move.cells)
             line = f"{size} object (colour {_colours(found.new[move.cells])}) {way}"
             if way == "turned":
                 yield f"{line} at {place}{_before_and_after(extent(move.cells), found)}"
@@ -119,7 +119,7 @@ def _rest(found: Differences) -> Iterator[str]:
             turns = _turns(region := patch, found).most_common()
             text = ": " + ", ".join(f"{was}→{now} ×{count}" for (was, now), count in turns[:4])
             text += ", …" * (len(turns) > 4)
-        alike.setdefault((box(region).partition(" at ")[0], text), []).append(region)
+        alike.setdefault((_size(region), text), []).append(region)
     for (_, text), regions in alike.items():
         if len(regions) < _ALIKE:
             yield from (box(region) + text for region in regions)
@@ -130,12 +130,12 @@ def _rest(found: Differences) -> Iterator[str]:
 def _places(regions: list[Mask]) -> str:
     """Each size once, with its places. Of many regions, only the box around them all."""
     if len(regions) > _PLACES_TOLD:
-        sizes = [box(region).partition(" at ")[0] for region in regions]
+        sizes = [_size(region) for region in regions]
         size = sizes[0] if len(set(sizes)) == 1 else f"up to {sizes[0]}"
         return f"{size} within {box(np.logical_or.reduce(regions))}"
     by_size: dict[str, list[str]] = {}
-    for size, _, place in (box(region).partition(" at ") for region in regions):
-        by_size.setdefault(size, []).append(place)
+    for region in regions:
+        by_size.setdefault(_size(region), []).append(_corner(region))
     return ", ".join(f"{size} at {' '.join(places)}" for size, places in by_size.items())
 
 
@@ -174,10 +174,17 @@ def patches(mask: Mask) -> Iterator[Mask]:
 
 
 def box(mask: Mask) -> str:
+    return f"{_size(mask)} at {_corner(mask)}"
+
+
+def _size(mask: Mask) -> str:
     rows, columns = extent(mask)
-    return (
-        f"{columns.stop - columns.start}×{rows.stop - rows.start} at ({columns.start},{rows.start})"
-    )
+    return f"{columns.stop - columns.start}×{rows.stop - rows.start}"
+
+
+def _corner(mask: Mask) -> str:
+    rows, columns = extent(mask)
+    return f"({columns.start},{rows.start})"
 
 
 def _area(region: tuple[slice, slice]) -> int:
