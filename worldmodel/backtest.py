@@ -152,8 +152,8 @@ class Backtester:
         self.touched.update(first.touched)
         if real.counts_cells(first):
             self._claims.add(self.position, real.changed, first.claimed)
-        left = [] if first.claimed is None else np.flatnonzero(real.changed & ~first.claimed)
-        unclaimed = [int(cell) for cell in left[:UNCLAIMED_KEPT]]
+        left = real.changed & (False if first.claimed is None else ~first.claimed)
+        unclaimed = np.flatnonzero(left)[:UNCLAIMED_KEPT].tolist()
         self.verdict = {"checked": True, "claimed": first.claimed_count, "unclaimed": unclaimed}
         if fitting and first.news:
             self.verdict["new_looks"] = first.news[:CELLS_TOLD]

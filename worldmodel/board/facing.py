@@ -5,6 +5,7 @@ that are turned from it then face accordingly, whether or not the guess was righ
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from worldmodel.board.cells import MOVES, Cell
 from worldmodel.contract import Grid
@@ -35,6 +36,6 @@ def ways_after(ways: Ways, before: Grid, after: Grid) -> Ways:
     return tuple(way.turned(quarters) for way in ways)
 
 
-def turned[Picture: np.ndarray](picture: Picture, quarters: int) -> Picture:
+def turned[Pixel: np.generic](picture: NDArray[Pixel], quarters: int) -> NDArray[Pixel]:
     """Clockwise."""
-    return np.rot90(picture, -quarters)  # type: ignore[return-value]
+    return np.rot90(picture, -quarters)

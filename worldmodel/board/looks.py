@@ -167,7 +167,7 @@ class Looks:
         # Where much changes at once, a thing that has never moved is not known to have come.
         moves = piece.letter in self.floors or (piece in arriving and len(arriving) <= _FEW_MOVING)
         small = np.count_nonzero(pixels != piece.pixels) < np.count_nonzero(pixels != mark.pixels)
-        return moves and small and mark.letter not in self.floors
+        return moves and bool(small) and mark.letter not in self.floors
 
     def _at_another_size(self, pixels: Grid) -> str | None:
         colours = set(pixels.flat) - {-1}
