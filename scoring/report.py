@@ -6,9 +6,8 @@ from pydantic import BaseModel
 
 from events.run import Run
 from events.values import Usage
-from scoring.attempts import AttemptScore as AttemptScore
+from scoring.attempts import AttemptScore, total_cost
 from scoring.attempts import score_attempt as score_attempt
-from scoring.attempts import total_cost as total_cost
 from scoring.baselines import Baselines
 from scoring.games import by_game, counting_attempt
 from scoring.notes import caveats
