@@ -40,13 +40,18 @@ def next_move(episode: Commits, limits: Limits) -> Move | EpisodeEnded:
     if episode.steps and episode.steps not in episode.verdicts:
         return "judge"
     queue, limit = episode.queue, acting_limit(episode, limits)
-    if queue and queue.running and not episode.won and not limit:
+    final = episode.won or (episode.game_over and episode.world.reset == "none")
+    if queue and queue.running and not final and not limit:
         return "request"
     if queue and not queue.answered and episode.calls:
         return "answer"
     if episode.won:
         unreported = "every level is cleared, though the game did not report a win"
         return EpisodeEnded.because("won", "" if episode.now.state == "WIN" else unreported)
+    if final:
+        if episode.now.state == "OUT_OF_TIME":
+            return EpisodeEnded.because("out_of_time", "the game's own time limit was reached")
+        return EpisodeEnded.because("lost")
     if limit := limit or thinking_limit(episode, limits):
         return limit
     return "call" if episode.calls else "deliberate"

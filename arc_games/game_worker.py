@@ -12,7 +12,7 @@ from arc_games.arc.toolkit import ToolkitGame
 from arc_games.catalogue import GameSource
 from arc_games.draws import Draws, States, living_generators, replace_entropy
 from arc_games.local import Divergence, GameHistory
-from arc_games.observations import observed
+from arc_games.observations import Observer
 from arc_games.protocols import Game, Refusal
 from events.actions import RESET, Action
 from events.types import ActionRefused, ActionRequested, FrameObserved, Step
@@ -44,12 +44,13 @@ class _RunningGame:
     def __init__(self, history: GameHistory) -> None:
         source = history.source
         self._name = f"the game {source.info.game_id}"
+        self._observer = Observer(source.info.world)
         try:
             shared = _load_once(source.plugin) if source.plugin else {}
             self._draws = Draws(f"{source.info.game_id} {source.seed}", shared)
             with self._draws.turn():
                 self._game = _start(source)
-                self.last = observed(0, RESET, self._game.opening(), level_before=0)
+                self.last = self._observer.observed(0, RESET, self._game.opening())
         except (Exception, SystemExit) as error:
             raise UserCodeFailed.of(error).about(f"{self._name} failed to start") from None
         for recorded in history.timeline:
@@ -61,7 +62,7 @@ class _RunningGame:
         step = self.last.step + 1
         try:
             with self._draws.turn():
-                self.last = observed(step, action, self._game.act(action), self.last.level)
+                self.last = self._observer.observed(step, action, self._game.act(action))
         except Refusal as refusal:
             return ActionRefused(reason=str(refusal))
         except (Exception, SystemExit) as error:
@@ -96,7 +97,13 @@ def _difference(recorded: Step, replayed: FrameObserved | ActionRefused) -> str 
             f"the log has {recorded.level} levels cleared and {recorded.state}, "
             f"the game {replayed.level} and {replayed.state}"
         )
-    if isinstance(recorded, FrameObserved) and recorded.frames != replayed.frames:
-        cells = np.count_nonzero(recorded.grid != replayed.grid)
-        return f"{cells} cells of the frame differ" if cells else None
-    return None
+    if not isinstance(recorded, FrameObserved):
+        return None
+    if (recorded.reward, recorded.message) != (replayed.reward, replayed.message):
+        return "the reward or the message differs"
+    if recorded.frames == replayed.frames:
+        return None
+    if recorded.grid.shape != replayed.grid.shape:
+        return "the frame has another shape"
+    cells = np.count_nonzero(recorded.grid != replayed.grid)
+    return f"{cells} cells of the frame differ" if cells else None

@@ -63,7 +63,9 @@ def play_actions(recorded: ActionList, games_dir: str | None) -> tuple[GameInfo,
     games = local_games(games_dir)
     source = games[match_game(recorded.game_id, games)]
     play = LocalGame(source)
-    episode = Timeline(source.info.game_id, policy=AS_RECORDED, timeline=[play.last])
+    episode = Timeline(
+        source.info.game_id, world=source.info.world, policy=AS_RECORDED, timeline=[play.last]
+    )
     for action in recorded.actions:
         if episode.won:
             break

@@ -8,23 +8,32 @@ from numpy.typing import ArrayLike
 
 from events.actions import Action
 from events.values import GameInfo, GameState
+from events.worlds import Symbol
 
 
 @dataclass(frozen=True)
 class Observation:
     """What a game shows after an action. A value outside these ranges ends the episode.
 
-    `frames` is one 64×64 grid of the colours 0 to 15, indexed [y, x], or a list of such grids for
-    an animation. `level` counts the levels cleared, and never falls. `state` is "NOT_FINISHED",
-    "GAME_OVER" or "WIN". `legal` holds the ids, from 0 to 7, of the actions that the game offers.
-    `win_levels` is the number of levels in the game, or 0 if it is not known.
+    `frames` is a grid of up to 256×256 symbols' numbers, indexed [y, x], or a list of such grids
+    for an animation. Text is a grid too: give a string, or a list of lines. A game of ARC's world
+    shows 64×64 grids of the colours 0 to 15.
+
+    `level` counts the levels cleared, and never falls. `win_levels` is the number of levels in the
+    game, or 0 if it is not known. `state` is "NOT_FINISHED", "GAME_OVER", "WIN", or "OUT_OF_TIME"
+    at the world's own time limit. `legal` holds the ids of the actions on offer, by default all.
+
+    `symbols` is for a world that meets its symbols as it goes. It lists them all, and only grows.
     """
 
     frames: ArrayLike
-    level: int
-    state: GameState
-    legal: Sequence[int]
-    win_levels: int
+    level: int | None = None
+    state: GameState = "NOT_FINISHED"
+    legal: Sequence[int] | None = None
+    win_levels: int = 1
+    message: str | None = None
+    reward: float | None = None
+    symbols: Sequence[Symbol] = ()
 
 
 class Refusal(Exception):

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from events.run import Run, read_run
     from events.searches import Search
     from events.values import Call, GameInfo
+    from events.worlds import Symbol, World
     from scoring.comparison import Comparison
     from scoring.report import Report
 
@@ -79,6 +80,7 @@ _HOMES = {
     "events.backtests": ("Backtest",),
     "events.searches": ("Search",),
     "events.values": ("Call", "GameInfo"),
+    "events.worlds": ("Symbol", "World"),
     "scoring.comparison": ("Comparison",),
     "scoring.report": ("Report",),
 }
@@ -86,7 +88,8 @@ _HOMES = {
 __all__ = [
     "Action", "Backtest", "BadInput", "Call", "Comparison", "Config", "Deliberator", "Environment",
     "Episode", "Fault", "Game", "GameInfo", "GiveUp", "Observation", "Paid", "Preview", "Progress",
-    "Refusal", "Replay", "Report", "Run", "Search", "Status", "Tables", "add", "backtest",
+    "Refusal", "Replay", "Report", "Run", "Search", "Status", "Symbol", "Tables", "World", "add",
+    "backtest",
     "compare", "dataframes", "experiment", "experiment_async", "export", "fork", "fork_async",
     "games", "generate", "import_files", "load_config", "plan", "preview_experiment", "read_run",
     "replay", "resume", "resume_async", "retry", "run", "run_async", "score", "status", "stop",

@@ -7,8 +7,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-RESET_ID, CLICK_ID = 0, 6
-_WRITTEN = re.compile(r"([0-7])(?::(-?\d{1,6}),(-?\d{1,6}))?", re.ASCII)
+RESET_ID, CLICK_ID, MOST_ACTIONS = 0, 6, 999
+_WRITTEN = re.compile(r"(\d{1,3})(?::(-?\d{1,6}),(-?\d{1,6}))?", re.ASCII)
 
 
 class Action(NamedTuple):
@@ -27,7 +27,5 @@ RESET = Action(RESET_ID)
 def parse_action(text: str) -> Action:
     match = _WRITTEN.fullmatch(text)
     if not match:
-        raise ValueError(
-            f'{text[:40]!r} is not an action: write "0" (RESET), "1" to "5", "7", or "6:x,y"'
-        )
+        raise ValueError(f'{text[:40]!r} is not an action: write its id, as "1", or "6:x,y"')
     return Action(*(int(part) for part in match.groups() if part is not None))

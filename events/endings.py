@@ -6,6 +6,9 @@ from events.values import Ending
 
 Cause = Literal[
     "won",
+    # A world with no RESET has ended the episode, by a loss or by its own time limit.
+    "lost",
+    "out_of_time",
     # Each of these is named after the setting under [limits] that was reached.
     "max_actions",
     "level_action_multiple",
@@ -41,4 +44,6 @@ def ending_of(cause: Cause) -> Ending:
     """The broad class of a cause, which reports show as `ending`."""
     if cause in PASSING_FAULTS or cause in _LASTING_FAULTS:
         return "fault"
-    return "won" if cause == "won" else "cancelled" if cause == "stopped" else "limit"
+    if cause in ("won", "lost"):
+        return "won" if cause == "won" else "lost"
+    return "cancelled" if cause == "stopped" else "limit"

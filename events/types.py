@@ -27,6 +27,7 @@ from events.values import (
     Usage,
     Value,
 )
+from events.worlds import Symbol
 
 RUN_STREAM = "run"
 FailureCause = Literal[
@@ -249,11 +250,17 @@ class _Outcome(Value):
 
 
 class FrameObserved(_Outcome):
-    """The game's answer to an action, with every frame of its animation."""
+    """The game's answer to an action, with every frame of its animation.
+
+    `new_symbols` are added to those of the episode's world.
+    """
 
     kind: Literal["frame_observed"] = "frame_observed"
     frames: bytes
     guid: str | None = None
+    message: str | None = None
+    reward: float | None = None
+    new_symbols: tuple[Symbol, ...] | None = None
 
     @property
     def grid(self) -> Grid:

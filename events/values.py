@@ -1,14 +1,16 @@
 """The values that events carry."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PlainSerializer, PlainValidator
 
 from events.actions import Action, parse_action
+from events.worlds import ARC, LONGEST_SIDE, World
 
-GameState = Literal["NOT_FINISHED", "GAME_OVER", "WIN"]
+# OUT_OF_TIME is an ending by the world's own time limit, which is no loss.
+GameState = Literal["NOT_FINISHED", "GAME_OVER", "WIN", "OUT_OF_TIME"]
 BaselineKind = Literal["human", "reference", "given"]
-Ending = Literal["won", "limit", "cancelled", "fault"]
+Ending = Literal["won", "lost", "limit", "cancelled", "fault"]
 QueueStop = Literal[
     "miss",
     "level",
@@ -22,7 +24,7 @@ QueueStop = Literal[
     "gap",
     "limit",
 ]
-Coordinate = Annotated[int, Field(ge=0, le=63)]
+Coordinate = Annotated[int, Field(ge=0, lt=LONGEST_SIDE)]
 
 
 def _action_of(value: object) -> Action:
@@ -48,6 +50,9 @@ class GameInfo(Value):
     """`digest` is a hash of the game's source, where that is at hand.
 
     A baseline is `given` if it comes from a file that does not say how it was made.
+
+    A game that is played once for each of several seeds is a game of the run for each. It has its
+    `seed`, and an id that ends in it.
     """
 
     game_id: str
@@ -55,6 +60,16 @@ class GameInfo(Value):
     baselines: tuple[int, ...] = ()
     baseline_kind: BaselineKind = "human"
     digest: str = ""
+    world: World = ARC
+    seed: int | None = None
+
+    @property
+    def base_id(self) -> str:
+        """The id by which the game's environment knows it."""
+        return self.game_id.removesuffix(f".seed{self.seed}")
+
+    def seeded(self, seed: int) -> Self:
+        return self.model_copy(update={"game_id": f"{self.base_id}.seed{seed}", "seed": seed})
 
 
 class ActionList(Value):

@@ -1,12 +1,13 @@
 """Which game an episode plays, who plays it, for how long, and how it ended."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from events import types as e
 from events.folds.base import Fold
 from events.values import GameInfo, Policy
+from events.worlds import ARC, World
 
 LIFECYCLE_KINDS = (
     *("episode_started", "episode_resumed", "episode_forked", "episode_ended", "doubt_raised"),
@@ -22,12 +23,14 @@ _BEFORE_PLAY = (
 class Lifecycle(Fold):
     """`models` names each player in turn, and `resolved` says what each name last stood for.
 
-    `next_model` is the player that the user has asked for, until it has taken over.
+    `next_model` is the player that the user has asked for, until it has taken over. `world` is the
+    game's, with the symbols that its frames have added.
 
     `seconds` leaves out the pause before a resume, and the time that the actors take to start.
     """
 
     game: GameInfo = field(default_factory=lambda: GameInfo(game_id=""))
+    world: World = ARC
     attempt: int = 1
     retry: bool = False
     seed: int = 0
@@ -59,7 +62,7 @@ class Lifecycle(Fold):
         match event.kind:
             case "episode_started":
                 self.game, self.attempt, self.policy = event.game, event.attempt, event.policy
-                self.retry, self.seed = event.retry, event.seed
+                self.retry, self.seed, self.world = event.retry, event.seed, event.game.world
                 self.models.append(event.model)
             case "episode_forked":
                 self.fork, self.policy, self.ending = event, event.policy, None
@@ -78,6 +81,8 @@ class Lifecycle(Fold):
                 self.escalated |= event.reason != "resume"
                 self.policy = event.policy or self.policy
                 self.models.append(event.model)
+            case "frame_observed" if event.new_symbols:
+                self.world = replace(self.world, symbols=self.world.symbols + event.new_symbols)
             case "doubt_raised":
                 self.doubted_level = event.level
             case "episode_ended":

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from events import types as e
-from events.actions import CLICK_ID, RESET, RESET_ID, Action
+from events.actions import RESET, RESET_ID, Action
 from events.folds.lifecycle import Lifecycle
-from events.frames import SIDE, Grid
+from events.frames import Grid
 
 
 def grid_at(timeline: Sequence[e.Step], step: int) -> Grid:
@@ -57,11 +57,14 @@ class Timeline(Lifecycle):
 
     @property
     def game_over(self) -> bool:
-        return self.now.state == "GAME_OVER" or bool(self.refusal and self.refusal.game_over)
+        over = self.now.state in ("GAME_OVER", "OUT_OF_TIME")
+        return over or bool(self.refusal and self.refusal.game_over)
 
     @property
     def reset_would_wipe(self) -> bool:
-        """The engine restarts the whole game on a RESET that no action in the level precedes."""
+        """ARC's engine restarts the whole game on a RESET that no action in the level precedes."""
+        if self.world.reset != "level_or_game":
+            return False
         if self.steps == 0 or self.won:
             return True
         now, before = self.now, self.timeline[-2]
@@ -74,28 +77,33 @@ class Timeline(Lifecycle):
 
     def refusal_of(self, action: Action) -> str | None:
         """Say why an action cannot be sent now under the episode's policy, if it cannot."""
-        if action.id == RESET_ID:
-            if not self.reset_would_wipe:
-                return None
+        if action.id == RESET_ID and self.reset_would_wipe:
             if isinstance(self.now, e.FrameLost):
                 return "RESET might wipe the game, as the last frame was lost: play another action"
             return "the level is at its start already, and a RESET there would wipe the whole game"
-        if self.game_over:
+        if action.id != RESET_ID and self.game_over:
             return 'the game is over: only RESET ("0") restarts the level'
         return self.illegality_of(action)
 
     def illegality_of(self, action: Action) -> str | None:
-        if not self.policy.legality or action == RESET:
+        world = self.world
+        if action.id == RESET_ID and world.reset == "none":
+            return "this game has no RESET"
+        if action == RESET or (not self.policy.legality and action.id <= len(world.actions)):
             return None
+        name = world.written(Action(action.id))
         if action.id != RESET_ID and action.id not in self.now.legal:
-            legal = ", ".join(map(str, self.now.legal))
-            return f"action {action.id} is not legal in this game; legal are {legal}"
-        if action.id != CLICK_ID:
-            return None if action.x is None else f'only a click has a position: write "{action.id}"'
+            legal = ", ".join(world.written(Action(number)) for number in self.now.legal)
+            return f"action {name} is not legal in this game; legal are {legal}"
+        if action.id not in world.positional_ids:
+            return None if action.x is None else f'only a click has a position: write "{name}"'
         if action.x is None or action.y is None:
-            return 'a click needs a position: write "6:x,y"'
-        if not (0 <= action.x < SIDE and 0 <= action.y < SIDE):
-            return f"{action} is off the grid: x and y run from 0 to {SIDE - 1}"
+            return f'a click needs a position: write "{name}:x,y"'
+        height, width = self.grid_at(self.steps).shape
+        if not (0 <= action.x < width and 0 <= action.y < height):
+            bounds = f"x runs from 0 to {width - 1}, and y from 0 to {height - 1}"
+            bounds = f"x and y run from 0 to {width - 1}" if width == height else bounds
+            return f"{world.written(action)} is off the grid: {bounds}"
         return None
 
     def grid_at(self, step: int) -> Grid:

@@ -11,11 +11,12 @@ from arc_common.errors import BadInput
 from arc_common.user_code import UserCodeFailed
 from arc_games.catalogue import local_games
 from arc_games.local import LocalGame
-from arc_games.observations import observed
+from arc_games.observations import Observer
 from arc_schema import Config, Observation, replay, score
 from configs.loading import amend
 from events.actions import RESET, Action
 from events.run import match_game
+from events.worlds import ARC
 from tests.kit import runs
 from tests.kit.bad_games import BUGGY_LINE, BUGS, write_bad_games, write_game
 from tests.kit.solutions import SOLUTIONS
@@ -129,9 +130,10 @@ def test_an_observation_outside_the_contract_is_named(fields, complaint):
         "legal": [1],
         "win_levels": 1,
     }
-    assert observed(1, RESET, Observation(**sound), level_before=1).level == 1
+    observer = Observer(ARC)
+    assert observer.observed(1, RESET, Observation(**sound)).level == 1
     with pytest.raises(ValueError, match=complaint):
-        observed(1, RESET, Observation(**sound | fields), level_before=1)
+        observer.observed(2, RESET, Observation(**sound | fields))
 
 
 def test_ids_are_taken_in_any_case_and_an_unknown_one_gets_the_nearest_first(play):
