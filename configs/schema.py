@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from configs.additions import ModuleNames, PromptText
 from configs.coding_agent_settings import CodingAgent, CodingAgentName
@@ -137,6 +137,8 @@ class Config(Section):
     """The names of tools that the player does not get."""
     seed: int = 0
     """The seed of the built-in player's choices, and of the random numbers that a game draws."""
+    seeds: tuple[NonNegativeInt, ...] = Field(default=(), max_length=1000)
+    """Each game is played once for each of these seeds."""
     ray_address: str | None = None
     """A Ray cluster to join, as `HOST:PORT` or `auto`. Without it, Ray starts on this machine."""
     limits: Limits = Limits()
