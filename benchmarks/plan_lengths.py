@@ -22,7 +22,7 @@ from arc_games.catalogue import local_games
 from arc_games.generator.folders import SOLUTIONS
 from arc_games.generator.sources import true_world_model
 from arc_games.local import LocalGame
-from arc_schema.analysis.local_sandboxes import local_sandboxes
+from arc_schema.analysis.local_sandboxes import ModelCode, local_sandboxes
 from benchmarks.search_cases import HISTORY, LARGE, cases
 from configs.schema import SandboxSettings
 from tests.kit.generated import solutions_of
@@ -73,7 +73,8 @@ async def generated(given):
     ratios, seconds, proved = [], [], 0
     levels = list(islice(level_starts(given.folder), LEVELS))
     for game, timeline in levels:
-        async with local_sandboxes(true_world_model(game.code), timeline, SandboxSettings()) as it:
+        code = ModelCode(true_world_model(game.code))
+        async with local_sandboxes(code, timeline, SandboxSettings()) as it:
             report = await it.search(SearchRequest(seconds=SECONDS))
         level, play = timeline[-1].level, LocalGame(game, timeline)
         for action in report.plan:

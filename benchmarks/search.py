@@ -9,7 +9,7 @@ import argparse
 import asyncio
 from statistics import median
 
-from arc_schema.analysis.local_sandboxes import local_sandboxes
+from arc_schema.analysis.local_sandboxes import ModelCode, local_sandboxes
 from benchmarks.memory import peak_memory
 from benchmarks.search_cases import LARGE, cases, sandbox_timed
 from configs.schema import SandboxSettings
@@ -100,10 +100,10 @@ async def sizes(_):
     seconds, lap = {}, played("maze", ["4", "3"] * 10 + ["0"])
     for steps in (3_000, 30_000):
         timeline = [lap[0], *(lap[1:] * steps)[:steps]]
-        async with local_sandboxes(exact_model("maze"), timeline, SETTINGS) as sandboxes:
+        async with local_sandboxes(ModelCode(exact_model("maze")), timeline, SETTINGS) as sandboxes:
             seconds[steps] = await edits(sandboxes, exact_model("maze"), timeline)
     print(f"backtest of 30,000 steps against 3,000: {seconds[30_000] / seconds[3_000]:.1f}×")
-    async with local_sandboxes(LATTICE, history(), SETTINGS) as sandboxes:
+    async with local_sandboxes(ModelCode(LATTICE), history(), SETTINGS) as sandboxes:
         with peak_memory(every=0.25) as peak:
             report = await sandboxes.search(breadth_first())
     print(f"{report.states:,} states, {report.outcome}: {peak.added / 2**20:.0f} MB")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from arc_schema.analysis.local_sandboxes import local_sandboxes
+from arc_schema.analysis.local_sandboxes import ModelCode, local_sandboxes
 from arc_schema.formats.recordings import read_recording
 from configs.schema import SandboxSettings
 
@@ -35,7 +35,7 @@ class Case:
 
     def sandboxes(self, at=None, **settings):
         timeline = self.timeline if at is None else self.timeline[: at + 1]
-        return local_sandboxes(self.source, timeline, SandboxSettings(**settings))
+        return local_sandboxes(ModelCode(self.source), timeline, SandboxSettings(**settings))
 
     def reference_backtest(self):
         """Return the CPU seconds of the reference's backtest."""

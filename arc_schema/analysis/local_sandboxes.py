@@ -18,7 +18,7 @@ from worldmodel.faults import HELPERS_FILE
 
 class ModelCode(NamedTuple):
     source: str
-    helpers: str
+    helpers: str = ""
 
     @classmethod
     def read(cls, file: str | Path, episode: Episode) -> "ModelCode":
