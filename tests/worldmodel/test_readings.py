@@ -6,6 +6,7 @@ import pytest
 from arc_agent.text import boards
 from events.actions import Action
 from tests.worldmodel.test_board import CROSS, backtested, floor_of, read
+from worldmodel.board.drawing import draw
 from worldmodel.contract import DecodedStep
 
 FLOOR = floor_of("444444444", *["411111114"] * 3, "444444444")
@@ -34,6 +35,15 @@ def test_a_small_mark_that_is_drawn_over_a_piece_does_not_hide_it(piece, start):
     first, on_mark = read(steps[:1], TILES).board(), read(steps[: 4 - start], TILES).board()
     assert (on_mark[3, 2], on_mark.under((3, 2))) == (first[start, 2], first[3, 2])
     assert backtested(walker(steps, (start, 2)), steps).certified
+
+
+def test_a_piece_that_was_seen_both_under_and_over_a_mark_is_drawn_as_neither():
+    mark = np.full((5, 5), -1)
+    mark[0, 2] = mark[2, 2] = 14
+    steps = [frame(4 * (x > 1), (BLOCK, x, 2), (mark, 3, 2)) for x in range(1, 5)]
+    steps.append(frame(3, (mark, 3, 2), (BLOCK, 3, 2)))
+    (rival,) = backtested(walker(steps, (1, 2)), steps).believed()
+    assert draw(rival.state)[12, 16:18].tolist() == [8, -1]
 
 
 def test_another_thing_on_a_new_floor_is_not_learned_as_the_predicted_things_look():

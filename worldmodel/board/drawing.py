@@ -86,10 +86,9 @@ def tile(board: Board, cell: Cell, learned: Learned) -> Grid | np.int8:
         beneath = layout.reading[cell].floor or beneath
     if (look := learned.get(pile(board, cell))) and len(look.pixels) == size:
         return look.pixels
-    known = [look for look in looks.of(top, size) if not look.covered]
-    known = [
-        look for look in looks.of(top, size) if look.covered and look.floor == beneath
-    ] or known
+    known = [look for look in looks.of(top, size) if look.floor == beneath]
+    if not any(look.covered for look in known):
+        known = [look for look in looks.of(top, size) if not look.covered]
     if not (known := _facing(known, held_facing(board, cell, top))):
         return _UNCLAIMED
     if len(board._stack(cell)) < 2 and top not in looks.floors:
