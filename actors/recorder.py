@@ -50,7 +50,8 @@ class Recorder(Actor):
             case m.ReadCookies():
                 return await asyncio.to_thread(read_cookies, run)
             case m.KeepCookies(cookies):
-                return await asyncio.to_thread(keep_cookies, run, cookies)
+                await asyncio.to_thread(keep_cookies, run, cookies)
+                return None
             case m.Close():
                 await log.close()
                 return None

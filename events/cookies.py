@@ -25,7 +25,8 @@ def keep_cookies(run: Path, cookies: dict[str, str]) -> None:
     """With no cookies, the file is removed."""
     file = run / COOKIES_NAME
     if not cookies:
-        return file.unlink(missing_ok=True)
+        file.unlink(missing_ok=True)
+        return
     try:
         write_private(file, orjson.dumps(cookies))
     except OSError as error:
