@@ -11,11 +11,13 @@ from worldmodel.board.rules.knowledge import Knowledge
 from worldmodel.board.rules.mechanics import Question
 from worldmodel.board.rules.trial import Trial
 
-_MOST_TRIALS, _FEWEST_TRIALS, _MOST_RIVAL_TRIALS = 500, 40, 6
+_MOST_TRIALS, _FEWEST_TRIALS, _MOST_RIVAL_TRIALS = 400, 25, 6
 # No account is believed that costs more, and no rival answer that takes more to make it fit.
 _DEAREST, _DEAREST_RIVAL = 14.0, 2.9
 # Where a step raises a question of which little is known, that is likelier to be at fault.
 _DEAREST_IF_SHAKY = 8.0
+# Rivals to the way that a letter carries the avatar are many, and are tried only this often.
+_ENOUGH = 6
 
 
 def account(known: Knowledge, change: Change) -> Trial | None:
@@ -33,7 +35,16 @@ def account(known: Knowledge, change: Change) -> Trial | None:
 
 def allowed(known: Knowledge, change: Change, best: Trial, question: Question) -> tuple[Any, ...]:
     """The answer of the best account, then the others that would have fitted the step as well."""
-    if (seen := known.evidence.get(question)) and seen.common == (best.chosen[question],):
+    seen = known.evidence.get(question)
+    # Even a settled stride is hidden by a wall, and a hidden count may be fitted to it later.
+    if seen and seen.common == (best.chosen[question],) and question.topic != "stride":
+        return seen.common
+    if (
+        seen
+        and seen.count > _ENOUGH
+        and question.topic == "carry"
+        and seen.common[:1] == (best.chosen[question],)
+    ):
         return seen.common
     misfit, earlier = best.misfit(), list(best.asked)
     fixed = {q: best.chosen[q] for q in earlier[: earlier.index(question)] if q in best.chosen}

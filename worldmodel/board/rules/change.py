@@ -7,6 +7,7 @@ from events.actions import Action
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
 from worldmodel.board.layout import NOTHING
+from worldmodel.board.rules.mechanics import Question
 
 # A letter with this many cells is taken for floor or wall.
 _PLENTY = 8
@@ -20,6 +21,8 @@ class Change:
         self.before, self.action, self.after, self.old, self.new = before, action, after, old, new
         self.cells = sorted({cell for cell, _ in old.items() ^ new.items()})
         self.counts = Counter(old.values())
+        # The priced answers to each question, which all the trials of this step share.
+        self.options: dict[Question, list[tuple[float, Any]]] = {}
         self.on_grid = before._layout.on_grid
 
     def plentiful(self, letter: str) -> bool:

@@ -18,6 +18,7 @@ _NOTES = {
     "click": "what a click on each letter does",
     "aim": "the avatar steps toward a click",
     "meet": "a mover and the letter that it meets",
+    "stride": "how far the avatar steps",
     "whole": "whether joined cells move as one",
     "carry": "whether the avatar goes on from a letter",
     "leave": "what a letter becomes when it is left; '' removes it",
@@ -101,7 +102,7 @@ def _literal(value: Any) -> str:
 
 def _words(value: Any) -> Iterator[str]:
     if isinstance(value, str):
-        yield "has " if value.startswith("has ") else value
+        yield value[:4] if value.startswith(("has ", "had ")) else value
     elif isinstance(value, dict | tuple | list):
         for item in value.items() if isinstance(value, dict) else value:
             yield from _words(item)

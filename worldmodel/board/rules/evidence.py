@@ -18,13 +18,16 @@ class Evidence:
     def __init__(self, own: str) -> None:
         """`own` is the event that raises the question."""
         self._own = own
-        self.count = 0
+        self.count = self._level = 0
         # The answers that all findings allow, and those that the latest in a row allow.
         self.common: tuple[Any, ...] = ()
         self.lately: tuple[Any, ...] = ()
         self._run = self._breaks = self._misses = self._failed_fits = 0
         # How many findings the rule must yet foretell before it is used.
         self.owed = 0
+        # The first answer, and the letters of the levels on which alone it has failed.
+        self._usual: Any = None
+        self._suspects = frozenset[str]()
         self.explanations: list[Explanation] = []
         self.clash: tuple[Finding, Finding] | None = None
         self._kept: dict[tuple[Any, ...], list[Finding]] = {}
@@ -34,6 +37,8 @@ class Evidence:
         if self.count == 1 and self.common == (ODD,) != finding.answers:
             # A first step that could not be followed may have been another question's fault.
             self.count, self.lately, self._kept, self.owed = 0, (), {}, 2
+        if finding.facts["level"] != self._level:
+            self._level, self._failed_fits = finding.facts["level"], 0
         foretold = self._foretold(finding)
         missed = foretold not in (None, ODD) and foretold not in finding.answers
         missed &= not _both(self.common, finding.answers)
@@ -52,6 +57,8 @@ class Evidence:
         self._keep(finding)
         if not self.common and (missed or foretold is None):
             self._explain()
+        if not self.common and self._constant() is None:
+            self._confine()
         return missed
 
     def entry(self) -> Any:
@@ -60,6 +67,8 @@ class Evidence:
             tables = [(e.name, _known(e)) for e in self.explanations]
             # An empty table agrees with none, but the others can still be seen to disagree.
             return tables + [(tables[0][0], {})] * bool(self.owed)
+        if self._constant() is None and self._suspects:
+            return [(f"had {letter}", {False: self._usual}) for letter in sorted(self._suspects)]
         answer = self._constant()
         return None if self.owed or answer == ODD else answer
 
@@ -84,8 +93,29 @@ class Evidence:
 
     def _explain(self) -> None:
         if self._failed_fits < _MOST_FAILED_FITS:
-            self.explanations = fitting(self._findings(), self._own)
+            # An early step may have been misread, when less was known.
+            findings = self._findings()
+            self.explanations = fitting(findings, self._own) or self._fitting_lately(findings)
             self._failed_fits += not self.explanations
+
+    def _confine(self) -> None:
+        """Exceptions that nothing explains may yet be confined to the levels with some letter."""
+        findings = self._findings()
+        self._usual, self._suspects = findings[-1].answers[0], frozenset[str]()
+        exceptions = [f for f in findings if self._usual not in f.answers]
+        if exceptions and self._usual != ODD:
+            troubled = {f.facts["level"] for f in exceptions}
+            calm = [f.first_letters for f in findings if f.facts["level"] not in troubled]
+            shared = frozenset.intersection(*(f.first_letters for f in exceptions))
+            self._suspects = shared.difference(*calm) if calm else self._suspects
+
+    def _fitting_lately(self, findings: list[Finding]) -> list[Explanation]:
+        latest = [f for f in findings if f.facts["level"] == findings[0].facts["level"]]
+        if len(latest) == len(findings) or not any(
+            not _both(f.answers, latest[0].answers) for f in latest
+        ):
+            return []
+        return fitting(latest, self._own)
 
     def _note_clash(self, finding: Finding) -> None:
         others = [old for old in self._findings() if not _both(old.answers, finding.answers)]

@@ -55,6 +55,7 @@ class Finding(NamedTuple):
     answers: tuple[Any, ...]
     facts: Mapping[str, Any]
     letters: frozenset[str]
+    first_letters: frozenset[str]
     past: Past
 
 

@@ -42,6 +42,7 @@ class Follower:
         self.board = self._read = board
         self.past, self.tops = Past(), tops(board)
         self.letters = set(self.tops.values())
+        self._first = frozenset(self.letters)
         self._earlier: deque[tuple[Tops, Board, Past]] = deque(maxlen=_MOST_UNDONE)
 
     def change(self, action: Action, after: Board) -> Change:
@@ -169,7 +170,7 @@ class Follower:
             aim = Question("aim", "in line" if 0 in click - at else "aslant")
             if change.cells or "toward" not in answers:
                 verdict = ("toward",) if "toward" in answers else ("nothing",)
-                self.known.add(aim, self._finding(verdict, {}))
+                self.known.add(aim, self._finding(verdict, {"level": change.before.level}))
         if control.topic == "key" and not change.cells and at is None:
             # With no avatar in sight, a key may have been blocked for all that is known.
             return
@@ -197,7 +198,12 @@ class Follower:
                 known.note_restless([letter, *(new for new in answers[:1] if len(new) == 1)])
             facts = {"near": letter in near} if letter != "any" else {}
             finding = Finding(
-                self.number, answers, facts | {"level": board.level}, letters, self.past
+                self.number,
+                answers,
+                facts | {"level": board.level},
+                letters,
+                self._first,
+                self.past,
             )
             known.add(Question(event, letter), finding)
 
@@ -234,7 +240,9 @@ class Follower:
         self.known.add(question, self._finding(answers, facts))
 
     def _finding(self, answers: tuple[Any, ...], facts: dict[str, Any]) -> Finding:
-        return Finding(self.number, answers, facts, frozenset(self.tops.values()), self.past)
+        return Finding(
+            self.number, answers, facts, frozenset(self.tops.values()), self._first, self.past
+        )
 
     def _mended(self, board: Board, change: Change) -> Board:
         """With the real letters on top, and the real facings."""

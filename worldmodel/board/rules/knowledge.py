@@ -12,12 +12,15 @@ from worldmodel.board.rules.mechanics import Counters, Mechanics, Question, Tabl
 UNDO = "undo"
 # The topics of the mechanics. Any other is an event, and its subjects are the letters it changes.
 _TOPICS = (
-    *("key", "click", "aim", "meet", "whole", "carry"),
+    *("key", "click", "aim", "meet", "whole", "stride", "carry"),
     *("leave", "look", "face", "use", "reach", "flip"),
 )
 # A topic that has only ever had this answer is left out of the tables, and is not asked.
-_USUAL = {"carry": "stop", "look": "same", "face": "same"}
+_USUAL = {"stride": "one cell", "carry": "stop", "look": "same", "face": "same"}
 _CLICKS_TO_AIM, _WELL_KNOWN = 3, 4
+# A game that contradicts the rules on a greater share of its steps is not of their kind, and only
+# well known answers are used on it.
+_MISFIT = 0.1
 # A letter that came by itself is watched for this long before it is believed to stay.
 _STEPS_AT_REST = 3
 
@@ -29,6 +32,8 @@ class Knowledge:
         self.evidence: dict[Question, Evidence] = {}
         # How many steps had no account.
         self.failures = 0
+        # The latest step, and how many steps contradicted a rule.
+        self._step = self._contradicted_at = self._contradictions = 0
         self.met: set[str] = set()
         self.restless: set[str] = set()
         # The letters that were seen to go as soon as the avatar stood on them.
@@ -42,8 +47,11 @@ class Knowledge:
         if (evidence := self.evidence.get(question)) is None:
             own = f"{topic} {subject}" if topic in _TOPICS else topic
             own = f"meet {self.avatar[:1]}{subject}" if topic == "carry" else own
+            own = "move" if topic == "stride" else own
             evidence = self.evidence[question] = Evidence(own)
-        missed = evidence.add(finding)
+        missed, self._step = evidence.add(finding), finding.step
+        if missed and self._contradicted_at != finding.step:
+            self._contradicted_at, self._contradictions = finding.step, self._contradictions + 1
         restless = topic == "step" and subject in self.restless
         if restless and evidence.count == 1 and finding.answers == ("same",):
             evidence.owed = _STEPS_AT_REST
@@ -77,6 +85,8 @@ class Knowledge:
 
     def entry(self, question: Question) -> Any:
         if (evidence := self.evidence.get(question)) is None:
+            return None
+        if evidence.count < _WELL_KNOWN and self._contradictions > 3 + _MISFIT * self._step:
             return None
         left, entry = evidence.common, evidence.entry()
         if question.topic in ("key", "click", "whole"):
@@ -118,7 +128,7 @@ class Knowledge:
             if click := change.before.cell(change.action):
                 near = [c for c in change.cells if max(map(abs, c - click)) <= 1]
                 flips |= dict.fromkeys(change.before[cell] for cell in near)
-            tables: Tables = {"flip": flips, "carry": {}, "look": {}, "face": {}}
+            tables: Tables = {"flip": flips} | {topic: {} for topic in _USUAL}
             self._trial_tables = change, tables | self._derived()
         return self._trial_tables[1]
 

@@ -56,8 +56,20 @@ class Mechanics:
             return b
         if not own:
             raise LookupError("avatar", self.avatar)
-        pieces = [own] if len(own) == 1 else b.groups(self.avatar)
-        for piece in sorted(pieces, reverse=way > (0, 0)):
+        if "stride" in self.tables and self.ask(b, "stride", "", at, way) == "two cells":
+            b = self.advance(b, own, way, events, moves)
+            return (
+                b if "dead" in b.values else self.advance(b, b.all(self.avatar), way, events, moves)
+            )
+        return self.advance(b, own, way, events, moves)
+
+    def advance(
+        self, b: Board, own: list[Cell], way: Cell, events: list[str], moves: Moves
+    ) -> Board:
+        """Each piece of the avatar takes a step, the foremost first."""
+        for piece in (
+            [own] if len(own) == 1 else sorted(b.groups(self.avatar), reverse=way > (0, 0))
+        ):
             b = self.walk(b, piece, way, events, moves)
         return b
 
@@ -98,8 +110,6 @@ class Mechanics:
         self, b: Board, at: Cell, met: str, way: Cell, events: list[str], moves: Moves
     ) -> Board:
         """Go on from a cell that does not let the avatar rest."""
-        if "stride" in events:
-            return b
         how = self.ask(b, "carry", met, at, way)
         if how == "stop":
             return b
@@ -110,9 +120,6 @@ class Mechanics:
             return b.move(at, ends[0] - at)
         if moves.count(moves[-1]) > 1:
             raise LookupError("carry", met)
-        if how == "once more":
-            events.append("stride")
-            how = "onward"
         return self.walk(b, [at], way if how == "onward" else how, events, moves)
 
     def flip(self, b: Board, click: Cell) -> Board:
@@ -212,6 +219,8 @@ class Mechanics:
             return value if kind == "modulo" else value == n if kind == "threshold" else value > 0
         if name[:4] == "has ":
             return name[4:] in b
+        if name[:4] == "had ":
+            return name[4:] in b.start
         if name == "way":
             return way
         if name == "level":

@@ -50,10 +50,13 @@ class Trial(Mechanics):
         self, b: Board, topic: str, subject: Any, at: Cell | None = None, way: Cell | None = None
     ) -> Any:
         question = Question(topic, subject)
-        if assumptions := self._assumptions(b, question, at):
+        if (options := self._change.options.get(question)) is None:
+            options = self._options(question, self._assumptions(b, question, at))
+            self._change.options[question] = options
+        if options:
             if question not in self.asked:
-                self.asked[question] = Asked(b, at, way, self._options(question, assumptions))
-            return self.chosen.setdefault(question, self.asked[question].options[0][1])
+                self.asked[question] = Asked(b, at, way, options)
+            return self.chosen.setdefault(question, options[0][1])
         if at is None:
             return self.tables[topic][subject]
         answers = self._read_off(b, topic, at, way)
@@ -64,7 +67,7 @@ class Trial(Mechanics):
         self, b: Board, at: Cell, met: str, way: Cell, events: list[str], moves: Moves
     ) -> Board:
         """A letter may take the avatar somewhere by a rule that the mechanics lack."""
-        if "stride" in events or self.ask(b, "carry", met, at, way) != ODD:
+        if self.ask(b, "carry", met, at, way) != ODD:
             return super().carry(b, at, met, way, events, moves)
         end = self._change.after.find(self.avatar) or at
         moves.append((at, end, way))
@@ -122,7 +125,9 @@ class Trial(Mechanics):
                 return cost + _NEW_RULE
             if answer in seen.lately:
                 return 0.1 * (answer != seen.lately[0])
-            return 0.5 if seen.allowed(answer) else cost + _CONTRADICTION + log2(seen.count)
+            if seen.allowed(answer):
+                return 0.5
+            return cost + _CONTRADICTION + log2(seen.count)
 
         return sorted(((price(*pair), pair[1]) for pair in assumptions), key=lambda pair: pair[0])
 
@@ -143,13 +148,15 @@ class Trial(Mechanics):
             return found
         if topic == "meet":
             return self._contacts(*subject)
+        if topic == "stride":
+            return [(-_NEW_RULE, "one cell"), (0.3, "two cells")]
         if topic == "whole":
             return [(0, "yes"), (0.1, "no")]
         if topic == "carry":
             ends = [change.before[cell] for cell in change.after.all(self.avatar)[:1]]
             jumps = [(1, ("jump", letter)) for letter in ends]
             lost = [(2.5, ODD)] * (change.leaps(self.avatar) and not change.plentiful(subject))
-            found = [(-_NEW_RULE, "stop"), (0, "onward"), (0.3, "once more"), *jumps, *lost]
+            found = [(-_NEW_RULE, "stop"), (0, "onward"), *jumps, *lost]
             return found + [(1.5, way) for _, way in ways]
         return []
 

@@ -13,6 +13,7 @@ _QUESTIONS = {
     "aim": "what a click {all} with the avatar does",
     "use": "what an action does to the letter ahead ({all})",
     "meet": "what happens when {0} meets {1}",
+    "stride": "how far the avatar steps",
     "whole": "whether joined cells of {all} move as one",
     "carry": "whether the avatar goes on from {all}",
     "leave": "what {all} becomes when it is left",
@@ -24,7 +25,6 @@ _QUESTIONS = {
 _EVENTS = {
     "step": "an action is played",
     "move": "the avatar moves",
-    "stride": "the avatar takes a second step",
     "push": "something is pushed",
     "bump": "the avatar is blocked",
 }
