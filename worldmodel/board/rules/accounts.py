@@ -9,13 +9,14 @@ from typing import Any
 from worldmodel.board.rules.change import Change
 from worldmodel.board.rules.knowledge import Knowledge
 from worldmodel.board.rules.mechanics import Question
-from worldmodel.board.rules.trial import Trial
+from worldmodel.board.rules.trial import CONTRADICTION, Trial
 
 _MOST_TRIALS, _FEWEST_TRIALS, _MOST_RIVAL_TRIALS = 400, 25, 6
 # No account is believed that costs more, and no rival answer that takes more to make it fit.
 _DEAREST, _DEAREST_RIVAL = 14.0, 2.9
 # Where a step raises a question of which little is known, that is likelier to be at fault.
 _DEAREST_IF_SHAKY = 8.0
+_BESIDE_A_CONTRADICTION = 1.3
 # Rivals to the way that a letter carries the avatar are many, and are tried only this often.
 _ENOUGH = 6
 
@@ -26,11 +27,21 @@ def account(known: Knowledge, change: Change) -> Trial | None:
     for number, (floor, cost, trial) in enumerate(_trials(known, change, {}, most)):
         if not number and any(known.is_shaky(q) for q in trial.chosen):
             dearest = _DEAREST_IF_SHAKY
-        if cost < dearest and (total := cost + trial.misfit()) < least:
+        if (
+            cost < dearest
+            and _is_credible(trial, cost)
+            and (total := cost + trial.misfit()) < least
+        ):
             best, least, most = trial, total, number + _FEWEST_TRIALS
         if floor >= min(least, dearest) or number >= most:
             break
     return best
+
+
+def _is_credible(trial: Trial, cost: float) -> bool:
+    """With enough assumptions any step has an account, so one that breaks a rule gets few more."""
+    prices = [p for q, how in trial.chosen.items() for p, a in trial.asked[q].options if a == how]
+    return max(prices) < CONTRADICTION or cost - max(prices) <= _BESIDE_A_CONTRADICTION
 
 
 def allowed(known: Knowledge, change: Change, best: Trial, question: Question) -> tuple[Any, ...]:

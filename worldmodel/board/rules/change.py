@@ -48,3 +48,24 @@ def tops(board: Board) -> Tops:
     found = {cell: stack[-1] for cell, stack in board._layout.stacks.items()}
     found |= {cell: board[cell] for cell in board.changes}
     return {cell: letter for cell, letter in found.items() if letter != NOTHING}
+
+
+def mended(board: Board, change: Change, avatar: str) -> Board:
+    """With the real letters on top and the real facings, and what is known to lie beneath."""
+    stacks = {}
+    for cell in sorted({*change.cells, *board.changes, *change.before.changes}):
+        stack, real = board._stack(cell), change.after[cell]
+        if stack[-1:] in avatar and real not in avatar:
+            stack = stack[:-1]
+        if not stack and cell not in board._layout.uncovered and change.on_grid:
+            board._layout.uncovered[cell] = real
+        if real in stack:
+            stack = stack[: stack.rindex(real) + 1]
+        elif real in avatar and stack[-1:] not in avatar:
+            stack += real
+        elif stack or real != board._layout.floor(cell):
+            stack = stack[:-1] + real.strip(NOTHING)
+        stacks[cell] = stack
+    board = board._with(stacks)
+    ways = {(cell, board[cell]): change.after.facing_of(cell) for cell in board.all(avatar)}
+    return board._with_facings(ways)

@@ -10,7 +10,7 @@ from worldmodel.board.cells import Cell
 from worldmodel.board.drawing import is_guess
 from worldmodel.board.layout import NOTHING
 from worldmodel.board.rules.accounts import account, allowed
-from worldmodel.board.rules.change import Change, Tops, tops
+from worldmodel.board.rules.change import Change, Tops, mended, tops
 from worldmodel.board.rules.effects import effects
 from worldmodel.board.rules.evidence import ODD
 from worldmodel.board.rules.explanations import Finding, Past
@@ -58,7 +58,11 @@ class Follower:
             if change.cells:
                 self._earlier.append((self.tops, self.board, self.past))
             self.past = self.past.then(events)
-        self.board, self._read, self.tops = self._mended(board, change), change.after, change.new
+        self.board, self._read, self.tops = (
+            mended(board, change, self.known.avatar),
+            change.after,
+            change.new,
+        )
         self.letters.update(self.tops.values())
         self.goals.see(self.board, self.known.avatar, won=False)
 
@@ -243,23 +247,3 @@ class Follower:
         return Finding(
             self.number, answers, facts, frozenset(self.tops.values()), self._first, self.past
         )
-
-    def _mended(self, board: Board, change: Change) -> Board:
-        """With the real letters on top, and the real facings."""
-        avatar, stacks = self.known.avatar, {}
-        for cell in sorted({*change.cells, *board.changes, *self.board.changes}):
-            stack, real = board._stack(cell), change.after[cell]
-            if stack[-1:] in avatar and real not in avatar:
-                stack = stack[:-1]
-            if not stack and cell not in board._layout.uncovered and change.on_grid:
-                board._layout.uncovered[cell] = real
-            if real in stack:
-                stack = stack[: stack.rindex(real) + 1]
-            elif real in avatar and stack[-1:] not in avatar:
-                stack += real
-            elif stack or real != board._layout.floor(cell):
-                stack = stack[:-1] + real.strip(NOTHING)
-            stacks[cell] = stack
-        board = board._with(stacks)
-        ways = {(cell, board[cell]): change.after.facing_of(cell) for cell in board.all(avatar)}
-        return board._with_facings(ways)

@@ -126,7 +126,10 @@ class Mechanics:
         """Change the clicked cell, and those near it that change with it."""
         for offset in (Cell(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)):
             cell = click + offset
-            if b[cell] in self.tables["flip"] and self.ask(b, "reach", offset, cell) == "yes":
+            if (
+                b[cell] in self.tables.get("flip", ())
+                and self.ask(b, "reach", offset, cell) == "yes"
+            ):
                 b = self.change(b, cell, self.ask(b, "flip", b[cell], cell))
         return b
 

@@ -14,7 +14,7 @@ from worldmodel.board.rules.learned import may_face
 from worldmodel.board.rules.mechanics import Mechanics, Moves, Question
 
 # What an assumption costs. The cheapest account of a step is the one believed.
-_NEW_RULE, _CONTRADICTION, _NEW_LOOK, _LEFT_OVER = 0.6, 4.0, 2.0, 2.8
+_NEW_RULE, CONTRADICTION, _NEW_LOOK, _LEFT_OVER = 0.6, 4.0, 2.0, 2.8
 # A letter with more cells than this is part of the scenery.
 _MOST_PUSHED = 40
 _NEAR = [Cell(0, 0), *MOVES.values()]
@@ -83,6 +83,10 @@ class Trial(Mechanics):
         things = {*own, *self.resting(self.moves)}
         if "move" in self.events and own == change.before.all(self.avatar):
             return inf
+        # A path that doubles back could excuse any change beyond its end.
+        steps = {(start, end) for start, end, _ in self.moves if start != end}
+        if any((end, start) in steps for start, end in steps):
+            return inf
         if (pushed := things.difference(own)) and pushed.isdisjoint(change.cells):
             return inf
         cost = sum(self._look_cost(board, cell) for cell in things)
@@ -124,10 +128,10 @@ class Trial(Mechanics):
             if seen is None:
                 return cost + _NEW_RULE
             if answer in seen.lately:
-                return 0.1 * (answer != seen.lately[0])
+                return 0 if answer == seen.lately[0] else 0.1 + max(cost, 0)
             if seen.allowed(answer):
-                return 0.5
-            return cost + _CONTRADICTION + log2(seen.count)
+                return 0.5 + max(cost, 0) / 2
+            return cost + CONTRADICTION + log2(seen.count)
 
         return sorted(((price(*pair), pair[1]) for pair in assumptions), key=lambda pair: pair[0])
 
@@ -149,7 +153,7 @@ class Trial(Mechanics):
         if topic == "meet":
             return self._contacts(*subject)
         if topic == "stride":
-            return [(-_NEW_RULE, "one cell"), (0.3, "two cells")]
+            return [(-_NEW_RULE, "one cell"), (1.2, "two cells")]
         if topic == "whole":
             return [(0, "yes"), (0.1, "no")]
         if topic == "carry":
