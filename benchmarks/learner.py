@@ -100,8 +100,9 @@ class HiddenCounts:
 def summary(name, total):
     later = sum(total[f"later {verdict}"] for verdict in ("right", "wrong", "open"))
     made = total["right"] + total["wrong"]
+    predicted = total["later right"] / max(later, 1)
     return (
-        f"{name:22} {total['later right'] / max(later, 1):6.1%} of {later:5,} steps from level 2 on;"
+        f"{name:22} {predicted:6.1%} of {later:5,} steps from level 2 on;"
         f" wrong: {total['wrong']} of {made:,} ({total['wrong'] / max(made, 1):.1%})"
     )
 
@@ -162,9 +163,8 @@ def cost(folder=None):
         for key in keys * 2000:
             rules.step(board, key)
         rate = 2000 * len(keys) / (time.process_time() - began)
-        print(
-            f"{game_id:22} {early:.1f} ms at 200, {late:.1f} ms at 2,000; {rate:,.0f} predictions a second"
-        )
+        costs = f"{early:.1f} ms at 200, {late:.1f} ms at 2,000"
+        print(f"{game_id:22} {costs}; {rate:,.0f} predictions a second")
 
 
 if __name__ == "__main__":

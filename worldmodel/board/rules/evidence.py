@@ -12,6 +12,8 @@ _MOST_FAILED_FITS = 3
 # An answer that has been contradicted stands again after this many findings in a row. The number
 # doubles with each contradiction, so a random outcome is soon left open for good.
 _RUN = 3
+# A single exception that has not come back for so long is no sign of a hidden counter.
+_RUN_AFTER_A_SLIP = 16
 
 
 class Evidence:
@@ -57,6 +59,8 @@ class Evidence:
         self._keep(finding)
         if not self.common and (missed or foretold is None):
             self._explain()
+        if self._breaks == 2 and self._run >= _RUN_AFTER_A_SLIP:
+            self.explanations = [e for e in self.explanations if not e.hidden]
         if not self.common and self._constant() is None:
             self._confine()
         return missed

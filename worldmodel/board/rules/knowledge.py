@@ -101,8 +101,6 @@ class Knowledge:
             return [("letter", {left[1]: entry})] if question.subject[0] in self.avatar else entry
         if question.topic == "face" and entry == "same" and len(left) > 1 and self._turns():
             return left[1]
-        if question.topic == "aim":
-            return entry if entry == "toward" else None
         return None if "block" in left and "enter" in left else entry
 
     def mechanics(self, letters: Collection[str]) -> Mechanics:
