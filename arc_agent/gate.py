@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from events.actions import Action
-from events.values import Expectation, QueueStop
+from events.values import Expectation, Gate, QueueStop
 
-Gate = Literal["certified", "checked", "open", "none"]
 MOST_PROBED, MOST_REPEATED = 6, 3
 
 
@@ -58,7 +56,7 @@ def may_queue(gate: Gate, loaded: bool, unrefuted: bool, expectations: bool) -> 
     """
     if gate == "certified":
         return unrefuted
-    return gate in ("open", "none") or loaded or expectations
+    return gate in ("learned", "open", "none") or loaded or expectations
 
 
 def may_probe(actions: Sequence[Action]) -> bool:

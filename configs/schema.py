@@ -119,8 +119,10 @@ class Config(Section):
     mode: Mode = "offline"
     """`offline` plays local games, and `normal` downloads them first. `online` and `competition`
     play on ARC's service."""
-    gate: Literal["certified", "checked"] = "certified"
-    """What a search or a queue needs: a certified world model, or only one that loads."""
+    gate: Literal["learned", "certified", "checked"] = "certified"
+    """What a search or a queue needs. With `learned` it needs no program, and is held to the rules
+    that the harness learns. `certified` asks for a certified program, and `checked` for one that
+    loads."""
     stop_on_miss: bool = True
     """Whether the first wrong prediction voids the rest of a queue."""
     planner: bool = True

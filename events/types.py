@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, TypeAdapter
 
-from events.backtests import Backtest, Check
+from events.backtests import EXPECTATION_FAILED, Backtest, Check, Mismatch
 from events.endings import Cause, ending_of
 from events.frames import Grid, decode_frames
 from events.searches import Search
@@ -30,6 +30,7 @@ from events.values import (
 from events.worlds import Symbol
 
 RUN_STREAM = "run"
+Predictor = Literal["program", "rules", "player"]
 FailureCause = Literal[
     "transient", "quota", "refusal", "truncated", "overflow", "unsupported", "fatal"
 ]
@@ -167,6 +168,14 @@ class DoubtRaised(Value):
     level: int
 
 
+class ProgramOffered(Value):
+    """The player was told, after this step, that a world model of its own would now pay."""
+
+    kind: Literal["program_offered"] = "program_offered"
+    step: int
+    reason: Literal["misses", "abstentions", "waste", "length"]
+
+
 class EpisodeEnded(Value):
     """Programs decide by `cause`, or by its broad class `reason`. `detail` is for people."""
 
@@ -278,21 +287,62 @@ class FrameLost(_Outcome):
 Step = FrameObserved | FrameLost
 
 
+class RuleCheck(Value):
+    """A live step, held to the learned rules. Unless they `predicted` it, `gap` says why not.
+
+    A gap is `unexplained` if no simple rule fits what was seen, so that more steps may not fill it.
+    A step that went as predicted is `unclaimed` if the frame also changed where no rule speaks.
+    """
+
+    predicted: bool = False
+    mismatch: Mismatch | None = None
+    gap: str = ""
+    unexplained: bool = False
+    unclaimed: bool = False
+
+
 class StepJudged(Value):
     """The verdict on a step. A `stop` voids the rest of the queue.
 
-    A `probed` step was sent with no prediction. Its check only keeps the world model up to date.
+    `check` holds the step to the program and to the player's own expectations. `rules` holds it to
+    the learned rules, where no program predicted it. A `probed` step was sent with no prediction,
+    and its check only keeps the world model up to date.
     """
 
     kind: Literal["step_judged"] = "step_judged"
     step: int
     check: Check | None = None
+    rules: RuleCheck | None = None
     stop: QueueStop | None = None
     probed: bool = False
 
     @property
+    def predicted_by(self) -> Predictor | None:
+        """Who predicted the step, rightly or wrongly. To claim nothing is to predict nothing."""
+        check = self.check
+        if self.probed or self.stop == "unclaimed":
+            return None
+        if check and check.mismatch:
+            return "player" if check.mismatch.causes == (EXPECTATION_FAILED,) else "program"
+        if self.rules and self.rules.predicted:
+            return "rules"
+        if check and check.checked:
+            return "program" if check.loaded and not self.rules else "player"
+        return None
+
+    @property
+    def mismatch(self) -> Mismatch | None:
+        """What was predicted, if it was wrong."""
+        found = (self.check and self.check.mismatch) or (self.rules and self.rules.mismatch)
+        return None if self.probed else found or None
+
+    @property
     def missed(self) -> bool:
-        return self.check is not None and self.check.mismatch is not None and not self.probed
+        return self.mismatch is not None
+
+    @property
+    def as_predicted(self) -> bool:
+        return self.predicted_by is not None and not self.missed
 
 
 # Thinking.
@@ -444,6 +494,7 @@ Event = (
     | SwapRequested
     | ModelSwapped
     | DoubtRaised
+    | ProgramOffered
     | EpisodeEnded
     | ActionsCommitted
     | CommitRefused

@@ -21,9 +21,13 @@ QueueStop = Literal[
     "uncertified",
     "unchecked",
     "plan_fails",
+    "vanished",
+    "danger",
+    "time",
     "gap",
     "limit",
 ]
+Gate = Literal["learned", "certified", "checked", "open", "none"]
 Coordinate = Annotated[int, Field(ge=0, lt=LONGEST_SIDE)]
 
 
@@ -89,15 +93,18 @@ class UserCode(Value):
 class Policy(Value):
     """The rules that an episode's actions are held to, and what its player is given.
 
-    The `open` gate lets any queue start. With `none`, a queue also never ends early.
+    The `learned` gate lets any queue start, and holds it to the learned rules. The `open` gate
+    predicts nothing. With `none`, a queue also never ends early. `small` shortens the prompt, the
+    tools' descriptions and the views, for a short context.
     """
 
-    gate: Literal["certified", "checked", "open", "none"] = "certified"
+    gate: Gate = "certified"
     stop_on_miss: bool = True
     legality: bool = True
     planner: bool = True
     imported: bool = False
     world_model: bool = True
+    small: bool = False
     system_prompt: str = ""
     append_system_prompt: str = ""
     extra_tools: tuple[UserCode, ...] = ()

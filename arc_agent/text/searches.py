@@ -6,12 +6,13 @@ from itertools import groupby
 from arc_agent.text.code import code_error, printed
 from events.actions import Action
 from events.searches import Search
+from events.worlds import ARC, World
 
 _PLAN_CHARACTERS = 1200
 
 
-def written(plan: Sequence[Action]) -> str:
-    runs = [(action, len(list(run))) for action, run in groupby(plan)]
+def written(plan: Sequence[Action], world: World = ARC) -> str:
+    runs = [(world.written(action), len(list(run))) for action, run in groupby(plan)]
     text = " ".join(f"{action}*{count}" if count > 1 else str(action) for action, count in runs)
     return text if len(text) <= _PLAN_CHARACTERS else text[:_PLAN_CHARACTERS] + " …"
 
