@@ -7,7 +7,6 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
-from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -74,9 +73,9 @@ def _commands() -> Iterator[str]:
 
 
 def _config(section: type[Section], path: str = "") -> Iterator[str]:
-    rows, tables = [], []
+    rows, tables, texts = [], [], meanings(section)
     for name, field in section.model_fields.items():
-        meaning = meanings(section).get(name, "")
+        meaning = texts.get(name, "")
         inner = [kind for kind in _classes(field.annotation) if issubclass(kind, Section)]
         # Prices are the same table wherever they stand, and are written on one line.
         if inner and not path:
@@ -191,7 +190,6 @@ def _columns() -> Iterator[Row]:
     yield from ((f"`{name}`", _names(columns)) for name, columns in _COLUMNS.items())
 
 
-@cache
 def meanings(kind: type) -> dict[str, str]:
     """Python drops the docstring under a field, so it is read from the source."""
     return {

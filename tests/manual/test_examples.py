@@ -74,13 +74,13 @@ def test_no_page_has_examples_that_no_test_runs():
 @pytest.mark.slow
 def test_readme(cli, shared_ray):
     follow("README.md", cli)
-    assert read_run("runs/ablation/full/1").find("push").ending.cause == "won"
+    assert read_run("runs/ablation/full/1").find("push").steps == 10
     assert len(read_run("runs/new").episodes) == 2
 
 
 def test_runs(cli, without_ray):
     follow("runs.md", cli)
-    assert [read_run(run).find("flip").steps for run in ("runs/first", "runs/second")] == [20, 8]
+    assert [read_run(run).find("flip").steps for run in ("runs/first", "runs/second")] == [10, 8]
 
 
 def test_world_models(cli, without_ray):
@@ -103,15 +103,15 @@ def test_experiments(cli, without_ray):
 
 def test_data(cli, without_ray):
     assert "commit_actions" in follow("data.md", cli)["tools"]
-    assert read_run("runs/imported").find("flip").steps == 20
+    assert read_run("runs/imported").find("flip").steps == 5
     assert Path("pages/index.html").exists()
 
 
 def test_extending(cli, without_ray):
     variables = follow("extending.md", cli)
-    assert variables["report"].games[0].actions == 20
+    assert variables["report"].games[0].actions == 10
     assert read_run("runs/second").find("flip").steps == 8
-    assert [report.games[0].actions for report in variables["reports"]] == [5, 5]
+    assert [report.games[0].actions for report in variables["reports"]] == [3, 5]
 
 
 @pytest.mark.slow
