@@ -144,5 +144,13 @@ ARC = World(
     symbols=tuple(Symbol(glyph, *shown) for glyph, shown in zip(_HEX, _ARC_COLOURS, strict=True)),
     reset="level_or_game",
     metric="rhae",
+    prompt=(
+        "The grid is 64×64, in 16 colours, and there are several levels. Actions: 1-4 are often "
+        "up, down, left, right; 5 often interacts; 6 is a click; 7 is often undo. In grids a pixel "
+        "is one hex digit (a=10 … f=15). Colours: 0 white, 1-4 greys from light to dark, 5 black, "
+        "6 magenta, 7 pink, 8 red, 9 blue, 10 light blue, 11 yellow, 12 orange, 13 maroon, "
+        "14 green, 15 purple. One action may give several animation frames; the last is the one "
+        "that counts."
+    ),
     pixels=True,
 )
