@@ -40,13 +40,22 @@ class RivalOutcome(Value):
 class PlanForecast(Value):
     """A plan as the world model plays it. Its moves count from 1, up to the `ending`.
 
-    It is `fatal` if it ends in a dead state, even one that is also a goal.
+    It is `fatal` if it ends in a dead state, even one that is also a goal. Where the outcome of a
+    move is `unknown`, `gap` says why.
     """
 
     moves: int
-    ending: Literal["cleared", "dead", "none"]
+    ending: Literal["cleared", "dead", "unknown", "none"]
     fatal: bool = False
+    gap: str = ""
     no_ops: tuple[int, ...] = ()
+
+
+class Probe(Value):
+    """The shortest actions that try something which history has not. The last one tries it."""
+
+    plan: tuple[ActionField, ...]
+    question: str
 
 
 class Search(Value):
@@ -90,6 +99,12 @@ class Search(Value):
     after_reset: int | None = None
     errors: tuple[CodeError, ...] = ()
     rivals: tuple[RivalOutcome, ...] = ()
+    # The steps tried whose outcome is not known. With any, only the known steps are exhausted.
+    unknown_edges: int = 0
+    no_goal: bool = False
+    probe: Probe | None = None
+    # A longer plan that rests on no guess.
+    tested_plan: tuple[ActionField, ...] = ()
     shared_plan: tuple[ActionField, ...] = ()
     preview: PlanForecast | None = None
     output: str = ""
