@@ -75,18 +75,27 @@ class Examiner:
 class HiddenCounts:
     """Watches the engine, and asks for the true rule just after its second effect."""
 
-    def __init__(self, play):
-        self._engine, self._values, self._effects = play._game._game, {}, Counter()
+    def __init__(self, source):
+        names = {"__name__": __name__}
+        exec(source.code, names)
+        self._session = names[source.class_name]().session
+        self._position, self._values, self._effects = self._session.begin(0), {}, Counter()
         self.listed = {}
 
-    def see(self, learner):
-        position = self._engine.position
-        world = self._engine.session.worlds[position.level]
+    def see(self, action, learner):
+        position = self._position = self._session.act(self._position, *action)
+        world = self._session.worlds[position.level]
+        if position.won:
+            self._position = self._session.begin((position.level + 1) % len(self._session.worlds))
+            return
         for rule in (rule for rule in world.rules if rule.name() in HIDDEN):
             name, (slot, kind, option) = rule.name(), HIDDEN[rule.name()]
             value, key = position.state[world._slots[slot]], (name, position.level)
             has_things = all(world.all(thing.name) for thing in rule.kinds)
-            self._effects[name] += has_things and bool(self._values.get(key)) and not value
+            # A turnstile opens one visit before its count comes round, and then shuts.
+            marks = (0, rule.chosen[option] - 1) if name == "turnstiles" else (0,)
+            changed = value != self._values.get(key, value)
+            self._effects[name] += has_things and changed and value in marks
             self._values[key] = value
             if self._effects[name] == 2 and name not in self.listed:
                 events = ("step", "move") if name in CLOCKS else ("meet",)
@@ -114,13 +123,13 @@ def games(*folders):
             if not (solution := Path(folder, "solutions", f"{game_id}.json")).exists():
                 continue
             play, examiner = LocalGame(source), Examiner()
-            counts = HiddenCounts(play)
+            counts = HiddenCounts(source)
             examiner.see(*decoded([play.last]))
             for action in (
                 action for level in json.loads(solution.read_text()) for action in level
             ):
                 examiner.see(*decoded([play.act(parse_action(action))]))
-                counts.see(examiner.learner)
+                counts.see(parse_action(action), examiner.learner)
             print(summary(game_id, examiner.total), flush=True)
             totals[Path(folder).name] += examiner.total
             seconds += examiner.seconds

@@ -128,3 +128,17 @@ def test_a_random_outcome_is_left_open():
     play.wander(150)
     assert all(isinstance(verdict, Unexplained) for verdict in play.wander(100, seed=1))
     assert any(not conflict.explanations for conflict in play.learner.conflicts)
+
+
+def test_rules_that_keep_missing_are_withheld_until_they_have_been_right_for_a_while():
+    class Restless(World):
+        def act(self, action):
+            super().act(action)
+            if changes := {8: "xo", 15: "+-"}.get(self.steps):
+                self.swap(*changes)
+
+    play = Play(Restless("@.......#x", "........#+", "........##"))
+    verdicts = play.keys("rrdll" + "rl" * 20)
+    assert [n for n, verdict in enumerate(verdicts, 1) if verdict == "wrong"] == [8, 15]
+    assert all(isinstance(verdict, Unknown) for verdict in verdicts[15:25])
+    assert verdicts[-5:] == ["right"] * 5

@@ -180,3 +180,12 @@ def test_rules_are_pure_and_follow_from_the_history_alone():
 def test_a_step_outside_an_attempt_is_refused():
     with pytest.raises(ValueError, match="call begin"):
         Learner().see(Action(1), Play(World(*ROOM)).reader.board())
+
+
+def test_an_action_counts_as_tried_wherever_the_same_letters_are_near():
+    play = Play(World(*["........."] * 2, "..@......", *["........."] * 2))
+    play.keys("r")
+    assert play.learner.has_tried(play.learner.board, Action(KEYS["r"]))
+    assert not play.learner.has_tried(play.learner.board, Action(KEYS["l"]))
+    play.keys("rrrr")
+    assert not play.learner.has_tried(play.learner.board, Action(KEYS["r"]))

@@ -1,7 +1,7 @@
 """Follows the steps of a history with one idea of the avatar, and gathers their evidence."""
 
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from typing import Any
 
 from events.actions import Action
@@ -28,7 +28,7 @@ _FACTS = {
     "look": ("way", "letter", "level"),
 }
 _WITHIN_TWO = [Cell(x, y) for x in range(-2, 3) for y in range(-2, 3) if abs(x) + abs(y) <= 2]
-_MOST_UNDONE = 30
+_MOST_UNDONE, _MOST_CENTRES = 30, 4
 
 
 class Follower:
@@ -36,6 +36,7 @@ class Follower:
 
     def __init__(self, board: Board, avatar: str) -> None:
         self.known, self.goals, self.number = Knowledge(avatar), GoalFinder(), 0
+        self.tried: set[Hashable] = set()
         self.begin(board)
 
     def begin(self, board: Board) -> None:
@@ -102,6 +103,15 @@ class Follower:
                 contacts or trial.asked, key=lambda q: evidence[q].count if q in evidence else 0
             )
             self._add(trial, blamed, ("die",) if contacts else (ODD,))
+
+    def surroundings(self, board: Board, action: Action) -> Hashable:
+        """An action, with the letters near the click or the avatar, or else all the letters."""
+        click = board.cell(action)
+        centres = [click] if click else board.all(self.known.avatar)[:_MOST_CENTRES]
+        if not centres or not board._layout.on_grid or (action.x is not None and not click):
+            return action.id, click or action, hash(frozenset(tops(board).items()))
+        near = "".join(board[centre + gap] for centre in centres for gap in _WITHIN_TWO)
+        return action.id, near, board.facing_of(centres[0])
 
     def valued(self, counters: Counters) -> Board:
         """The board with the values of some hidden counters."""

@@ -40,6 +40,14 @@ class LearnedRules:
             # No frame shows what else happens on a winning step.
             return after if after is not board and self.is_goal(after) else self._unknown(*gap.args)
 
+    def withheld(self) -> "LearnedRules":
+        """The same rules, but with every step unconfirmed that they would have predicted."""
+        old = self.mechanics
+        tables = old.tables | {"step": old.tables.get("step", {}) | {"any": None}}
+        return LearnedRules(
+            Mechanics(old.avatar, tables, old.counters), self.goals, self._unexplained
+        )
+
     def is_goal(self, board: Board) -> bool:
         """Whether the simplest candidate goal holds."""
         return bool(self.goals) and self.goals[0].holds(board)

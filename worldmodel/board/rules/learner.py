@@ -9,12 +9,15 @@ from worldmodel.board.reader import BoardReader
 from worldmodel.board.rules.avatar import AvatarFinder
 from worldmodel.board.rules.explanations import Explanation
 from worldmodel.board.rules.following import Follower
-from worldmodel.board.rules.learned import LearnedRules
+from worldmodel.board.rules.learned import LearnedRules, differences
 from worldmodel.board.rules.mechanics import Question
 from worldmodel.board.rules.wording import asking, saying
 
 # Within this many steps the avatar may prove to be another thing, and they are learned again.
 _OPENING = 40
+# It takes this many right predictions to make up for a miss. While more than one miss is to be
+# made up for, predictions are still checked, but are withheld.
+_MISS = 12
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Learner:
         self._finder = AvatarFinder()
         self._opening: list[_Lesson] = []
         self._rules: LearnedRules | None = None
-        self._number, self._playing = 0, False
+        self._number, self._distrust, self._playing = 0, 0, False
 
     def read(self, reader: BoardReader) -> None:
         """Learn from the step that the reader has just seen."""
@@ -92,10 +95,16 @@ class Learner:
         if self._playing and self._is_another_place(after):
             self.begin(after)
         else:
+            if self._playing:
+                self._check(action, after)
             self._take(_Lesson(self._number, action, after, cleared, died))
 
     @property
     def rules(self) -> LearnedRules:
+        rules = self._trusting()
+        return rules.withheld() if self._distrust > _MISS else rules
+
+    def _trusting(self) -> LearnedRules:
         if self._rules is None:
             if self._follower is None:
                 raise ValueError("there are no rules yet: call read or begin first")
@@ -110,7 +119,7 @@ class Learner:
         """The present state, with its hidden counters. It is None between attempts."""
         if not self._playing or self._follower is None:
             return None
-        return self._follower.valued(self.rules.mechanics.counters)
+        return self._follower.valued(self._trusting().mechanics.counters)
 
     @property
     def conflicts(self) -> list[Conflict]:
@@ -128,6 +137,21 @@ class Learner:
                         )
                     )
         return sorted(found, key=lambda conflict: conflict.steps[1])
+
+    def has_tried(self, board: Board, action: Action) -> bool:
+        """Whether the action has been played with the same letters near the avatar or the click."""
+        follower = self._follower
+        return follower is not None and follower.surroundings(board, action) in follower.tried
+
+    def _check(self, action: Action, after: Board) -> None:
+        assert self._follower is not None
+        rules = self._trusting()
+        predicted = rules.step(self._follower.valued(rules.mechanics.counters), action)
+        if isinstance(predicted, Board):
+            wrong = rules.is_dead(predicted) or differences(predicted, after)
+            self._distrust = (
+                min(self._distrust + _MISS, 2 * _MISS) if wrong else max(self._distrust - 1, 0)
+            )
 
     def _is_another_place(self, after: Board) -> bool:
         assert self._follower is not None
@@ -162,7 +186,9 @@ def _teach(follower: Follower, lesson: _Lesson) -> None:
     follower.number = lesson.number
     if lesson.action is None:
         follower.begin(lesson.board)
-    elif lesson.cleared:
+        return
+    follower.tried.add(follower.surroundings(follower.board, lesson.action))
+    if lesson.cleared:
         follower.win(lesson.action)
     elif lesson.died:
         follower.die(lesson.action)
