@@ -10,13 +10,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from events.actions import RESET_ID
+from worldmodel.board import Board
 from worldmodel.board.bars import Bars
 from worldmodel.board.bars.deferred import DeferredBars
+from worldmodel.board.rules import Learner
 from worldmodel.claims import Claims
-from worldmodel.contract import DecodedStep, Grid, State, WorldModel, never
+from worldmodel.contract import DecodedStep, Grid, State, WorldModel, changed_cells, pack_grid
 from worldmodel.faults import ContractError, Errors, Json
 from worldmodel.loading import Program
+from worldmodel.outcomes import Outcomes
 from worldmodel.predictions import CELLS_TOLD, Prediction, RealStep, predict, shared_grid
+from worldmodel.present import Present
 from worldmodel.rivals import Rival, Rivals, candidates
 
 if TYPE_CHECKING:
@@ -32,12 +36,22 @@ class Backtester:
     """With `fitted`, the unknowns keep that rival's values. Without `drawn`, only states count.
 
     `verdict` is on the last step. If that was checked, `last` has it with the believed prediction.
+    With `hindsight` the learned rules learn no more, and every step is handed to their last form.
     """
 
-    def __init__(self, program: Program, fitted: Rival | None = None, drawn: bool = True) -> None:
+    def __init__(
+        self,
+        program: Program,
+        fitted: Rival | None = None,
+        drawn: bool = True,
+        hindsight: bool = False,
+    ) -> None:
         self.program, self.reader, self._drawn = program, program.reader(), drawn
-        self._deferred = DeferredBars()
-        self._rivals = Rivals(program, self.reader, fitted)
+        self._deferred, self._present = DeferredBars(program.world), Present(program.world)
+        self._rivals = Rivals(program, self.reader, fitted, self._present)
+        self._past_rules = None if hindsight else program.past_rules
+        if hindsight and program.past_rules:
+            self._present.rules = program.past_rules.after(len(program.past_rules) - 1)[0]
         self.position = -1
         self.verdict: Json = {}
         self.last: tuple[RealStep, Prediction] | None = None
@@ -45,7 +59,11 @@ class Backtester:
         self._grounded, self._grounded_at = False, -1
         self.checked = 0
         self._skipped: Counter[SkipReason] = Counter()
-        self._claims = Claims()
+        self._claims = Claims(program.world.pixels)
+        self._outcomes = Outcomes()
+        self._unknown: list[int] = []
+        self._mended: list[int] = []
+        self._by_chance = self._by_learned = 0
         # The letters that something has been moved onto.
         self.touched: set[str] = set()
         self._wrong: list[int] = []
@@ -56,6 +74,10 @@ class Backtester:
     @property
     def survivors(self) -> list[Rival]:
         return self._rivals.survivors
+
+    @property
+    def learner(self) -> Learner | None:
+        return None if self._past_rules is None else self._past_rules.learner
 
     @property
     def exact(self) -> int:
@@ -70,7 +92,8 @@ class Backtester:
     def certified(self) -> bool:
         held_to = self._claims.changed - self._claims.by_timers()
         enough = self.survivors[0].claimed >= MIN_CLAIMED * held_to
-        return self.checked > 0 and not self._wrong and enough
+        mostly_known = self.checked >= len(self._unknown) + len(self._mended)
+        return self.checked > 0 and not self._wrong and enough and mostly_known
 
     @property
     def standing(self) -> Json:
@@ -95,24 +118,35 @@ class Backtester:
         self.position += 1
         self.verdict, self.last = {}, None
         (self.reader or self._deferred).see(step)
+        self._present.see(step)
+        if self._past_rules is not None and len(self._past_rules) == self.position:
+            self._past_rules.learn(step)
+        grid = step.grid
         before, self._before = self._before, step
         cleared = before is not None and step.clears(before)
         if before and (reason := self._reason_to_skip(step)):
             self.verdict["skipped"] = reason
             self._skipped[reason] += 1
-        elif before:
-            changed = np.asarray(step.grid != before.grid)
+        elif before and grid is not None and (earlier := before.grid) is not None:
+            changed = changed_cells(earlier, grid)
             changed &= ~self.reader.bars.mask if self.reader else True
             on_board = self.reader is not None
-            self._check(RealStep(step, cleared, changed, on_board, self.bars, self._drawn))
-        if step.grid is None:
+            self._check(RealStep(step, grid, cleared, changed, on_board, self.bars, self._drawn))
+            if self._drawn:
+                self._compare_outcomes(before, step)
+        if grid is None:
             self._grounded = False
             for rival in self.survivors:
                 rival.state = None
         elif step.won:
             self._grounded = False
         elif self._grounded_at < 0 or cleared or step.action.id == RESET_ID:
-            self._ground(step.grid, step.level)
+            self._ground(grid, step.level)
+        if self._past_rules:
+            self._take_rules(self.position)
+            for rival in self.survivors if self._present.counters else ():
+                if isinstance(rival.state, Board):
+                    rival.state = rival.state.set(**self._present.counters)
 
     def report(self) -> Json:
         return {
@@ -123,6 +157,11 @@ class Backtester:
             "claimed": round(self.claimed, 4),
             "by_timers": round(self._claims.by_timers() / max(self._claims.changed, 1), 4),
             "unclaimed_steps": sorted(set(self._claims.unclaimed_steps()) - set(self._wrong)),
+            "unknown_steps": self._unknown,
+            "mended_steps": self._mended,
+            "by_chance": self._by_chance,
+            "by_learned": self._by_learned,
+            "two_outcomes": self._outcomes.found,
             "wrong": self._wrong,
             "mismatches": self._mismatches,
             "new_looks": list(self._news)[-CELLS_TOLD:],
@@ -130,12 +169,12 @@ class Backtester:
             "survivors": len(self.survivors),
             "unknowns": candidates([rival.values for rival in self.survivors]),
             "earlier_levels": self._rivals.earlier_levels,
-            "has_goal": self.survivors[0].model.is_goal is not never,
+            "has_goal": self.survivors[0].model.has_goal,
             "tiles": self.program.tiles,
         }
 
     def _reason_to_skip(self, step: DecodedStep) -> "SkipReason | None":
-        if step.grid is None:
+        if step.shown is None:
             return "frame_lost"
         if step.action.id == RESET_ID:
             return "reset"
@@ -144,33 +183,74 @@ class Backtester:
         return "first_frame" if self._grounded_at < 0 else "no_state"
 
     def _check(self, real: RealStep) -> None:
-        self.checked += 1
-        predictions = [predict(rival, real, self.position) for rival in self.survivors]
-        fitting = [prediction for prediction in predictions if not prediction.causes]
+        predictions = [self._predict(rival, real) for rival in self.survivors]
+        fitting = [each for each in predictions if not each.causes or each.mended]
         first = (fitting or predictions)[0]
-        self.last = real, first
-        self.touched.update(first.touched)
-        if real.counts_cells(first):
-            self._claims.add(self.position, real.changed, first.claimed)
-        left = real.changed & (False if first.claimed is None else ~first.claimed)
-        unclaimed = np.flatnonzero(left)[:UNCLAIMED_KEPT].tolist()
-        self.verdict = {"checked": True, "claimed": first.claimed_count, "unclaimed": unclaimed}
-        if fitting and first.news:
+        if first.unknown:
+            self._unknown.append(self.position)
+            self.verdict = {"unknown": str(first.unknown)}
+        else:
+            self._count(real, first, predictions)
+        if fitting and first.news and not first.mended:
             self.verdict["new_looks"] = first.news[:CELLS_TOLD]
             self._news |= dict.fromkeys(first.news)
         # After a miss every rival's state is in doubt, so a later fit would be luck.
         in_doubt = bool(self._wrong) and self._wrong[-1] > self._grounded_at
         if not fitting:
-            self._miss(predictions, real.step)
+            self._miss(predictions, real.grid)
         elif len(fitting) < len(predictions) and not in_doubt:
             self.verdict["pruned"] = self._rivals.keep([each.rival for each in fitting])
         self._report_new_error()
 
-    def _miss(self, predictions: list[Prediction], step: DecodedStep) -> None:
+    def _predict(self, rival: Rival, real: RealStep) -> Prediction:
+        """A miss is the learned rules' own if it is gone once they have learned from the step."""
+        before, self._present.handed = rival.state, False
+        prediction = predict(rival, real, self.position)
+        prediction.by_learned = self._present.handed
+        if prediction.causes and prediction.by_learned and self._past_rules and not rival.error:
+            self._take_rules(self.position)
+            rival.state = before
+            prediction.mended = not predict(rival, real, self.position).causes
+            self._take_rules(self.position - 1)
+        return prediction
+
+    def _take_rules(self, position: int) -> None:
+        assert self._past_rules is not None
+        self._present.rules, self._present.counters = self._past_rules.after(position)
+
+    def _count(self, real: RealStep, first: Prediction, predictions: list[Prediction]) -> None:
+        self.last = real, first
+        self.touched.update(first.touched)
+        left = real.changed & (False if first.claimed is None else ~first.claimed)
+        unclaimed = np.flatnonzero(left)[:UNCLAIMED_KEPT].tolist()
+        self.verdict = {"checked": True, "claimed": first.claimed_count, "unclaimed": unclaimed}
+        self.verdict |= {"by_chance": first.by_chance, "by_learned": first.by_learned}
+        if first.mended:
+            self._mended.append(self.position)
+            self.verdict |= {"mended": True, "mismatch": self._mismatch([first], real.grid)}
+            return
+        self.checked += 1
+        self._by_chance += first.by_chance and not first.causes
+        self._by_learned += first.by_learned and not first.causes
+        for prediction in predictions:
+            prediction.rival.claimed += prediction.claimed_count
+        if real.counts_cells(first):
+            self._claims.add(self.position, real.changed, first.claimed)
+
+    def _compare_outcomes(self, before: DecodedStep, step: DecodedStep) -> None:
+        bars = self.reader.bars if self.reader else None
+        hidden, missed = bars.mask if bars and bars.found else None, "mismatch" in self.verdict
+        pair = self._outcomes.add(self.position, before, step, hidden, missed)
+        if pair and missed:
+            self.verdict["two_outcomes"] = pair
+
+    def _mismatch(self, predictions: list[Prediction], real: Grid) -> Json:
         mismatch: Json = {"step": self.position, "causes": predictions[0].causes}
-        if (predicted := shared_grid(predictions, step)) is not None:
-            mismatch["predicted"] = predicted.tobytes().hex()
-        self.verdict["mismatch"] = mismatch
+        predicted = shared_grid(predictions, real)
+        return mismatch if predicted is None else mismatch | {"predicted": pack_grid(predicted)}
+
+    def _miss(self, predictions: list[Prediction], real: Grid) -> None:
+        mismatch = self.verdict["mismatch"] = self._mismatch(predictions, real)
         # The first few and the latest. In a run of misses, the first is the one that teaches.
         if self._wrong[-1:] != [self.position - 1] or self._grounded_at == self.position - 1:
             self._mismatches[_DETAILED_MISSES:] = [mismatch]

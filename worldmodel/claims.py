@@ -7,7 +7,6 @@ frame's edge and further out than any change that was claimed, and by how often 
 import numpy as np
 from numpy.typing import NDArray
 
-from worldmodel.contract import SIDE
 from worldmodel.perception.components import extent
 from worldmodel.predictions import Mask
 
@@ -16,25 +15,35 @@ _STEPS_A_TICK = 3
 
 
 class Claims:
-    def __init__(self) -> None:
-        self.changed = 0
-        self._unclaimed = np.zeros((SIDE, SIDE), int)
-        self._ever_claimed = np.zeros((SIDE, SIDE), bool)
+    """Only `drawn` frames have timers, and only while they keep their shape."""
+
+    def __init__(self, drawn: bool) -> None:
+        self.changed, self._drawn = 0, drawn
+        self._unclaimed = np.zeros((0, 0), int)
+        self._ever_claimed = np.zeros((0, 0), bool)
         self._steps = self._ticks = 0
         # The cells that changed on each step on which none of them was claimed.
-        self._blind_steps: dict[int, NDArray[np.intp]] = {}
+        self._blind_steps: dict[int, NDArray[np.intp] | None] = {}
 
     def add(self, position: int, changed: Mask, claimed: Mask | None) -> None:
+        self.changed += (count := int(np.count_nonzero(changed)))
+        if self._drawn and changed.shape != self._unclaimed.shape:
+            self._drawn = not self._steps
+            self._unclaimed, self._ever_claimed = (
+                np.zeros_like(changed, int),
+                np.zeros_like(changed),
+            )
+        if count and (claimed is None or not claimed.any()):
+            self._blind_steps[position] = np.flatnonzero(changed) if self._drawn else None
+        if not self._drawn:
+            return
         claimed = np.zeros_like(changed) if claimed is None else claimed
         unclaimed = changed & ~claimed
-        self.changed += int(np.count_nonzero(changed))
         self._steps += 1
         self._ever_claimed |= claimed
-        if count := np.count_nonzero(unclaimed):
+        if count := int(np.count_nonzero(unclaimed)):
             self._unclaimed += unclaimed
             self._ticks += bool(count > np.count_nonzero(unclaimed[_EDGE:-_EDGE, _EDGE:-_EDGE]))
-            if not claimed.any():
-                self._blind_steps[position] = np.flatnonzero(changed)
 
     def by_timers(self) -> int:
         return int(self._unclaimed[self._timers()].sum())
@@ -42,14 +51,15 @@ class Claims:
     def unclaimed_steps(self) -> list[int]:
         """The steps that changed more than a timer, with nothing claimed."""
         timers = self._timers().ravel()
-        return [step for step, cells in self._blind_steps.items() if not timers[cells].all()]
+        blind = self._blind_steps.items()
+        return [step for step, cells in blind if not self._drawn or not timers[cells].all()]
 
     def _timers(self) -> Mask:
-        timers = np.zeros((SIDE, SIDE), bool)
+        timers = np.zeros_like(self._ever_claimed)
         if self._ever_claimed.any() and self._ticks * _STEPS_A_TICK >= self._steps:
             rows, columns = (
-                slice(min(span.start, _EDGE), max(span.stop, SIDE - _EDGE))
-                for span in extent(self._ever_claimed)
+                slice(min(span.start, _EDGE), max(span.stop, length - _EDGE))
+                for span, length in zip(extent(self._ever_claimed), timers.shape, strict=True)
             )
             timers[:], timers[rows, columns] = True, False
         return timers

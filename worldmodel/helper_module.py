@@ -5,8 +5,9 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from worldmodel.board.adapter import predefined
 from worldmodel.faults import HELPERS_FILE, compile_source
+from worldmodel.present import Present
+from worldmodel.vocabulary import predefined
 
 _NAME = HELPERS_FILE.removesuffix(".py")
 
@@ -14,13 +15,14 @@ _NAME = HELPERS_FILE.removesuffix(".py")
 class HelperModule(MetaPathFinder, Loader):
     """Put it on `sys.meta_path`. Without a `source` there is no such module."""
 
-    source = ""
+    def __init__(self) -> None:
+        self.source, self.present = "", Present()
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         return ModuleSpec(name, self) if name == _NAME and self.source else None
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module).update(predefined())
+        vars(module).update(predefined(self.present))
         exec(compile_source(self.source, HELPERS_FILE), vars(module))
 
 

@@ -9,6 +9,7 @@ from worldmodel.board.drawing import Learned
 from worldmodel.contract import State, WorldModel
 from worldmodel.faults import Abort, Json, describe
 from worldmodel.loading import Program
+from worldmodel.present import Present
 from worldmodel.unknowns import Values
 
 
@@ -45,7 +46,10 @@ class Rival:
 class Rivals:
     """Each combination gets a module of its own. With `fitted`, only that rival's values run."""
 
-    def __init__(self, program: Program, reader: BoardReader | None, fitted: Rival | None) -> None:
+    def __init__(
+        self, program: Program, reader: BoardReader | None, fitted: Rival | None, present: Present
+    ) -> None:
+        self._present = present
         self._program, self._reader, self._fitted = program, reader, fitted
         self._made: dict[tuple[int, int], Rival] = {}
         self._level = 0
@@ -89,7 +93,7 @@ class Rivals:
     def _rival(self, overall: Values, own: Values) -> Rival:
         if (name := (id(overall), id(own))) not in self._made:
             learned = Learned()
-            model = self._program.instance(overall | own, self._reader, learned)
+            model = self._program.instance(overall | own, self._reader, learned, self._present)
             self._made[name] = Rival(model, overall, own, learned)
         return self._made[name]
 

@@ -119,7 +119,7 @@ def _step(state: _State, action: Action) -> _State:
         grid = module["step"](*arguments, **position)
         if isinstance(grid, tuple) and len(grid) == 2:
             grid, info = grid
-    return _State(state.level, np.array(grid, dtype=np.int8), memory, info)
+    return _State(state.level, np.array(grid, dtype=state.grid.dtype), memory, info)
 
 
 def _is_goal(state: _State) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import dis
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from types import CodeType
 from typing import Any
@@ -17,7 +17,7 @@ Values = dict[str, Any]
 
 def read_unknowns(tree: ast.Module, code: CodeType) -> tuple[Unknowns, Unknowns]:
     """Those fitted on the whole history, and those fitted on each level."""
-    stores = list(_global_stores(code, top_level=True))
+    stores = list(_globals(code, "STORE", top_level=True))
     overall, per_level = (_read(tree, name, stores) for name in ("UNKNOWNS", "LEVEL_UNKNOWNS"))
     for name in overall.keys() & per_level.keys():
         raise ContractError(f"{name} is in both UNKNOWNS and LEVEL_UNKNOWNS")
@@ -67,11 +67,21 @@ def _is_declaration(item: tuple[Any, Any]) -> bool:
     return named and isinstance(values, list | tuple) and len(values) > 0
 
 
-def _global_stores(code: CodeType, top_level: bool) -> Iterator[tuple[str, int | None]]:
+def globals_needed(code: CodeType, source: str, names: Iterable[str]) -> set[str]:
+    """Those of the names that the code uses as globals, and does not define itself."""
+    if not (mentioned := {name for name in names if name in source}):
+        return mentioned
+    loaded, stored = (
+        {name for name, _ in _globals(code, verb, top_level=True)} for verb in ("LOAD", "STORE")
+    )
+    return mentioned & loaded - stored
+
+
+def _globals(code: CodeType, verb: str, top_level: bool) -> Iterator[tuple[str, int | None]]:
     for instruction in dis.get_instructions(code):
         operation = instruction.opname
-        if operation == "STORE_GLOBAL" or (top_level and operation == "STORE_NAME"):
+        if operation == f"{verb}_GLOBAL" or (top_level and operation == f"{verb}_NAME"):
             yield instruction.argval, instruction.positions and instruction.positions.lineno
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _global_stores(constant, top_level=False)
+            yield from _globals(constant, verb, top_level=False)

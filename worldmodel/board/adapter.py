@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from events.actions import CLICK_ID, RESET_ID, Action
-from worldmodel.board.board import Board
+from events.actions import RESET_ID, Action
+from worldmodel.board.board import FACINGS, Board
 from worldmodel.board.cells import MOVES, Cell
 from worldmodel.board.drawing import Learned, draw
 from worldmodel.board.judging import foreseen_part, judge
 from worldmodel.board.reader import BoardReader, Tiles
+from worldmodel.board.rereading import with_memory
 from worldmodel.contract import Grid, Judgement, State, WorldModel
 from worldmodel.faults import ContractError
 from worldmodel.perception import objects
@@ -61,6 +62,17 @@ def adapt(model: WorldModel, reader: BoardReader, learned: Learned) -> WorldMode
     def ground(grid: Grid, level: int) -> State:
         return model.ground(_as_learned(reader.board(), learned), level)
 
+    def recover(earlier: State, values: dict[str, Any]) -> State:
+        board = _as_learned(reader.board(), learned)
+        if not isinstance(earlier, Board):
+            return model.ground(board, board.level)
+        state = model.ground(with_memory(board, earlier), board.level)
+        # What holds for the whole level, and what the model counts, is not in the frame.
+        board._layout.constants |= earlier._layout.constants | board._layout.told
+        if isinstance(state, Board):
+            state = state.set(**{k: v for k, v in earlier.values.items() if k != FACINGS} | values)
+        return model.observe(state, reader.board()) if model.observe else state
+
     def render(state: State) -> Any:
         picture = model.render(state)
         return draw(picture, learned) if isinstance(picture, Board) else picture
@@ -81,7 +93,7 @@ def adapt(model: WorldModel, reader: BoardReader, learned: Learned) -> WorldMode
     candidates: dict[object, list[Action]] = {}
 
     def actions(state: State) -> list[Action]:
-        on_grid = reader.lattice.size > 1
+        on_grid = reader.on_grid
         if on_grid and reader.steps in candidates:
             return candidates[reader.steps]
         candidates.clear()
@@ -91,6 +103,7 @@ def adapt(model: WorldModel, reader: BoardReader, learned: Learned) -> WorldMode
     return replace(
         model,
         ground=ground,
+        recover=recover,
         render=render,
         judge=check,
         observe=observe if model.observe else None,
@@ -116,9 +129,10 @@ def _as_learned(board: Board, learned: Learned) -> Board:
 
 def _every_action(reader: BoardReader, board: Board) -> list[Action]:
     legal = reader.now.legal if reader.now else ()
-    keys = [Action(number) for number in legal if number not in (RESET_ID, CLICK_ID)]
-    cells, places = board.all() if CLICK_ID in legal else [], board._layout.places
+    clicks = [number for number in reader.world.positional_ids if number in legal]
+    keys = [Action(number) for number in legal if number not in (RESET_ID, *clicks)]
+    cells, places = board.all() if clicks else [], board._layout.places
     if len(cells) > _CELLS_ALL_CLICKED:
         commonest = max(places, key=lambda letter: len(places[letter]))
         cells = [cell for cell in cells if board[cell] != commonest]
-    return keys + [board.click(cell) for cell in cells]
+    return keys + [Action(number, *board.click(cell)[1:]) for number in clicks for cell in cells]

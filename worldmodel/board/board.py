@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from events.actions import CLICK_ID, Action
+from events.actions import Action
 from worldmodel.board.cells import Cell, connected
 from worldmodel.board.facing import WAY_NAMES
 from worldmodel.board.layout import NOTHING, Layout
 from worldmodel.board.text import rows_or_sprites
-from worldmodel.contract import SIDE, Grid
+from worldmodel.contract import Grid
 
 Cells = Cell | Iterable[Cell]
 Paint = tuple[Any, NDArray[Any]]
 _INDEX = {slice, np.ndarray}
 # The value that holds (cell, letter, way) for each thing that faces otherwise than it was read. As
 # a value, it is part of a state's key with no more ado.
-_FACINGS = "facings of things"
+FACINGS = "facings of things"
 
 
 class Board:
@@ -89,7 +89,7 @@ class Board:
             to = cell + by
             stacks[to] = (stacks[to] if to in stacks else self._stack(to)) + stack[-1:]
         moved = self._with(stacks)
-        if _FACINGS in self.values or self._layout.facing_several_ways:
+        if FACINGS in self.values or self._layout.facing_several_ways:
             ways = {(cell + by, stack[-1:]): self.facing_of(cell) for cell, stack in lifted}
             return moved._with_facings(ways)
         return moved
@@ -160,8 +160,8 @@ class Board:
 
     @property
     def start(self) -> "Board":
-        """The board as it was read."""
-        return Board(self._layout)
+        """The board as it was read at the level's start, or after the last RESET."""
+        return Board(self._layout.first or self._layout)
 
     def box(self, cell: Cell) -> tuple[slice, slice]:
         """The numpy index of a tile, or of the box of a sprite."""
@@ -172,9 +172,9 @@ class Board:
         layout = self._layout
         if not isinstance(what, str) and what in layout.reading and what not in self.changes:
             return layout.reading[what].pixels
-        letter, size = what if isinstance(what, str) else self[what], layout.lattice.size
-        looks = layout.seen.looks.of(letter, size if layout.on_grid else None)
-        return looks[0].pixels if looks else np.full((size, size), -1, np.int8)
+        letter, shape = what if isinstance(what, str) else self[what], layout.tile_shape
+        looks = layout.seen.looks.of(letter, shape if layout.on_grid else None)
+        return looks[0].pixels if looks else np.full(shape, -1, np.int8)
 
     def pixels(self, cell: Cell) -> list[Cell]:
         """The pixels that a tile or sprite covers."""
@@ -188,17 +188,19 @@ class Board:
             return None
         if not self._layout.on_grid:
             return next((c for c in self.all() if (click.x, click.y) in self.pixels(c)), None)
-        size, x, y = self._layout.lattice
-        cell = Cell((click.x - x) // size, (click.y - y) // size)
+        (height, width), (_, x, y) = self._layout.tile_shape, self._layout.lattice
+        cell = Cell((click.x - x) // width, (click.y - y) // height)
         return cell if cell in self._layout.stacks else None
 
     def click(self, cell: Cell) -> Action:
         """A click on the middle of a tile or sprite."""
-        rows, columns = self.box(cell)
+        if not (clicks := self._layout.seen.world.positional_ids):
+            raise ValueError("no action of this world takes a position")
+        (rows, columns), (height, width) = self.box(cell), self.frame.shape
         x, y = (columns.start + columns.stop) // 2, (rows.start + rows.stop) // 2
         if not self._layout.on_grid:
             x, y = min(self.pixels(cell), key=lambda pixel: abs(pixel.x - x) + abs(pixel.y - y))
-        return Action(CLICK_ID, min(max(x, 0), SIDE - 1), min(max(y, 0), SIDE - 1))
+        return Action(clicks[0], min(max(x, 0), width - 1), min(max(y, 0), height - 1))
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and name not in self.__slots__:
@@ -233,10 +235,10 @@ class Board:
             if stack == first.get(cell, ""):
                 del changes[cell]
         board = Board(self._layout, changes, self.values, self._paints, self._turned)
-        return board._with_facings({}) if _FACINGS in self.values else board
+        return board._with_facings({}) if FACINGS in self.values else board
 
     def _facing(self, cell: Cell, letter: str) -> Cell | None:
-        ways = (way for *thing, way in self.values.get(_FACINGS, ()) if thing == [cell, letter])
+        ways = (way for *thing, way in self.values.get(FACINGS, ()) if thing == [cell, letter])
         return next(ways, None) or self._layout.facing(cell, letter)
 
     def _turn(self, ways: dict[Cell, Cell]) -> "Board":
@@ -247,13 +249,13 @@ class Board:
     def _with_facings(self, new: Mapping[tuple[Cell, str], Cell | None]) -> "Board":
         """Things that are gone, or face as they were read, are left out, so equal means equal."""
         values = dict(self.values)
-        ways = {(cell, letter): way for cell, letter, way in values.pop(_FACINGS, ())} | dict(new)
+        ways = {(cell, letter): way for cell, letter, way in values.pop(FACINGS, ())} | dict(new)
         if facings := frozenset(
             (cell, letter, way)
             for (cell, letter), way in ways.items()
             if way and letter in self._stack(cell) and way != self._layout.facing(cell, letter)
         ):
-            values[_FACINGS] = facings
+            values[FACINGS] = facings
         return Board(self._layout, self.changes, values, self._paints, self._turned)
 
 

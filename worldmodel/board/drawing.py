@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
 from worldmodel.board.layout import paste
-from worldmodel.board.looks import UNNAMED, Look, Looks
-from worldmodel.board.tiles import cut
+from worldmodel.board.looks import Look, Looks
 from worldmodel.contract import Grid
 
 # What one world model's steps have taught: the look of a top letter over those beneath it.
@@ -60,17 +59,17 @@ def _tiles(board: Board, learned: Learned, guessing: bool) -> Grid:
     looks = layout.seen.looks
     # A world model has no letters for the margin, so what changes there is not held against it.
     grid = np.where(layout.margins.ever_changed, _UNCLAIMED, layout.frame)
-    tiles = cut(grid, layout.lattice)
-    tiles[:] = cut(layout.frame, layout.lattice)
+    tiles = layout.cut(grid)
+    tiles[:] = layout.cut(layout.frame)
     for letter in (k for k in layout.places if sum(not x.covered for x in looks.of(k)) > 1):
-        known = looks.of(letter, layout.lattice.size)
+        known = looks.of(letter, layout.tile_shape)
         for cell in layout.places[letter]:
             if letter in looks.floors:
                 tiles[cell.y, cell.x] = tile(board, cell, learned)
             elif len(alike := [k for k in known if k.floor == layout.stacks[cell][:-1]]) > 1:
                 tiles[cell.y, cell.x] = _agreed([look.pixels for look in alike])
     # One unnamed look may give way to another, with no change of letter.
-    for cell in layout.places.get(UNNAMED, ()):
+    for cell in layout.places.get(looks.unnamed, ()):
         tiles[cell.y, cell.x] = _UNCLAIMED
     for cell in {*board.changes, *board.all(board._turned)} & layout.stacks.keys():
         drawn = guessing or not is_guess(board, cell)
@@ -80,23 +79,23 @@ def _tiles(board: Board, learned: Learned, guessing: bool) -> Grid:
 
 def tile(board: Board, cell: Cell, learned: Learned) -> Grid | np.int8:
     layout, top, beneath = board._layout, board[cell], board.under(cell)
-    looks, size = layout.seen.looks, layout.lattice.size
+    looks, shape = layout.seen.looks, layout.tile_shape
     if cell not in board.changes:
         # The first frame's look may have shown its floor since the board was read.
         beneath = layout.reading[cell].floor or beneath
-    if (look := learned.get(pile(board, cell))) and len(look.pixels) == size:
+    if (look := learned.get(pile(board, cell))) and look.pixels.shape == shape:
         return look.pixels
-    known = [look for look in looks.of(top, size) if look.floor == beneath]
+    known = [look for look in looks.of(top, shape) if look.floor == beneath]
     if not any(look.covered for look in known):
-        known = [look for look in looks.of(top, size) if not look.covered]
+        known = [look for look in looks.of(top, shape) if not look.covered]
     if not (known := _facing(known, held_facing(board, cell, top))):
         return _UNCLAIMED
-    if len(board._stack(cell)) < 2 and top not in looks.floors:
+    if not layout.seen.world.pixels or (len(board._stack(cell)) < 2 and top not in looks.floors):
         return _agreed([look.pixels for look in known])
     on_this_floor = [look.pixels for look in known if look.floor == beneath]
     if len(on_this_floor) * len({look.floor for look in known}) >= len(known):
         return _agreed(on_this_floor + [look.pixels for look in known if not look.floor])
-    floor = _agreed([look.pixels for look in looks.of(beneath, size)])
+    floor = _agreed([look.pixels for look in looks.of(beneath, shape)])
     return _agreed([_over(look, floor, beneath, looks) for look in known])
 
 
@@ -112,7 +111,7 @@ def _over(look: Look, floor: Grid | np.int8, floor_letter: str, looks: Looks) ->
         return look.pixels
     doubtful = np.ones(look.pixels.shape, dtype=bool)
     for letter in stood_on:
-        for old in looks.of(letter, len(look.pixels))[:1]:
+        for old in looks.of(letter, look.pixels.shape)[:1]:
             doubtful &= old.pixels == look.pixels
     doubtful &= bool(stood_on) & (look.pixels != floor)
     pixels = np.where(doubtful, _UNCLAIMED, look.pixels)

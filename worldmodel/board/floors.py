@@ -18,8 +18,8 @@ _WALKED = 0.15
 class FloorGuesser:
     """`stood_on` has, for each letter that has moved, the letters that it was seen on."""
 
-    def __init__(self, reading: Reading, stood_on: dict[str, Counter[str]]) -> None:
-        self._reading = reading
+    def __init__(self, reading: Reading, stood_on: dict[str, Counter[str]], drawn: bool) -> None:
+        self._reading, self._drawn = reading, drawn
         walks = sum(stood_on.values(), Counter[str]())
         self._walked = {floor for floor, n in walks.items() if n >= _WALKED * walks.total()}
         self._movers = set(stood_on)
@@ -34,7 +34,8 @@ class FloorGuesser:
             around = _same_corners(own, pixels) and (plenty or plainer)
             through = _showing_through(own, pixels) if around else 0
             known = letter in self._walked or letter in self._shown
-            return around, around and plenty, through, known, plenty, self._fit(cell, letter)
+            likely = plenty and letter != self._wall
+            return around, around and plenty, through, known, likely, self._fit(cell, letter)
 
         others = [k for k in self._counts if k not in stack and k not in self._movers]
         return max(others, key=likelihood, default=None)
@@ -44,6 +45,15 @@ class FloorGuesser:
         beside = [(way, self._lowest.get(cell + way)) for way in MOVES.values()]
         pairs = [self._pairs[letter, way, other] for way, other in beside]
         return sum(map(bool, pairs)) + sum(pairs) / (4 * self._counts[letter] + 1)
+
+    @cached_property
+    def _wall(self) -> str | None:
+        """Symbols show no floor around a thing, but one that lines every edge is seldom floor."""
+        if self._drawn:
+            return None
+        right, bottom = max(self._reading)
+        edge = {k for (x, y), k in self._lowest.items() if x in (0, right) or y in (0, bottom)}
+        return edge.pop() if len(edge) == 1 else None
 
     @cached_property
     def _lowest(self) -> dict[Cell, str]:
@@ -76,7 +86,7 @@ class FloorGuesser:
 
 
 def _same_corners(thing: Grid, floor: Grid) -> bool:
-    corners = np.s_[:: len(thing) - 1, :: len(thing) - 1]
+    corners = np.s_[:: len(thing) - 1 or 1, :: thing.shape[1] - 1 or 1]
     return bool((thing[corners] == floor[corners]).all())
 
 

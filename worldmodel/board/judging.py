@@ -17,14 +17,16 @@ from worldmodel.board.cells import Cell
 from worldmodel.board.drawing import Learned
 from worldmodel.board.facing import WAY_NAMES, Ways
 from worldmodel.board.layout import paste
-from worldmodel.board.looks import UNNAMED, Look
-from worldmodel.board.tiles import cells_where, cut
+from worldmodel.board.looks import Look
+from worldmodel.board.tiles import cells_where
 from worldmodel.contract import Grid, Judgement
 
 
 def judge(board: Board, learned: Learned) -> Judgement:
     """Against the reader's last frame. New looks are learned only if nothing else is wrong."""
     seen, compare = board._layout.seen, _judge_tiles if board._layout.on_grid else _judge_sprites
+    if board.frame.shape != seen.grid.shape:
+        return Judgement(drawing.draw(board, learned))
     if not seen.has_hindsight:
         return compare(board, learned)
     with seen.without_hindsight():
@@ -36,22 +38,24 @@ def judge(board: Board, learned: Learned) -> Judgement:
 
 def foreseen_part(claims: NDArray[Any], foreseen: NDArray[Any], real: Grid) -> NDArray[Any]:
     """The claims, without those that are right only because the real frame showed a look."""
+    if not claims.shape == foreseen.shape == real.shape:
+        return claims
     return np.where((claims == real) & (foreseen != real), np.int8(-1), claims)
 
 
 def _judge_tiles(board: Board, learned: Learned) -> Judgement:
     layout, seen = board._layout, board._layout.seen
     result, real = Judgement(drawing.draw(board, learned)), seen.grid
-    claims, lattice = cut(result.claims, layout.lattice), layout.lattice
+    claims = layout.cut(result.claims)
     painted = drawing.painted(board)
     open_to_letters = ~painted & ~layout.margins.hidden
     new_looks: Learned = {}
     uncovered: dict[Cell, str] = {}
-    partly_painted = set(cells_where(cut(painted, lattice)))
-    for cell in cells_where(cut((result.claims != real) & open_to_letters, lattice)):
+    partly_painted = set(cells_where(layout.cut(painted)))
+    for cell in cells_where(layout.cut((result.claims != real) & open_to_letters)):
         look, top, box = seen.reading[cell], board[cell], layout.box(cell)
         pair, guess = drawing.pile(board, cell), drawing.is_guess(board, cell)
-        if cell in partly_painted or look.letter == UNNAMED:
+        if cell in partly_painted or look.letter == seen.looks.unnamed:
             continue
         if wrong_way := _wrong_way(board, cell, look):
             result.wrong.append(wrong_way)
@@ -60,7 +64,7 @@ def _judge_tiles(board: Board, learned: Learned) -> Judgement:
             result.claims[box] = np.where(open_to_letters[box], right, result.claims[box])
             uncovered |= {cell: top} if guess else {}
             is_new = look.letter == top and look.born == seen.looks.step
-            if is_new and len(seen.looks.of(top, lattice.size)) > 1:
+            if is_new and len(seen.looks.of(top, layout.tile_shape)) > 1:
                 result.news.append(_another_look(board, cell, look))
         elif guess and look.letter not in (*layout.stacks[cell], *seen.looks.floors):
             uncovered[cell] = look.letter
@@ -101,11 +105,11 @@ def _ways_shown(board: Board, cell: Cell, look: Look) -> Ways:
     layout = board._layout
     if look.letter == board[cell] or not layout.on_grid:
         return look.facings if look.letter == board[cell] else ()
-    looks, size = layout.seen.looks, layout.lattice.size
-    floors = looks.of(board.under(cell), size)[:1]
+    looks, shape = layout.seen.looks, layout.tile_shape
+    floors = looks.of(board.under(cell), shape)[:1]
     return tuple(
         way
-        for own in looks.of(board[cell], size)[:1]
+        for own in looks.of(board[cell], shape)[:1]
         for way in WAY_NAMES
         if own.facings and floors and look.shows(own.turned_to(way), floors[0])
     )
@@ -124,7 +128,7 @@ def _on_its_floor(board: Board, cell: Cell, look: Look) -> bool:
         floor = board._layout.reading[cell].floor
     if look.clear is None or not floor:
         return True
-    floors = board._layout.seen.looks.of(floor, len(look.pixels))
+    floors = board._layout.seen.looks.of(floor, look.pixels.shape)
     through = np.where(look.clear, look.pixels, -1)
     return not floors or any(floor.fits(through) for floor in floors)
 
@@ -138,9 +142,9 @@ def _fits_what_is_known(board: Board, cell: Cell, look: Look, claims: Grid) -> b
 
 def _is_first_sight(board: Board, cell: Cell, look: Look, learned: Learned) -> bool:
     looks, top, beneath = board._layout.seen.looks, board[cell], board.under(cell)
-    size = len(look.pixels)
+    shape = look.pixels.shape
     earlier = learned.get(drawing.pile(board, cell))
-    if cell not in board.changes or (earlier and len(earlier.pixels) == size):
+    if cell not in board.changes or (earlier and earlier.pixels.shape == shape):
         return False
     if top not in looks.by_letter:
         return True
@@ -148,7 +152,7 @@ def _is_first_sight(board: Board, cell: Cell, look: Look, learned: Learned) -> b
     if is_another_thing and look in looks.variants.get(looks.step, ()):
         return False
     stacked = len(board._stack(cell)) > 1 and beneath not in looks.floors.get(top, ())
-    return look.born == looks.step and (stacked or not looks.of(top, size))
+    return look.born == looks.step and (stacked or not looks.of(top, shape))
 
 
 def _judge_sprites(board: Board, learned: Learned) -> Judgement:

@@ -5,6 +5,7 @@ corners, which are the cells that their left and upper neighbours do not predict
 """
 
 from functools import lru_cache
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from worldmodel.board.tiles import cut
-from worldmodel.contract import SIDE, Grid
+from worldmodel.contract import Grid
 from worldmodel.perception import Lattice
 
 PIXELS = Lattice(1)
@@ -30,13 +31,16 @@ _MOST_DIFFERENT = 0.45
 
 def best_lattice(grid: Grid, earlier: Lattice | None = None, size: int | None = None) -> Lattice:
     """`PIXELS` if the frame is on no grid. Levels tend to keep the size of an `earlier` one."""
-    return _best_lattice(grid.astype(np.int8).tobytes(), earlier.size if earlier else 0, size)
+    # The search needs a square that holds the largest tiles.
+    side = max(*grid.shape, 2 * max(_SIZES))
+    square = np.pad(grid, [(0, side - length) for length in grid.shape], mode="edge")
+    return _best_lattice(square.astype(np.int8).tobytes(), earlier.size if earlier else 0, size)
 
 
 # Every revision of a world model reads each level's first frame again.
 @lru_cache(maxsize=256)
 def _best_lattice(cells: bytes, kept: int, size: int | None) -> Lattice:
-    grid = np.frombuffer(cells, np.int8).reshape(SIDE, SIDE)
+    grid = np.frombuffer(cells, np.int8).reshape(isqrt(len(cells)), -1)
     # The outermost cells often hold a bar, which is on no lattice.
     inner = grid[1:-1, 1:-1]
     if size:
@@ -62,7 +66,7 @@ def _surcharge(grid: Grid, lattice: Lattice) -> float:
 
 
 def _best_of_size(inner: Grid, size: int) -> tuple[float, Lattice]:
-    count = (SIDE - 2) // size + 2
+    count = len(inner) // size + 2
     cells = np.pad(inner, (size, (count + 1) * size - len(inner)), mode="edge").astype(np.uint64)
     multipliers = np.resize(_MULTIPLIERS, (2, max(size, max(_SIZES))))[:, :size]
     names = _window_sums(cells, *multipliers)

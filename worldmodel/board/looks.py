@@ -28,6 +28,8 @@ LETTERS = (
     + string.digits
     + "".join(map(chr, range(0x100, 0x250)))
 )
+# The step of birth of a symbol that the world lists, and that no frame has shown.
+UNBORN = -1
 _MOST_LOOKS, _FEW_MOVING = 1500, 3
 
 
@@ -75,8 +77,10 @@ class Look:
 
 
 class Looks:
-    def __init__(self) -> None:
-        self.step = 0
+    """`unnamed` is the letter of the looks for which none was left."""
+
+    def __init__(self, unnamed: str = UNNAMED) -> None:
+        self.step, self.unnamed = 0, unnamed
         # By step, the looks that first showed a known thing turned, or on another floor.
         self.variants: dict[int, list[Look]] = {}
         self.by_letter: dict[str, list[Look]] = {}
@@ -91,19 +95,25 @@ class Looks:
     def known(self, pixels: Grid) -> Look | None:
         return self._known.get((len(pixels), pixels.tobytes()))
 
-    def of(self, letter: str, size: int | None = None) -> list[Look]:
-        """The looks of a letter, or only those on tiles of one size."""
+    def of(self, letter: str, shape: tuple[int, ...] | None = None) -> list[Look]:
+        """The looks of a letter, or only those on tiles of one shape."""
         looks = self.by_letter.get(letter, [])
-        return [look for look in looks if size is None or look.pixels.shape == (size, size)]
+        return [look for look in looks if shape is None or look.pixels.shape == shape]
 
     def add(self, pixels: Grid, letter: str | None = None) -> Look:
         """A new look, under a new letter unless one is given."""
-        unnamed = len(self.by_letter) == len(LETTERS) if letter is None else letter == UNNAMED
+        unnamed = len(self.by_letter) == len(LETTERS) if letter is None else letter == self.unnamed
         if self.full or unnamed:
             return Look(pixels.copy(), UNNAMED, self.step)
         look = Look(pixels.copy(), letter or LETTERS[len(self.by_letter)], self.step)
         self.by_letter.setdefault(look.letter, []).append(look)
         self._known[len(pixels), pixels.tobytes()] = look
+        return look
+
+    def add_symbols(self, cells: Grid, letter: str | None = None) -> Look:
+        """A new look that is no picture, and so faces no way."""
+        look = self.add(cells, letter)
+        look.facings = ()
         return look
 
     def add_turned(self, pixels: Grid, old: Look, view: Grid) -> Look:
@@ -180,7 +190,7 @@ class Looks:
         for look in others:
             if len(colours) == 1 or np.array_equal(_outline(look.pixels), outline):
                 return look.letter
-        letters = {look.letter for look in others if not self.of(look.letter, len(pixels))}
+        letters = {look.letter for look in others if not self.of(look.letter, pixels.shape)}
         return letters.pop() if len(letters) == 1 else None
 
 

@@ -3,20 +3,21 @@
 import numpy as np
 
 from events.actions import RESET_ID
+from events.worlds import ARC, World
 from worldmodel.board.bars import Bars
 from worldmodel.board.board import Board
 from worldmodel.board.lattice import best_lattice
 from worldmodel.board.layout import Layout
-from worldmodel.board.looks import UNNAMED
+from worldmodel.board.looks import UNBORN, UNNAMED
 from worldmodel.board.margins import Margins
 from worldmodel.board.seen import Seen
 from worldmodel.board.sprites import SpriteReader
-from worldmodel.board.tiles import TileReader
+from worldmodel.board.tiles import SymbolReader, TileReader
 from worldmodel.contract import DecodedStep, Grid
 from worldmodel.perception import Lattice
 
 # What is given of the tiles: nothing, their size, or size, x and y. The rest is detected. Size 1
-# means sprites at pixel positions.
+# means sprites at pixel positions, where frames are drawn.
 Tiles = tuple[int, ...]
 _MOST_KINDS, _MOST_UNREADABLE = 52, 0.4
 
@@ -24,26 +25,38 @@ _MOST_KINDS, _MOST_UNREADABLE = 52, 0.4
 class BoardReader(Seen):
     """Give it every step in order. What it reads at a step never depends on a later one."""
 
-    def __init__(self, tiles: Tiles = ()) -> None:
-        super().__init__()
-        self.tiles, self.bars = tiles, Bars()
+    def __init__(self, tiles: Tiles = (), world: World = ARC) -> None:
+        super().__init__(world)
+        self.tiles, self.bars = tiles, Bars(world)
         self.steps = 0
         self.now: DecodedStep | None = None
         self._level = -1
+        if not world.pixels:
+            width, height = (tiles[0], tiles[0]) if tiles else world.cell
+            self.lattice, self.tile_shape = Lattice(width, *tiles[1:]), (height, width)
+        if self.by_glyph:
+            self.looks.unnamed = ""
+            self._name_symbols()
         self._pieces: TileReader | SpriteReader = SpriteReader(self.looks)
 
     def see(self, step: DecodedStep) -> None:
-        self.looks.step, self.now = self.steps, step
+        self.looks.step, self.now, self.message = self.steps, step, step.message
         self.steps += 1
-        if step.grid is None:
+        if (grid := step.grid) is None:
             return
+        if step.new_symbols:
+            self.world = step.extend(self.world)
+            self._name_symbols()
         self.bars.see(step)
-        self.grid, self._reading_before = step.grid, self.reading
-        if new_level := step.level != self._level:
-            self._open_level(step.grid, step.level)
-        self.margins.see(step.grid, self.bars.mask)
-        visible = np.where(self.margins.hidden, np.int8(-1), step.grid)
-        if new_level or step.action.id == RESET_ID or self.bars.life_lost:
+        # A look is known by its bytes, and a world's grids may be stored with either width.
+        grid = grid if self.world.pixels else grid.astype(np.int16, copy=False)
+        another = step.level != self._level or grid.shape != self.grid.shape
+        self.grid, self._reading_before = grid, self.reading
+        if another:
+            self._open_level(grid, step.level)
+        self.margins.see(grid, self.bars.mask)
+        visible = np.where(self.margins.hidden, np.int8(-1), grid)
+        if another or step.action.id == RESET_ID or self.bars.life_lost:
             self.reading = self._pieces.start(visible)
         else:
             self.reading = self._pieces.follow(visible, step.action.id)
@@ -51,6 +64,8 @@ class BoardReader(Seen):
     @property
     def fits(self) -> bool:
         """False where nearly each place has a look of its own, as among lines that slant."""
+        if self.by_glyph:
+            return True
         letters = {look.letter for look in self.reading.values()}
         unreadable = sum(not letter.isascii() or letter == UNNAMED for letter in letters)
         return len(letters) <= _MOST_KINDS and unreadable <= _MOST_UNREADABLE * len(letters)
@@ -59,12 +74,25 @@ class BoardReader(Seen):
         """The last frame as a board."""
         return Board(Layout(self, self._level))
 
+    def _name_symbols(self) -> None:
+        """A world model may predict a symbol that no frame has shown yet."""
+        for value, glyph in enumerate(self.world.glyphs if self.by_glyph else ""):
+            if glyph not in self.looks.by_letter:
+                self.looks.add_symbols(np.array([[value]], np.int16), glyph).born = UNBORN
+
     def _open_level(self, grid: Grid, level: int) -> None:
-        if len(self.tiles) > 1 or self.tiles == (1,):
-            self.lattice = Lattice(*self.tiles)
+        if self.world.pixels:
+            self.lattice = self._find_lattice(grid)
+            self.tile_shape = self.lattice.size, self.lattice.size
+            tiled = self.on_grid
+            self._pieces = (
+                TileReader(self.looks, self.lattice) if tiled else SpriteReader(self.looks)
+            )
         else:
-            earlier = self.lattice if self._level >= 0 else None
-            self.lattice = best_lattice(grid, earlier, *self.tiles)
-        on_grid = self.lattice.size > 1
-        self._pieces = TileReader(self.looks, self.lattice) if on_grid else SpriteReader(self.looks)
-        self._level, self.margins = level, Margins(grid)
+            self._pieces = SymbolReader(self.looks, self.lattice, self.tile_shape[0])
+        self._level, self.margins = level, Margins(grid, self.world.pixels)
+
+    def _find_lattice(self, grid: Grid) -> Lattice:
+        if len(self.tiles) > 1 or self.tiles == (1,):
+            return Lattice(*self.tiles)
+        return best_lattice(grid, self.lattice if self._level >= 0 else None, *self.tiles)

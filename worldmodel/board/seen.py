@@ -2,30 +2,51 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from events.worlds import World
 from worldmodel.board.lattice import PIXELS
 from worldmodel.board.looks import Looks
 from worldmodel.board.margins import Margins
-from worldmodel.board.tiles import Reading
-from worldmodel.contract import SIDE
+from worldmodel.board.tiles import Reading, cut
+from worldmodel.contract import Grid
 
 
 class Seen:
-    """`grid` is the last frame, and `reading` has its look in each cell."""
+    """`grid` is the last frame, and `reading` has its look in each cell.
 
-    def __init__(self) -> None:
-        self.looks, self.lattice = Looks(), PIXELS
-        self.grid = np.zeros((SIDE, SIDE), np.int8)
+    Tiles are as wide as the lattice's size, and `tile_shape` is their height and width.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world, self.looks = world, Looks()
+        self.lattice, self.tile_shape = PIXELS, (1, 1)
+        self.message: str | None = None
+        self.grid: Grid = np.zeros((1, 1), np.int8)
         self.margins = Margins(self.grid)
         self.reading: Reading = {}
         self._reading_before: Reading = {}
 
     @property
+    def on_grid(self) -> bool:
+        """False where a drawn frame is read as sprites at pixel positions."""
+        return self.lattice.size > 1 or not self.world.pixels
+
+    @property
+    def by_glyph(self) -> bool:
+        """Whether each cell is one symbol, whose glyph is then its letter."""
+        return not self.world.pixels and self.tile_shape == (1, 1)
+
+    def cut(self, grid: NDArray[Any]) -> NDArray[Any]:
+        return cut(grid, self.lattice, self.tile_shape[0])
+
+    @property
     def has_hindsight(self) -> bool:
         """Whether the last frame may have changed how some letter is drawn."""
-        return self.lattice.size == 1 or self.looks.step in self.looks.variants
+        return not self.on_grid or self.looks.step in self.looks.variants
 
     @contextmanager
     def without_hindsight(self) -> Iterator[None]:

@@ -82,7 +82,7 @@ def _pieces(grid: Grid) -> Iterator[tuple[Cell, Grid]]:
 
 
 def _cut_out(grid: Grid, item: Object) -> Grid:
-    pixels = np.full((item.height, item.width), -1, np.int8)
+    pixels = np.full((item.height, item.width), -1, grid.dtype)
     for dy, dx, length in item.shape:
         pixels[dy, dx : dx + length] = grid[item.y + dy, item.x + dx : item.x + dx + length]
     return pixels

@@ -1,14 +1,15 @@
 """Reads the frames of one level as tiles."""
 
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worldmodel.board.cells import MOVES, Cell
-from worldmodel.board.looks import Look, Looks
-from worldmodel.contract import SIDE, Grid
+from worldmodel.board.looks import UNBORN, Look, Looks
+from worldmodel.contract import Grid
 from worldmodel.perception import Lattice
 
 Reading = dict[Cell, Look]
@@ -17,12 +18,13 @@ _MOST_COMPARED = 80
 _COMMON_FLOORS, _FEW = 4, 2
 
 
-def cut(grid: NDArray[Any], lattice: Lattice) -> NDArray[Any]:
-    """A view of the whole tiles, indexed [row, column, y, x]."""
-    size, x, y = lattice
-    rows, columns = (SIDE - y) // size, (SIDE - x) // size
-    area = grid[y : y + rows * size, x : x + columns * size]
-    return area.reshape(rows, size, columns, size).swapaxes(1, 2)
+def cut(grid: NDArray[Any], lattice: Lattice, height: int | None = None) -> NDArray[Any]:
+    """A view of the whole tiles, indexed [row, column, y, x]. With no `height` they are square."""
+    width, x, y = lattice
+    height = height or width
+    rows, columns = max(len(grid) - y, 0) // height, max(grid.shape[1] - x, 0) // width
+    area = grid[y : y + rows * height, x : x + columns * width]
+    return area.reshape(rows, height, columns, width).swapaxes(1, 2)
 
 
 def cells_where(tiles: NDArray[Any]) -> list[Cell]:
@@ -31,27 +33,32 @@ def cells_where(tiles: NDArray[Any]) -> list[Cell]:
 
 
 class TileReader:
-    def __init__(self, looks: Looks, lattice: Lattice) -> None:
-        self._looks, self._lattice = looks, lattice
+    def __init__(self, looks: Looks, lattice: Lattice, height: int | None = None) -> None:
+        self._looks, self._cut = looks, partial(cut, lattice=lattice, height=height)
         self._reading: Reading = {}
-        self._drawn = np.full((SIDE, SIDE), -1, np.int8)
+        self._letters: Counter[str] = Counter()
+        self._drawn: Grid = np.zeros((0, 0), np.int8)
 
     def read(self, grid: Grid) -> Reading:
         """`grid` is -1 where a bar hides the board. This learns nothing about what moves."""
-        tiles = cut(grid, self._lattice)
+        tiles = self._cut(grid)
         cells = cells_where(np.ones(tiles.shape, dtype=bool))
         return self._name({cell: tiles[cell.y, cell.x] for cell in cells}, {}, False)
 
     def start(self, grid: Grid) -> Reading:
         self._reading, self._drawn = self.read(grid), grid.copy()
+        self._letters = Counter(look.letter for look in self._reading.values())
         return self._reading
 
     def follow(self, grid: Grid, action_id: int) -> Reading:
-        tiles, drawn = cut(grid, self._lattice), cut(self._drawn, self._lattice)
+        tiles, drawn = self._cut(grid), self._cut(self._drawn)
         cells = cells_where((tiles != drawn) & (tiles >= 0) & (drawn >= 0))
         before = {cell: self._reading[cell] for cell in cells}
         after = self._name({c: tiles[c.y, c.x] for c in cells}, before, action_id in MOVES)
         self._learn_moves(before, after)
+        for cell, look in after.items():
+            self._letters[before[cell].letter] -= 1
+            self._letters[look.letter] += 1
         self._drawn = np.where(grid >= 0, grid, self._drawn)
         self._reading = self._reading | after
         return self._reading
@@ -89,7 +96,7 @@ class TileReader:
         came = Counter(after[cell].letter for cell in cells)
         if not left.keys() & came.keys() or len(cells) > 24:
             return
-        counts, floors = Counter(look.letter for look in self._reading.values()), self._looks.floors
+        counts, floors = self._letters, self._looks.floors
         walked = {floor for seen in floors.values() for floor in seen}
         for cell in cells:
             pair = before[cell].letter, after[cell].letter
@@ -98,3 +105,14 @@ class TileReader:
                 rarer = top in floors or counts[top] * 2 <= counts[floor]
                 if rarer:
                     floors.setdefault(top, Counter())[floor] += 1
+
+
+class SymbolReader(TileReader):
+    """Cells of symbols are no pictures, so none is taken for another that has turned or moved."""
+
+    def _name(self, tiles: dict[Cell, Grid], before: Reading, walked: bool) -> Reading:
+        looks = self._looks
+        reading = {c: looks.known(tile) or looks.add_symbols(tile) for c, tile in tiles.items()}
+        for look in set(reading.values()):
+            look.born = looks.step if look.born == UNBORN else look.born
+        return reading

@@ -6,6 +6,7 @@ from events.actions import Action
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
 from worldmodel.board.layout import NOTHING
+from worldmodel.board.rules import Unknown
 from worldmodel.contract import State, WorldModel
 from worldmodel.faults import Json
 
@@ -32,6 +33,8 @@ def first_touches(
     told = set(known)
     for move, action in enumerate(plan if isinstance(state, Board) else (), 1):
         before, state = state, model.step(state, action)
+        if isinstance(state, Unknown):
+            return
         for letter, cell in touched(before, state).items():
             if letter not in told:
                 told.add(letter)

@@ -1,13 +1,14 @@
-"""An episode's world model and steps, as a host keeps them and as they are sent to it."""
+"""An episode's steps and code, in the forms in which they are sent to a host and to a sandbox."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from events.frames import decode_frames
 from events.types import FrameObserved, Step
+from events.worlds import ARC, World
 from worldmodel.board.reader import Tiles
-from worldmodel.contract import DecodedStep
+from worldmodel.contract import DecodedStep, Packed
 from worldmodel.sandbox import wire
 
 
@@ -15,35 +16,19 @@ from worldmodel.sandbox import wire
 class HistoryUpdate:
     """What a host has not been sent yet: the steps from number `first` on, and any new source.
 
-    The player's `helpers`, and the `tiles` that its world model declares, are always sent.
+    The rest is always sent: the player's `helpers`, the `tiles` that its world model declares, and
+    the game's `world`. With `learned_rules`, those stand in where the source is missing or blank.
     """
 
     stream: str
     revision: int
     source: str | None
     first: int
-    steps: tuple[Step, ...]
+    steps: Sequence[Step]
     helpers: str = ""
     tiles: Tiles = ()
-
-
-@dataclass
-class History:
-    """The frames stay compressed, so a history is small beside the sandbox that it can rebuild."""
-
-    revision: int = 0
-    source: str | None = None
-    steps: list[Step] = field(default_factory=list)
-
-    def precedes(self, update: HistoryUpdate) -> bool:
-        """Whether the update, together with what is here, makes a whole history."""
-        has_source = update.source is not None or update.revision == self.revision
-        return has_source and update.first <= len(self.steps)
-
-    def take(self, update: HistoryUpdate) -> None:
-        self.steps += update.steps[len(self.steps) - update.first :]
-        if update.source is not None:
-            self.revision, self.source = update.revision, update.source
+    world: World = ARC
+    learned_rules: bool = False
 
 
 def pack_steps(steps: Sequence[Step]) -> tuple[list[Any], bytes]:
@@ -51,13 +36,18 @@ def pack_steps(steps: Sequence[Step]) -> tuple[list[Any], bytes]:
 
 
 def decoded(step: Step) -> DecodedStep:
-    frames = decode_frames(step.frames) if isinstance(step, FrameObserved) else None
+    seen = step if isinstance(step, FrameObserved) else None
+    frames = decode_frames(seen.frames) if seen else None
     return DecodedStep(
         action=step.action,
-        grid=None if frames is None else frames[-1].copy(),
+        shown=None if frames is None else frames[-1].copy(),
         level=step.level,
         dead=step.state == "GAME_OVER",
         won=step.state == "WIN",
         legal=step.legal,
-        packed_animation=b"" if frames is None else wire.pack_animation(frames),
+        animation=Packed.of(frames) if frames is not None and len(frames) > 1 else None,
+        message=seen.message if seen else None,
+        reward=seen.reward if seen else None,
+        out_of_time=step.state == "OUT_OF_TIME",
+        new_symbols=(seen.new_symbols if seen else None) or (),
     )

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections import OrderedDict
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from arc_common.errors import Fault
 from configs.schema import SandboxSettings
+from events.types import Step
 from worldmodel import contract
 from worldmodel.faults import WORLD_MODEL_FILE
-from worldmodel.host.history import History, HistoryUpdate, pack_steps
+from worldmodel.host.history import HistoryUpdate, pack_steps
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.client import Sandbox, SandboxLost, sandbox_server
 from worldmodel.sandbox.confinement import obstacle
@@ -22,14 +23,26 @@ _MOST_KEEPING = 32
 
 @dataclass
 class _Slot:
-    """`loaded_steps` is how much of the history the running sandbox has."""
+    """What rebuilds an episode's sandbox. The running one has the first `loaded_steps`."""
 
-    history: History = field(default_factory=History)
+    revision: int = 0
+    source: str | None = None
+    steps: list[Step] = field(default_factory=list)
     sandbox: Sandbox | None = None
     loaded_steps: int = 0
     kept_bytes: int = 0
     released: bool = False
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def precedes(self, update: HistoryUpdate) -> bool:
+        """Whether the update, together with what is here, makes a whole history."""
+        has_source = update.source is not None or update.revision == self.revision
+        return has_source and update.first <= len(self.steps)
+
+    def take(self, update: HistoryUpdate) -> None:
+        self.steps += update.steps[len(self.steps) - update.first :]
+        if update.source is not None:
+            self.revision, self.source = update.revision, update.source
 
     async def close_sandbox(self) -> None:
         sandbox, self.sandbox, self.loaded_steps = self.sandbox, None, 0
@@ -68,13 +81,13 @@ class SandboxPool:
         slot = self._slots.setdefault(update.stream, _Slot())
         self._slots.move_to_end(update.stream)
         async with slot.lock:
-            if not slot.history.precedes(update):
+            if not slot.precedes(update):
                 return None
-            slot.history.take(update)
+            slot.take(update)
             crashes = 0
             while True:
                 try:
-                    return await self._ask(slot, update.source is not None, request, seconds)
+                    return await self._ask(slot, update, request, seconds)
                 except SandboxLost as loss:
                     await slot.close_sandbox()
                     # Only a crash that repeats is the fault of the code in the sandbox.
@@ -87,17 +100,22 @@ class SandboxPool:
                     if slot.released:
                         await slot.close_sandbox()
 
-    async def _ask(self, slot: _Slot, revised: bool, request: Message, seconds: float) -> Message:
-        history, warm = slot.history, slot.sandbox is not None
+    async def _ask(
+        self, slot: _Slot, update: HistoryUpdate, request: Message, seconds: float
+    ) -> Message:
+        warm = slot.sandbox is not None
         sandbox = slot.sandbox = slot.sandbox or await self._start()
-        new = history.steps[slot.loaded_steps :]
+        new = slot.steps[slot.loaded_steps :]
         rows, blob = await asyncio.to_thread(pack_steps, new) if len(new) > 1 else pack_steps(new)
         message = request | {"steps": rows, "step_seconds": self._settings.seconds}
-        if history.source is not None and (revised or not warm):
-            message["source"] = history.source
-        slot.loaded_steps = len(history.steps)
+        message["learned_rules"] = update.learned_rules
+        if not warm:
+            message["world"] = asdict(update.world)
+        if slot.source is not None and (update.source is not None or not warm):
+            message["source"] = slot.source
+        slot.loaded_steps = len(slot.steps)
         # A request may catch up with the history, and then follow it once more.
-        incremental = request["operation"] == "check" and "source" not in message
+        incremental = request["operation"] == "check" and "source" not in message and slot.source
         steps = len(new) if incremental else slot.loaded_steps
         allowed = seconds + 2 * (self._settings.seconds + contract.SECONDS_PER_STEP * steps)
         response = await sandbox.ask(wire.pack(message, blob), allowed + _GRACE_SECONDS)

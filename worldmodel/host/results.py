@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from events.frames import SIDE, encode_frames
+from events.frames import encode_frames
 from events.searches import Search
 from events.values import ActionField, CodeError, Value
+from worldmodel.contract import unpack_grid
 from worldmodel.sandbox.wire import Message
 
 
@@ -41,7 +41,7 @@ def read_result[Result: BaseModel](kind: type[Result], response: Message) -> Res
             return CodeError.model_validate(response["failure"])
         result = kind.model_validate(_with_grids(response))
         result.model_dump_json()
-    except (ValidationError, ValueError, TypeError, RecursionError):
+    except (ValidationError, ValueError, TypeError, KeyError, RecursionError):
         return CodeError(message="the sandbox's response was unusable")
     return result
 
@@ -53,7 +53,7 @@ def read_search(response: Message) -> Search:
 
 def _with_grids(value: Any, name: str = "") -> Any:
     if name == "predicted":
-        return encode_frames(np.frombuffer(bytes.fromhex(value), np.int8).reshape(SIDE, SIDE))
+        return encode_frames(unpack_grid(value))
     if isinstance(value, dict) and name in ("", "mismatch", "mismatches"):
         return {field: _with_grids(item, field) for field, item in value.items()}
     return [_with_grids(item, name) for item in value] if name == "mismatches" else value

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from worldmodel.perception.components import Object, extent, objects
 from worldmodel.perception.differences import Differences, Mask, differences
 from worldmodel.perception.moves import ObjectMove
-from worldmodel.perception.text import hex_rows
+from worldmodel.perception.text import HEX, glyph_rows
 
 _MANY = 5
 # This many like changes share a line, which gives at most so many of their places.
@@ -19,12 +20,18 @@ _ALIKE, _PLACES_TOLD = 3, 8
 _LARGEST_REGION, _LARGEST_GLYPH = 130, 11
 
 
-def changes(before: ArrayLike, after: ArrayLike, earlier: Iterable[ArrayLike] = ()) -> list[str]:
+def changes(
+    before: ArrayLike, after: ArrayLike, earlier: Iterable[ArrayLike] = (), glyphs: str = HEX
+) -> list[str]:
     """Moves first, then recolourings, then every other patch of changed cells, largest first.
 
     `earlier` are the level's frames that led up to `before`. They show what is background.
     """
-    return told(differences(np.asarray(before), np.asarray(after), earlier))
+    old, new = np.asarray(before), np.asarray(after)
+    if old.shape != new.shape:
+        return ["the grid went from {1}×{0} to {3}×{2}".format(*old.shape, *new.shape)]
+    alike = [frame for frame in earlier if np.shape(frame) == old.shape]
+    return told(replace(differences(old, new, alike), glyphs=glyphs))
 
 
 def told(found: Differences) -> list[str]:
@@ -60,7 +67,7 @@ def _moves(found: Differences) -> Iterator[str]:
             continue
         for move in moves:
             size, place = _size(move.cells), _corner(move.cells)
-            line = f"{size} object (colour {_colours(found.new[move.cells])}) {way}"
+            line = f"{size} object (colour {_colours(found.new[move.cells], found)}) {way}"
             if way == "turned":
                 yield f"{line} at {place}{_before_and_after(extent(move.cells), found)}"
             else:
@@ -75,7 +82,7 @@ def _hidden(verb: str, items: list[Object], found: Differences) -> Iterator[str]
         yield f"that {verb} {len(things)} objects within {box(mask)}"
     else:
         yield from (
-            f"that {verb} {box(thing)} (colour {_colours(grid[thing])})" for thing in things
+            f"that {verb} {box(thing)} (colour {_colours(grid[thing], found)})" for thing in things
         )
 
 
@@ -89,10 +96,11 @@ def _recolourings(found: Differences) -> Iterator[str]:
         else:
             groups.setdefault(was.shape, []).append((was, now))
     for (old, new), mask in alike.items():
-        yield f"{counts[old, new]} objects recoloured {old}→{new}: {_places(list(patches(mask)))}"
+        places = _places(list(patches(mask)))
+        yield f"{counts[old, new]} objects recoloured {_turn(old, new, found)}: {places}"
     for group in groups.values():
         size = f"{group[0][0].width}×{group[0][0].height}"
-        each = [(f"({was.x},{was.y})", f"{was.colour}→{now.colour}") for was, now in group]
+        each = [(f"({was.x},{was.y})", _turn(was.colour, now.colour, found)) for was, now in group]
         if len(group) < _MANY:
             yield from (f"{size} object at {place} recoloured {turn}" for place, turn in each)
         else:
@@ -117,7 +125,7 @@ def _rest(found: Differences) -> Iterator[str]:
             untold &= ~region
         else:
             turns = _turns(region := patch, found).most_common()
-            text = ": " + ", ".join(f"{was}→{now} ×{count}" for (was, now), count in turns[:4])
+            text = ": " + ", ".join(f"{_turn(*turn, found)} ×{count}" for turn, count in turns[:4])
             text += ", …" * (len(turns) > 4)
         alike.setdefault((_size(region), text), []).append(region)
     for (_, text), regions in alike.items():
@@ -154,7 +162,7 @@ def _region(patch: Mask, glyphs: list[Object]) -> Mask:
 def _before_and_after(region: tuple[slice, slice], found: Differences) -> str:
     if _area(region) > _LARGEST_REGION:
         return ""
-    was, now = ("/".join(hex_rows(grid[region])) for grid in (found.old, found.new))
+    was, now = ("/".join(glyph_rows(grid[region], found.glyphs)) for grid in (found.old, found.new))
     return f": was {was}, now {now}"
 
 
@@ -191,5 +199,9 @@ def _area(region: tuple[slice, slice]) -> int:
     return int((region[0].stop - region[0].start) * (region[1].stop - region[1].start))
 
 
-def _colours(cells: NDArray[Any]) -> str:
-    return "+".join(map(str, np.unique(cells).tolist()))
+def _turn(was: int, now: int, found: Differences) -> str:
+    return f"{found.named(was)}→{found.named(now)}"
+
+
+def _colours(cells: NDArray[Any], found: Differences) -> str:
+    return "+".join(map(found.named, np.unique(cells).tolist()))

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from events.worlds import MOST_SYMBOLS
 from worldmodel.perception.background import Background
 from worldmodel.perception.components import Object, extent, objects
 from worldmodel.perception.moves import MoveFinder, ObjectMove
 from worldmodel.perception.parts import Parts, floor_kinds, kind
+from worldmodel.perception.text import HEX
 
 Mask = NDArray[np.bool_]
 # A change with more pieces than this is a new picture, in which no object can be followed.
@@ -33,6 +35,12 @@ class Differences:
     covered: list[Object] = field(default_factory=list)
     uncovered: list[Object] = field(default_factory=list)
     touched: list[Object] = field(default_factory=list)
+    glyphs: str = HEX
+
+    def named(self, value: int) -> str:
+        """ARC's colours go by their numbers, and other symbols by their glyphs."""
+        plain = self.glyphs == HEX or not 0 <= value < len(self.glyphs)
+        return str(value) if plain else repr(self.glyphs[value])
 
 
 def differences(
@@ -106,7 +114,8 @@ def _traded_colours(old: NDArray[Any], new: NDArray[Any]) -> Iterator[Mask]:
 
     A sprite that does shift also trades colours, but with the floor that lies around it.
     """
-    pairs = np.where(old != new, np.minimum(old, new) * 16 + np.maximum(old, new).astype(int), 0)
+    lower = np.minimum(old, new).astype(int)
+    pairs = np.where(old != new, lower * MOST_SYMBOLS + np.maximum(old, new), 0)
     for item in objects(pairs):
         if item.colour and item.size > 4:
             item.paint(area := np.zeros(old.shape, dtype=bool), True)

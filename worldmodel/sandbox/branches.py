@@ -42,6 +42,7 @@ class BranchCounts:
 
     checked: int = 0
     exact: int = 0
+    unknown: int = 0
     changed: int = 0
     claimed: int = 0
     goals: int = 0
@@ -55,8 +56,10 @@ class BranchCounts:
 def answer_branches(workspace: Workspace, request: Message) -> Message:
     """The counts over all branches, and the first miss of the first few that have one."""
     workspace.allow(request["seconds"], "following the branches")
-    # The unknowns are fitted to the history alone, so the branches teach the model nothing.
-    backtester = Backtester(workspace.backtester.program, workspace.backtester.survivors[0])
+    # Unknowns and rules are fitted to the history alone, so the branches teach nothing.
+    backtester = Backtester(
+        workspace.backtester.program, workspace.backtester.survivors[0], hindsight=True
+    )
     branches = [Branch(*branch) for branch in request["branches"]]
     counts, misses = BranchCounts(), dict[int, Json]()
     for number, branch in sorted(enumerate(branches), key=lambda pair: pair[1].start):
@@ -83,6 +86,8 @@ def _follow(
         steps = unpack_steps(branch.rows, zlib.decompress(b64decode(branch.frames)))
         for index, step in enumerate(steps):
             backtester.advance(step)
+            if branch.unseen[index] and "unknown" in backtester.verdict:
+                counts += BranchCounts(unknown=1)
             if not branch.unseen[index] or not backtester.last:
                 continue
             real, prediction = backtester.last

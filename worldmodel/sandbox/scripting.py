@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterable
 from types import CodeType, FunctionType
 from typing import Any
 
-from worldmodel.contract import as_action
 from worldmodel.faults import SCRIPT_FILE, compile_source, describe
 from worldmodel.keys import StateKey
 from worldmodel.sandbox.forks import FORK_BYTES
@@ -80,7 +79,7 @@ class Interpreter:
         }
 
     def _store_plan(self, actions: Iterable[Any]) -> str:
-        plan = [str(as_action(action)) for action in actions]
+        plan = [str(self._workspace.action(action)) for action in actions]
         if not 0 < len(plan) <= _LONGEST_PLAN or len(self._plans) >= _MOST_PLANS:
             raise ValueError(f"store up to {_MOST_PLANS} plans, of 1 to {_LONGEST_PLAN} actions")
         self._plans.append(plan)
@@ -88,7 +87,7 @@ class Interpreter:
 
     def _world_model(self) -> Hashable:
         """Freeze this fork's world model. If a script changes it, it is loaded again."""
-        if self._workspace.source is None:
+        if self._workspace.source is None or self._workspace.on_learned_rules:
             return None
         try:
             rival = self._workspace.backtester.survivors[0]

@@ -13,6 +13,7 @@ from worldmodel.sandbox.branches import answer_branches
 from worldmodel.sandbox.forks import SandboxFork
 from worldmodel.sandbox.limits import Alarm, Output
 from worldmodel.sandbox.previewing import answer_preview
+from worldmodel.sandbox.script_scope import needs_model
 from worldmodel.sandbox.scripting import Interpreter
 from worldmodel.sandbox.searching import Searcher, answer_experiment, continues
 from worldmodel.sandbox.stored_plans import answer_forecast
@@ -72,9 +73,12 @@ class _Server:
         if operation in IN_PLACE:
             response = self._answer(partial(IN_PLACE[operation], self._workspace), request)
         else:
+            # What a fork learns is lost with it.
+            if operation != "python" or (request["world_model"] and needs_model(request["code"])):
+                self._workspace.learn()
             self._output.take()
-            # A new fork has the history and the source already.
-            request = {name: value for name, value in request.items() if name != "source"}
+            # A new fork has the world, the history and the source already.
+            request = {k: value for k, value in request.items() if k not in ("source", "world")}
             forked = {"search": self._search, "python": self._script}.get(operation, self._once)
             response = forked(request | {"steps": []})
         return response | {"kept_bytes": sum(fork.kept_bytes for fork in self._forks.values())}

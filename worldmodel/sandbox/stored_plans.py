@@ -1,7 +1,6 @@
 """Says what the world model makes of the plans that a script stored, and shortens them."""
 
 from events.actions import Action
-from worldmodel.contract import as_action
 from worldmodel.faults import describe
 from worldmodel.sandbox.searching import budget_of
 from worldmodel.sandbox.wire import Message
@@ -18,7 +17,7 @@ def answer_forecast(workspace: Workspace, request: Message) -> Message:
         workspace.allow(seconds, "simulating the plan")
         budget, answer = budget_of(workspace, seconds / 2, _SHORTENING_EDGES), {"actions": written}
         try:
-            problem, plan = workspace.problem(), [as_action(action) for action in written]
+            problem, plan = workspace.problem(), [workspace.action(action) for action in written]
             answer["forecast"] = _forecast(problem, plan)
             if len(shorter := shorten(problem, plan, budget)) < len(plan):
                 answer["shorter"] = [str(action) for action in shorter]

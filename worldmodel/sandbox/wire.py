@@ -2,19 +2,20 @@
 
 import json
 import struct
-import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import astuple
+from io import BytesIO
 from typing import IO, Any
 
 import numpy as np
 
 from events.actions import Action
-from worldmodel.contract import SIDE, DecodedStep
+from events.worlds import Symbol, World
+from worldmodel.contract import DecodedStep, Packed
 
 Message = dict[str, Any]
 HEADER = struct.Struct("<QQ")
 MAX_REPLY_BYTES = 4 * 2**20
-_CELLS = SIDE * SIDE
 
 
 def pack(message: Message, blob: bytes = b"") -> bytes:
@@ -34,22 +35,41 @@ def read(stream: IO[bytes]) -> tuple[Message, bytes]:
 def pack_steps(steps: Iterable[DecodedStep]) -> tuple[list[Any], bytes]:
     rows, blobs = [], []
     for step in steps:
-        grid = b"" if step.grid is None else step.grid.tobytes()
-        sizes = len(grid), len(step.packed_animation)
-        rows.append([step.action, step.level, step.dead, step.won, step.legal, *sizes])
-        blobs += [grid, step.packed_animation]
+        shown = Packed.of(step.shown) if isinstance(step.shown, np.ndarray) else step.shown
+        pictures = [each and (len(each.cells), *each[1:]) for each in (shown, step.animation)]
+        symbols = [astuple(symbol) for symbol in step.new_symbols]
+        told = step.message, step.reward, step.out_of_time
+        rows.append(
+            [step.action, step.level, step.dead, step.won, step.legal, told, symbols, pictures]
+        )
+        blobs += [each.cells for each in (shown, step.animation) if each]
     return rows, b"".join(blobs)
 
 
 def unpack_steps(rows: list[Any], blob: bytes) -> Iterator[DecodedStep]:
-    at = 0
-    for action, level, dead, won, legal, grid_size, animation_size in rows:
-        grid = np.frombuffer(blob, np.int8, _CELLS, at).reshape(SIDE, SIDE) if grid_size else None
-        at += grid_size + animation_size
-        animation = blob[at - animation_size : at]
-        yield DecodedStep(Action(*action), grid, level, dead, won, tuple(legal), animation)
+    cells = BytesIO(blob)
+    for action, level, dead, won, legal, told, symbols, pictures in rows:
+        shown, animation = (
+            Packed(cells.read(each[0]), tuple(each[1]), each[2]) if each else None
+            for each in pictures
+        )
+        message, reward, out_of_time = told
+        yield DecodedStep(
+            Action(*action),
+            shown,
+            level,
+            dead,
+            won,
+            tuple(legal),
+            animation,
+            message,
+            reward,
+            out_of_time,
+            tuple(Symbol(*symbol) for symbol in symbols),
+        )
 
 
-def pack_animation(frames: Any) -> bytes:
-    """Nothing for a single frame, which travels as the step's grid."""
-    return zlib.compress(frames.tobytes(), 1) if len(frames) > 1 else b""
+def unpack_world(fields: Message) -> World:
+    bounds = fields["metric_range"] and tuple(fields["metric_range"])
+    symbols = [Symbol(**symbol) for symbol in fields["symbols"]]
+    return World(**fields | {"symbols": symbols, "metric_range": bounds})

@@ -9,13 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from events.actions import Action
+from events.worlds import ARC
 from worldmodel.backtest import Backtester, thread
 from worldmodel.board import Board, BoardReader
 from worldmodel.board.bars import Bars
-from worldmodel.contract import SECONDS_PER_STEP, DecodedStep, as_action
+from worldmodel.board.reader import Tiles
+from worldmodel.board.rules import Unknown
+from worldmodel.contract import SECONDS_PER_STEP, DecodedStep, as_action, as_claims, pack_grid
 from worldmodel.faults import Abort, ContractError, Json, describe
 from worldmodel.helper_module import HelperModule, forget_helpers
+from worldmodel.learned_model import LearnedModel
+from worldmodel.learning import PastRules
 from worldmodel.loading import Program
+from worldmodel.present import Present
 from worldmodel.sandbox import wire
 from worldmodel.sandbox.limits import Alarm
 from worldmodel.sandbox.wire import Message
@@ -34,17 +41,31 @@ class Workspace:
         self._backtester: Backtester | None = None
         self._failure: Json | None = None
         self._seconds = 0.0
+        # `world` has the symbols that the history added, and a backtest starts without them.
+        self.world = self._first_world = ARC
+        self._learned_rules = False
+        self._past_rules: dict[Tiles, PastRules] = {}
+        self._reader: BoardReader | None = None
 
     def update(self, request: Message, blob: bytes) -> None:
         """Take in new steps and a new source, and bring the backtest up to date."""
         began = time.perf_counter()
-        self.history += wire.unpack_steps(request["steps"], blob)
+        if "world" in request:
+            self._first_world = wire.unpack_world(request["world"])
+            self.helpers.present = Present(self._first_world)
+        for step in wire.unpack_steps(request["steps"], blob):
+            self.history.append(step)
+            self.helpers.present.see(step)
+        self.world, self._learned_rules = (
+            self.helpers.present.world,
+            request.get("learned_rules", False),
+        )
         if (helpers := request.get("helpers", "")) != self.helpers.source:
             self.helpers.source, self._backtester, self._failure = helpers, None, None
             forget_helpers()
         if "source" in request:
             self.source, self._backtester, self._failure = request["source"], None, None
-        if self.source is not None and not self._failure:
+        if self.source is not None and not self._failure and not self.on_learned_rules:
             try:
                 self._catch_up(self.source, request["step_seconds"])
             except BaseException as error:
@@ -56,7 +77,7 @@ class Workspace:
     def _catch_up(self, source: str, seconds: float) -> None:
         if not self._backtester:
             self.alarm.set(seconds, f"loading the model took over {seconds:g} s")
-            self._backtester = Backtester(Program(source))
+            self._backtester = Backtester(Program(source, self._first_world, self._past_rules))
         steps = self.history[self._backtester.position + 1 :]
         allowed = seconds + SECONDS_PER_STEP * len(steps)
         deadline = time.monotonic() + allowed
@@ -77,11 +98,28 @@ class Workspace:
         )
 
     @property
+    def on_learned_rules(self) -> bool:
+        return self._learned_rules and not (self.source or "").strip()
+
+    def learn(self) -> None:
+        """Bring the learned rules up to date, where they stand in for a program."""
+        if self.on_learned_rules:
+            if not isinstance(self._backtester, LearnedModel):
+                program = Program(None, self._first_world, self._past_rules)
+                self._backtester, self._failure = LearnedModel(program), None
+            for step in self.history[self._backtester.position + 1 :]:
+                self._backtester.advance(step)
+
+    def action(self, value: Any) -> Action:
+        return as_action(value, self.world)
+
+    @property
     def backtester(self) -> Backtester:
+        self.learn()
         if self._failure:
             message, line = self._failure["message"], self._failure["line"]
             raise ContractError(f"the model does not load: {message}", line)
-        if not self._backtester:
+        if not self._backtester or self._backtester.program.only_learned != self.on_learned_rules:
             raise ContractError("there is no world_model.py yet")
         return self._backtester
 
@@ -98,13 +136,14 @@ class Workspace:
         verdict = backtester.verdict | {"certified": backtester.certified}
         verdict["untested"] = not backtester.checked
         verdict |= {"share": round(backtester.claimed, 4), "survivors": len(backtester.survivors)}
-        learned = "pruned" in verdict or "new_looks" in verdict
-        belief_changed = learned or backtester.survivors[0].model.observe
+        model = backtester.survivors[0].model
+        news = not verdict.keys().isdisjoint(("pruned", "new_looks", "unknown"))
+        belief_changed = news or verdict.get("by_chance") or model.observe or model.rules()
         ended = self.history[-1].dead or self.history[-1].clears(self.history[-2])
         if request["rest"] and belief_changed and not ended and "mismatch" not in verdict:
             self.allow(request["step_seconds"], "simulating the plan")
             try:
-                rest = [as_action(action) for action in request["rest"]]
+                rest = [self.action(action) for action in request["rest"]]
                 verdict["plan_holds"] = reaches(self.problem(request["goal"]), rest)
             except Exception as error:
                 verdict |= {"plan_holds": False, "error": describe(error)}
@@ -120,10 +159,11 @@ class Workspace:
         return problem
 
     def bars(self) -> Bars:
+        self.learn()
         if self._backtester and self._backtester.reader:
             return self._backtester.reader.bars
-        bars = Bars()
-        for step in self.history:
+        bars = Bars(self.world)
+        for step in self.history if self.world.pixels else self.history[-1:]:
             if step.level >= self.history[-1].level - 1:
                 bars.see(step)
         return bars
@@ -131,9 +171,9 @@ class Workspace:
     def board(self) -> Board:
         """The last frame as a board, whether or not the world model is on the board."""
         reader = self._backtester.reader if self._backtester else None
-        if reader is None:
-            reader = BoardReader()
-            for step in self.history:
+        if reader is None or reader.steps < len(self.history):
+            reader = self._reader = self._reader or BoardReader((), self._first_world)
+            for step in self.history[reader.steps :]:
                 reader.see(step)
         return reader.board()
 
@@ -151,10 +191,11 @@ class Workspace:
         followed = earlier and earlier[0][1] is not None and step.action.id
         if followed and not step.clears(self.history[request["step"] - 1]):
             predicted = model.step(earlier[0][1], step.action)
-        grid = np.clip(model.predict(predicted).astype(int), -1, 99).astype(np.int8)
+        grid = model.predict(state if isinstance(predicted, Unknown) else predicted)
+        grid = np.full(grid.shape, -1) if isinstance(predicted, Unknown) else grid
         with np.printoptions(threshold=100, linewidth=100):
             text = pprint.pformat(state, width=100, compact=True)[:20_000]
-        return {"text": text, "predicted": grid.tobytes().hex()}
+        return {"text": text, "predicted": pack_grid(as_claims(grid))}
 
     def allow(self, seconds: float, what: str) -> None:
         self.alarm.set(seconds, f"{what} did not end within {seconds:.0f} s")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldmodel.board.bars.bar import Bar, Follows
-from worldmodel.contract import SIDE, Grid
+from worldmodel.contract import Grid
 from worldmodel.perception import objects
 
 Mask = NDArray[np.bool_]
@@ -33,7 +33,7 @@ def _lying(
     first: Grid, before: Grid, after: Grid, changed: Mask, wary: bool
 ) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     rows = np.flatnonzero(changed.any(axis=1)).tolist()
-    rows = [y for y in rows if not (wary and _VERY_EDGE <= y < SIDE - _VERY_EDGE)]
+    rows = [y for y in rows if not (wary and _VERY_EDGE <= y < len(first) - _VERY_EDGE)]
     lines = {y: _line(first[y], before[y], after[y], changed[y]) for y in rows}
     for (line, _), group in groupby(enumerate(rows), lambda row: (lines[row[1]], row[1] - row[0])):
         ys = [y for _, y in group]
@@ -50,7 +50,7 @@ def _line(first: Grid, before: Grid, after: Grid, changed: Mask) -> range | None
         left = right = x
         while left > 0 and row[left - 1] == row[x]:
             left -= 1
-        while right < SIDE - 1 and row[right + 1] == row[x]:
+        while right < len(row) - 1 and row[right + 1] == row[x]:
             right += 1
         spent = [column for column in range(left, right + 1) if now[column] != row[x]]
         if right - left + 1 < max(_SHORTEST, 3 * len(spent)) or len({now[c] for c in spent}) > 1:
@@ -63,11 +63,11 @@ def _line(first: Grid, before: Grid, after: Grid, changed: Mask) -> range | None
 
 
 def _is_display(first: Grid, changed: Mask, ys: list[int], line: range, wary: bool) -> bool:
-    beside = [y for y in (ys[0] - 1, ys[-1] + 1) if 0 <= y < SIDE]
+    beside = [y for y in (ys[0] - 1, ys[-1] + 1) if 0 <= y < len(first)]
     if any(changed[y, line[0]] for y in beside):
         return False
     thin = all(np.mean(first[y, line] == first[ys[0], line[0]]) < 0.5 for y in beside)
-    if ys[-1] < _EDGE or ys[0] >= SIDE - _EDGE:
+    if ys[-1] < _EDGE or ys[0] >= len(first) - _EDGE:
         return len(ys) <= (_THICKEST if thin else 0 if wary else _THICKEST_INSIDE)
     return thin and len(ys) <= _THICKEST_INSIDE and len(line) >= _SHORTEST_INSIDE
 
@@ -76,7 +76,7 @@ def pip_rows(before: Grid, after: Grid, changed: Mask, follows: Follows) -> Iter
     """Evenly spaced like objects along an edge, of which only the one at an end has changed."""
     for turned in (False, True):
         old, moved = (before.T, changed.T) if turned else (before, changed)
-        for top in (0, SIDE - _EDGE):
+        for top in (0, max(len(old) - _EDGE, 0)):
             strip = np.s_[top : top + _EDGE]
             for cells in _pips(old[strip], moved[strip], inner=0 if top else _EDGE - 1):
                 ys, xs = cells[..., 1] + top, cells[..., 0]
