@@ -1,39 +1,22 @@
 """Finds the games that can be played on this machine, without importing the toolkit."""
 
-import inspect
 from collections.abc import Sequence
-from dataclasses import dataclass
-from hashlib import sha256
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import structlog
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_json, read_text
-from arc_common.plugins import load_plugin
-from arc_common.user_code import UserCodeFailed
-from arc_games.protocols import Environment
-from events.run import begins_with, without_version
+from arc_games.environments import environment_games
+from arc_games.sources import GameId, as_id, digest_of, leave_out
+from arc_games.sources import GameSource as GameSource
+from events.run import without_version
 from events.values import GameInfo
+from events.worlds import split_seed
 
 BUNDLED = Path(__file__).parent / "arc" / "bundled"
-# An id names a stream, a folder and a page.
-GameId = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
-
-
-@dataclass(frozen=True)
-class GameSource:
-    """All that another machine needs to play a game: its code, or a plug-in's import path."""
-
-    info: GameInfo
-    class_name: str = ""
-    code: str = ""
-    plugin: str | None = None
-    file: str = "<game>"
-    # It decides the game's random draws.
-    seed: int = 0
 
 
 class _Metadata(BaseModel):
@@ -51,11 +34,26 @@ def local_games(
     """Return the games by id. Of a game's versions, the latest download comes last.
 
     A game that cannot be read is left out with a warning, unless one of the names in `wanted`
-    asks for it, or there is no other game.
+    asks for it, or there is no other game. An environment may offer only the games in `wanted`.
+    An id there that ends in a seed is returned too, as a game of its own.
     """
+    parts = [split_seed(as_id(name)) for name in wanted]
+    names = list(dict.fromkeys(name for name, _ in parts))
     if plugin:
-        return _plugin_games(plugin)
-    folder = Path(games_dir) if games_dir else BUNDLED
+        games = environment_games(plugin, games_dir, names)
+    else:
+        games = _toolkit_games(Path(games_dir) if games_dir else BUNDLED, names)
+    chosen = [seeded(games[name], seed) for name, seed in parts if name in games]
+    return {
+        source.info.game_id: source for source in chosen if source.info.seed is not None
+    } | games
+
+
+def seeded(source: GameSource, seed: int | None) -> GameSource:
+    return source if seed is None else replace(source, info=source.info.seeded(seed))
+
+
+def _toolkit_games(folder: Path, names: Sequence[str]) -> dict[str, GameSource]:
     if not folder.is_dir():
         raise BadInput(f"{folder}: no such folder of games")
     found, broken = dict[str, tuple[_Metadata, GameSource]](), {}
@@ -74,10 +72,7 @@ def local_games(
         found, key=lambda name: (without_version(name), found[name][0].date_downloaded or "")
     )
     games = {game_id: found[game_id][1] for game_id in order}
-    for likely_id, problem in broken.items():
-        if not games or any(name not in games and begins_with(likely_id, name) for name in wanted):
-            raise problem
-        structlog.get_logger().warning(f"{problem}. That game is left out.")
+    leave_out(broken, games, names)
     if not games:
         raise BadInput(f"{folder}: no games: expected <id>/<version>/metadata.json")
     return games
@@ -109,28 +104,3 @@ def _source(metadata: _Metadata, folder: Path) -> GameSource:
         digest=digest_of(code),
     )
     return GameSource(info, class_name, code, file=str(file))
-
-
-def digest_of(code: str) -> str:
-    return f"sha256:{sha256(code.encode()).hexdigest()}"
-
-
-def _plugin_games(path: str) -> dict[str, GameSource]:
-    environment: Environment = load_plugin(path, "games", "start")
-    try:
-        games = TypeAdapter(list[GameInfo]).validate_python(environment.games())
-        TypeAdapter(list[GameId]).validate_python([game.game_id for game in games])
-    except ValidationError as error:
-        raise BadInput(f"{path}: games(): {explain(error)}") from None
-    except (Exception, SystemExit) as error:
-        raise BadInput(f"{path}: games() failed: {UserCodeFailed.of(error)}") from None
-    if not games:
-        raise BadInput(f"{path}: games() is empty")
-    ids = [game.game_id for game in games]
-    if twice := [game_id for game_id in ids if ids.count(game_id) > 1]:
-        raise BadInput(f"{path}: games() has two games with the id {twice[0]}")
-    # A plug-in whose games are in other files can give each a digest of its own.
-    file = Path(getattr(inspect.getmodule(type(environment)), "__file__", None) or "")
-    digest = digest_of(read_text(file)) if file.suffix == ".py" else ""
-    games = [game.model_copy(update={"digest": game.digest or digest}) for game in games]
-    return {game.game_id: GameSource(game, plugin=path) for game in games}

@@ -1,16 +1,18 @@
 """Plays local games inside a worker process, which is the only place where their code runs."""
 
 import os
+import traceback
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from arc_common.credentials import without_credentials
-from arc_common.plugins import load_plugin
 from arc_common.user_code import UserCodeFailed
 from arc_games.arc.toolkit import ToolkitGame
 from arc_games.catalogue import GameSource
 from arc_games.draws import Draws, States, living_generators, replace_entropy
+from arc_games.environments import load_environment, start_game
 from arc_games.local import Divergence, GameHistory
 from arc_games.observations import Observer
 from arc_games.protocols import Game, Refusal
@@ -29,7 +31,13 @@ class GameHandler:
         """Return None where the game must be rebuilt from its history first."""
         asked, history = request
         if history:
-            self._games[episode] = _RunningGame(history)
+            self.forget(episode)
+            self._games[episode] = _RunningGame(history.source)
+            try:
+                self._games[episode].rebuild(history.timeline)
+            except UserCodeFailed:
+                self.forget(episode)
+                raise
         if not (game := self._games.get(episode)):
             return None
         if not asked or (game.last.step, game.last.action) == (asked.step, asked.action):
@@ -37,23 +45,26 @@ class GameHandler:
         return game.act(asked.action) if game.last.step == asked.step - 1 else None
 
     def forget(self, episode: str) -> None:
-        self._games.pop(episode, None)
+        if game := self._games.pop(episode, None):
+            game.close()
 
 
 class _RunningGame:
-    def __init__(self, history: GameHistory) -> None:
-        source = history.source
-        self._name = f"the game {source.info.game_id}"
+    def __init__(self, source: GameSource) -> None:
+        self._source, self._name = source, f"the game {source.info.game_id}"
         self._observer = Observer(source.info.world)
+
+    def rebuild(self, timeline: Sequence[Step]) -> None:
+        source = self._source
         try:
             shared = _load_once(source.plugin) if source.plugin else {}
-            self._draws = Draws(f"{source.info.game_id} {source.seed}", shared)
+            self._draws = Draws(f"{source.info.base_id} {source.seed_in_force}", shared)
             with self._draws.turn():
                 self._game = _start(source)
                 self.last = self._observer.observed(0, RESET, self._game.opening())
         except (Exception, SystemExit) as error:
             raise UserCodeFailed.of(error).about(f"{self._name} failed to start") from None
-        for recorded in history.timeline:
+        for recorded in timeline:
             replayed = self.act(recorded.action) if recorded.step else self.last
             if difference := _difference(recorded, replayed):
                 raise Divergence(f"the game diverged at step {recorded.step}: {difference}")
@@ -69,19 +80,26 @@ class _RunningGame:
             raise UserCodeFailed.of(error).about(f"{self._name} failed at step {step}") from None
         return self.last
 
+    def close(self) -> None:
+        """The episode is over, so a failure here is only shown. It must not end other games."""
+        try:
+            if close := getattr(getattr(self, "_game", None), "close", None):
+                close()
+        except (Exception, SystemExit):
+            traceback.print_exc()
+
 
 @cache
 def _load_once(plugin: str) -> States:
     """Its modules serve every game here, so what they draw as they load belongs to no game."""
     with Draws(plugin, {}).turn():
-        load_plugin(plugin)
+        load_environment(plugin)
     return living_generators()
 
 
 def _start(source: GameSource) -> Game:
     if source.plugin:
-        game: Game = load_plugin(source.plugin).start(source.info.game_id)
-        return game
+        return start_game(source.plugin, source)
     # A toolkit game may have been downloaded, and has no use for the user's keys.
     for name in os.environ.keys() - without_credentials(os.environ).keys():
         del os.environ[name]

@@ -41,7 +41,10 @@ class Refusal(Exception):
 
 
 class Game(Protocol):
-    """It is rebuilt by playing its actions again, so its chance must be `random`'s or numpy's."""
+    """It is rebuilt by playing its actions again, so its chance must be `random`'s or numpy's.
+
+    It may have a method `close()`, which is called when its episode ends.
+    """
 
     def opening(self) -> Observation: ...
 
@@ -50,7 +53,13 @@ class Game(Protocol):
 
 
 class Environment(Protocol):
-    """Made with no arguments, in the driver and in each Environment actor."""
+    """Made with no arguments, in the driver and in each Environment actor.
+
+    A method gets more by naming a parameter that has no default. `games` can have `folder`, the
+    Path of --games-dir or None, and `names`, the ids or prefixes that were asked for. `start` can
+    have `folder`, `seed` and `text`. That is what the optional method `game_text(game_id)` returned
+    after `games`, so a game that is read from a file needs no file where it is played.
+    """
 
     def games(self) -> Sequence[GameInfo]: ...
 

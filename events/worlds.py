@@ -4,6 +4,7 @@ Nothing else assumes the size of a grid, the number of symbols or the meaning of
 """
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,8 @@ from events.actions import MOST_ACTIONS, RESET, RESET_ID, Action, parse_action
 
 Metric = Literal["rhae", "return", "success"]
 LONGEST_SIDE, MOST_SYMBOLS = 256, 256
+_MOST_FORMS = 20
+_SEEDED = re.compile(r"(.+)\.seed(0|[1-9]\d{0,29})", re.ASCII)
 _USUAL_RANGES = {"rhae": (0.0, 100.0), "success": (0.0, 1.0), "return": (None, None)}
 
 
@@ -124,9 +127,16 @@ class World:
             f'"{self.written(Action(number))}{":x,y" * (number in self.positional_ids)}"'
             for number in self.ids
         ]
+        forms[_MOST_FORMS:] = ["…"] * (len(forms) > _MOST_FORMS)
         return ", ".join(
             [*forms, *[f'or "{self.written(RESET)}" to reset'] * (self.reset != "none")]
         )
+
+
+def split_seed(name: str) -> tuple[str, int | None]:
+    """`maze-v1.seed2` names the game `maze-v1`, as it is played with the seed 2."""
+    found = _SEEDED.fullmatch(name)
+    return (found[1], int(found[2])) if found else (name, None)
 
 
 _HEX = "0123456789abcdef"

@@ -10,6 +10,7 @@ from configs.schema import Config
 from events.run import without_version
 from events.types import ActionsCommitted
 from events.values import AS_RECORDED, ActionList, Policy
+from events.worlds import split_seed
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,11 @@ class PlaybackPlayer(Player):
         return list(self.lists)
 
     def for_game(self, game_id: str) -> Self | None:
-        # A file that names no version of its game plays any version.
-        found = self.lists.get(game_id) or self.lists.get(without_version(game_id))
+        # A file that names no seed, or no version of its game, plays any.
+        bare, seed = split_seed(game_id)
+        names = [bare, without_version(bare)]
+        names = names if seed is None else [f"{name}.seed{seed}" for name in names] + names
+        found = next((self.lists[name] for name in names if name in self.lists), None)
         return replace(self, lists={game_id: found}) if found else None
 
     async def take_turn(self, context: EpisodeContext) -> None:

@@ -9,6 +9,8 @@ from typing import Any
 from arc_common.processes.shared_worker import SharedWorker, WorkerDied
 from arc_common.user_code import UserCodeFailed
 
+_CLOSING_SECONDS = 5
+
 
 class ProcessFailed(UserCodeFailed):
     """The code ended its process. Unlike its own errors, this does not say who or when."""
@@ -93,6 +95,8 @@ class WorkerPool:
             worker.forget(episode)
             if not worker.episodes:
                 self._shared = [other for other in self._shared if other is not worker]
+                if self._one_at_a_time and not worker.busy:
+                    await worker.finish(_CLOSING_SECONDS)
                 await worker.close()
 
     async def _retire(self, worker: SharedWorker) -> None:

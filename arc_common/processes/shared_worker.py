@@ -29,6 +29,10 @@ class SharedWorker:
     def alive(self) -> bool:
         return self._death is None
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._answers)
+
     async def started(self) -> Worker:
         return await asyncio.shield(self._started)
 
@@ -42,6 +46,12 @@ class SharedWorker:
     def forget(self, episode: str) -> None:
         self.episodes.discard(episode)
         self._send(episode, None)
+
+    async def finish(self, seconds: float) -> None:
+        """Give the worker time to forget its episodes, after which it ends by itself."""
+        with suppress(Exception):
+            (await self.started()).writer.write_eof()
+            await asyncio.wait([self._listening], timeout=seconds)
 
     async def close(self) -> None:
         with suppress(Exception):

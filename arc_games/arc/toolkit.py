@@ -26,9 +26,8 @@ class ToolkitGame:
         kind = getattr(module, source.class_name, None)
         if not isinstance(kind, type) or not issubclass(kind, ARCBaseGame):
             raise TypeError(f"{source.file} has no class {source.class_name} built on ARCBaseGame")
-        arguments: dict[str, Any] = (
-            {"seed": 0} if "seed" in inspect.signature(kind).parameters else {}
-        )
+        takes_seed = "seed" in inspect.signature(kind).parameters
+        arguments: dict[str, Any] = {"seed": source.info.seed or 0} if takes_seed else {}
         self._game = kind(**arguments)
 
     def opening(self) -> Observation:

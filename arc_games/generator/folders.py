@@ -5,10 +5,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from arc_common.errors import Fault
-from arc_games.catalogue import GameSource, digest_of
 from arc_games.generator.design.games import Design
 from arc_games.generator.sources import game_source
 from arc_games.local import LocalGame
+from arc_games.sources import GameSource, digest_of
 from events.values import GameInfo
 
 SOLUTIONS = "solutions"

@@ -88,12 +88,15 @@ class SteeringServer:
         run = self._run
         config = played_by(self._config(), model).model_copy(update={"games": (name,)})
         checked = await asyncio.to_thread(preflight.new_run, config, run.setup.folder)
-        (game,) = checked.games
-        if game.game_id in run.games:
-            raise BadInput(f"{game.game_id} is in the run already; `retry` plays it again")
+        if not (new := [game for game in checked.games if game.game_id not in run.games]):
+            game_id = checked.games[0].game_id
+            raise BadInput(f"{game_id} is in the run already; `retry` plays it again")
         self._take_in(checked.players, checked.sources)
-        run.roster.add(game)
-        return await self._begin(game, checked.config.model_for(game.game_id), retry=False)
+        begun = []
+        for game in new:
+            run.roster.add(game)
+            begun.append(await self._begin(game, checked.config.model_for(game.game_id), False))
+        return "\n".join(begun)
 
     async def _retry(self, name: str, model: str | None, force: bool) -> str:
         run = self._run

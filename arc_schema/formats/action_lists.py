@@ -1,33 +1,38 @@
 """Lists of actions to play back: run files, recordings, or a folder of them."""
 
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_json
 from arc_common.json_lines import read_lines
-from arc_schema.formats.recordings import action_id, read_recorded_actions
-from events.values import ActionField, ActionList
+from arc_games.sources import as_id
+from arc_schema.formats.recordings import read_recorded_actions
+from events.actions import Action
+from events.values import ActionList
+from events.worlds import ARC, World
 
 _ENDINGS = (".json", ".jsonl")
 _TRACE_NAMES = ("events.jsonl", "events.jsonl.gz")
 
 
-def _as_text(value: object) -> object:
-    """People write an action as 1, "ACTION1", [6, x, y], ["ACTION6", x, y] or "6:x,y"."""
-    if isinstance(value, str):
-        name, colon, position = value.replace(" ", "").partition(":")
-        return f"{action_id(name)}{colon}{position}"
-    parts = value if isinstance(value, list) else [value]
-    whole = [int(part) if isinstance(part, float) and part.is_integer() else part for part in parts]
-    return [*map(action_id, whole[:1]), *whole[1:]]
-
-
 class _RunFile(BaseModel):
     game_id: str
-    actions: tuple[Annotated[ActionField, BeforeValidator(_as_text)], ...]
+    actions: list[Any]
+
+
+def _action(value: object, world: World) -> Action:
+    """People write an action as 1, "ACTION1", "left", [6, x, y], ["ACTION6", x, y] or "6:x,y"."""
+    parts = value if isinstance(value, list) and value else [value]
+    whole = [int(part) if isinstance(part, float) and part.is_integer() else part for part in parts]
+    name, *position = map(str, whole)
+    # The toolkit prints an action with the name of its class.
+    name = re.sub(r"(?i)^GameAction\.", "", name)
+    return world.read(f"{name}:{','.join(position)}" if position else name)
 
 
 def _ending(path: Path) -> str:
@@ -62,26 +67,48 @@ def files_in(folder: Path) -> list[Path]:
     ]
 
 
-def read_action_list(path: Path) -> ActionList:
-    if not is_run_file(path):
-        game_id, actions = read_recorded_actions(path)
-        return ActionList(game_id=game_id, actions=tuple(actions))
-    try:
-        return ActionList(**dict(_RunFile.model_validate(read_json(path))))
-    except ValidationError as error:
-        raise BadInput(f"{path}: not a run file: {explain(error)}") from None
+def read_action_list(path: Path, world: World = ARC) -> ActionList:
+    return _in_world(path, _written(path), world)
 
 
-def read_action_lists(path: Path) -> dict[str, ActionList]:
-    """By game id."""
+def read_action_lists(
+    path: Path, worlds: Callable[[Sequence[str]], Mapping[str, World]] | None = None
+) -> dict[str, ActionList]:
+    """By game id. `worlds` gives the world of each game that exists. By default it is ARC's."""
     files = files_in(path) if path.is_dir() else [path]
     if not files:
         raise BadInput(f"{path}: no .json or .jsonl file to play back")
-    lists: dict[str, ActionList] = {}
-    origins: dict[str, Path] = {}
+    found: dict[str, tuple[Path, _RunFile]] = {}
     for file in files:
-        recorded = read_action_list(file)
-        if origins.setdefault(recorded.game_id, file) != file:
-            raise BadInput(f"{origins[recorded.game_id]} and {file} both play {recorded.game_id}")
-        lists[recorded.game_id] = recorded
-    return lists
+        written = _written(file)
+        if (first := found.setdefault(written.game_id, (file, written))[0]) != file:
+            raise BadInput(f"{first} and {file} both play {written.game_id}")
+    known = worlds(list(found)) if worlds else dict.fromkeys(found, ARC)
+    # A game that does not exist is refused only if it is chosen.
+    return {
+        name: _in_world(*found[name], known[name])
+        if name in known
+        else ActionList(game_id=name, actions=())
+        for name in found
+    }
+
+
+def _written(path: Path) -> _RunFile:
+    if not is_run_file(path):
+        game_id, actions = read_recorded_actions(path)
+        return _RunFile(game_id=game_id, actions=list(map(str, actions)))
+    try:
+        written = _RunFile.model_validate(read_json(path))
+    except ValidationError as error:
+        raise BadInput(f"{path}: not a run file: {explain(error)}") from None
+    return written.model_copy(update={"game_id": as_id(written.game_id)})
+
+
+def _in_world(path: Path, written: _RunFile, world: World) -> ActionList:
+    actions: list[Action] = []
+    try:
+        for value in written.actions:
+            actions.append(_action(value, world))
+    except ValueError as error:
+        raise BadInput(f"{path}: not a run file: actions.{len(actions)}: {error}") from None
+    return ActionList(game_id=written.game_id, actions=tuple(actions))

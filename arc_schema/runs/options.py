@@ -27,12 +27,17 @@ def _names(games: Sequence[str] | str) -> list[str]:
     return list(games)
 
 
+def _seeds(seeds: Sequence[int] | str) -> list[int] | list[str]:
+    return _names(seeds) if isinstance(seeds, str) else list(seeds)
+
+
 _PLAYERS = (
     "builtin, external, claude-code, codex, anthropic:ID, openai:ID, compatible:ID, playback:PATH, "
     "plugin:MODULE:CLASS, or a profile's name."
 )
 _MODES = "normal downloads the public games; online and competition play on ARC's service."
-_LAYOUT = "Games in the toolkit's environment_files layout."
+_LAYOUT = "Games in the toolkit's environment_files layout, or the environment's own files."
+_WORLDS = "gymnasium, pushworld, mazebench, or MODULE:CLASS for games of your own."
 _UNCONFINED = "Run a model's code with your own rights, in no sandbox."
 _PER_GAME = "For each game. It is 100 unless --max-cost is given."
 _CLUSTER = "A Ray cluster's HOST:PORT, or local for none."
@@ -47,7 +52,7 @@ class SourceOptions(_FolderOption, total=False):
     """Where the games come from."""
 
     mode: Annotated[Mode | None, Flag("mode", None, _MODES)]
-    environment: Annotated[str | None, Flag("environment", "MODULE:CLASS", "Games of your own.")]
+    environment: Annotated[str | None, Flag("environment", "NAME", _WORLDS)]
 
 
 class ResumeOptions(_FolderOption, total=False):
@@ -66,6 +71,10 @@ class RunOptions(SourceOptions, ResumeOptions, total=False):
     games: Annotated[
         Sequence[str] | str | None,
         Flag("games", "ID,...", "Ids or prefixes.", ("-g", "--game"), _names),
+    ]
+    seeds: Annotated[
+        Sequence[int] | str | None,
+        Flag("seeds", "N,...", "Play each game once for each of these seeds.", convert=_seeds),
     ]
 
 

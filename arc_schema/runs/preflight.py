@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,13 +15,15 @@ from arc_agent.players.protocol import Player
 from arc_common.errors import BadInput
 from arc_games.arc.download import download
 from arc_games.arc.service.listing import listed_games, remote_games
-from arc_games.catalogue import GameSource, latest_versions, local_games
+from arc_games.catalogue import GameSource, latest_versions, local_games, seeded
+from arc_games.sources import as_id
 from arc_schema.formats.action_lists import read_action_lists
 from arc_schema.runs.changed_games import refuse_changed_games
 from configs.loading import amend, secret
 from configs.schema import Config
-from events.run import begins_with, match_game
+from events.run import begins_with, match_game, without_version
 from events.values import GameInfo
+from events.worlds import ARC, World, split_seed
 from worldmodel.sandbox.confinement import obstacle
 
 DOWNLOADS = "environment_files"
@@ -69,14 +72,20 @@ def with_absolute_paths(config: Config) -> Config:
     )
 
 
-def offered_games(config: Config) -> tuple[dict[str, GameInfo], dict[str, GameSource]]:
-    """Return the games and their sources, by id. A game on the ARC service has no source."""
+def offered_games(
+    config: Config, names: Sequence[str] = ()
+) -> tuple[dict[str, GameInfo], dict[str, GameSource]]:
+    """Return the games and their sources, by id. A game on the ARC service has no source.
+
+    `names` are asked for where the config names no games.
+    """
     if config.remote:
         return asyncio.run(remote_games(config, service_key())), {}
     if config.mode == "normal":
         key = service_key() if secret("ARC_API_KEY") else None
-        download(Path(config.games_dir or DOWNLOADS), config.service.base_url, key, config.games)
-    sources = local_games(config.games_dir, config.environment, config.games)
+        bare = [split_seed(name)[0] for name in config.games]
+        download(Path(config.games_dir or DOWNLOADS), config.service.base_url, key, bare)
+    sources = local_games(config.games_dir, config.environment, config.games or names)
     return {game_id: source.info for game_id, source in sources.items()}, sources
 
 
@@ -90,7 +99,17 @@ def service_key() -> SecretStr:
 
 
 def player_named(name: str, config: Config) -> Player:
-    return choose_player(name, config, read_action_lists)
+    return choose_player(name, config, partial(read_action_lists, worlds=partial(_worlds, config)))
+
+
+def _worlds(config: Config, names: Sequence[str]) -> dict[str, World]:
+    """Return the worlds of the games that files of actions name, with or without a version."""
+    if not config.environment:
+        return dict.fromkeys(names, ARC)
+    games = local_games(config.games_dir, config.environment, names)
+    known = {without_version(game_id): source.info.world for game_id, source in games.items()}
+    known |= {game_id: source.info.world for game_id, source in games.items()}
+    return {name: known[bare] for name in names if (bare := split_seed(name)[0]) in known}
 
 
 def new_run(config: Config, folder: Path) -> Setup:
@@ -100,10 +119,25 @@ def new_run(config: Config, folder: Path) -> Setup:
 def select_games(config: Config) -> Selection:
     config = with_absolute_paths(config)
     default = player_named(config.model, config)
-    offered, sources = offered_games(config)
-    games = [offered[game_id] for game_id in _chosen(config, list(offered), default.own_games())]
+    if config.environment == "gymnasium" and not (config.games or default.own_games()):
+        raise BadInput(
+            "name Gymnasium's games with -g; `arc-schema games --environment gymnasium` lists them"
+        )
+    offered, sources = offered_games(config, default.own_games())
+    unseeded = [game_id for game_id, game in offered.items() if game.base_id == game_id]
+    games = []
+    for game_id, seed in _chosen(config, unseeded or list(offered), default.own_games()):
+        if seed is None:
+            games.append(offered[game_id])
+        elif config.remote:
+            raise BadInput("the ARC service takes no seed, so seeds need local games")
+        else:
+            source = seeded(sources[game_id], seed)
+            sources[source.info.game_id] = source
+            games.append(source.info)
+    known = [*offered, *sources]
     for prefix in config.game_models:
-        if not config.games and not any(begins_with(game_id, prefix) for game_id in offered):
+        if not config.games and not any(begins_with(game_id, prefix) for game_id in known):
             raise BadInput(f"game_models: no game begins with {prefix!r}")
     return Selection(config, games, sources, default)
 
@@ -126,17 +160,22 @@ def continued_run(
     sources = {} if config.remote else local_games(config.games_dir, config.environment, wanted)
     for game in games:
         if not config.remote and game.game_id not in sources:
-            where = config.environment or config.games_dir or "the bundled games"
+            where = config.games_dir or config.environment or "the bundled games"
             raise BadInput(f"{game.game_id} is not in {where}: give --games-dir")
     refuse_changed_games(games, sources)
     return _setup(config, folder, games, sources, assigned, {})
 
 
-def _chosen(config: Config, offered: list[str], own: Sequence[str]) -> list[str]:
+def _chosen(config: Config, offered: list[str], own: Sequence[str]) -> list[tuple[str, int | None]]:
+    """Return each game's id and seed. A name that ends in a seed is played with that one alone."""
     current = offered if config.environment else latest_versions(offered)
-    recorded = [game_id for game_id in own if game_id in offered]
-    names = config.games or own or current
-    return list(dict.fromkeys(_named(name, recorded, current, offered) for name in names))
+    recorded = [bare for name in own if (bare := split_seed(name)[0]) in offered]
+    chosen: list[tuple[str, int | None]] = []
+    for name in config.games or own or current:
+        bare, seed = (name, None) if name in offered else split_seed(as_id(name))
+        game_id = _named(bare, recorded, current, offered)
+        chosen += [(game_id, each) for each in (config.seeds if seed is None else ()) or [seed]]
+    return list(dict.fromkeys(chosen))
 
 
 def _named(name: str, *choices: Collection[str]) -> str:

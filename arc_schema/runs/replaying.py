@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import structlog
+
 from arc_agent.gate import may_probe, may_queue
 from arc_common.errors import BadInput, Fault
-from arc_games.catalogue import GameSource, local_games
+from arc_games.catalogue import GameSource, local_games, seeded
 from arc_games.local import LocalGame
 from arc_schema.runs.changed_games import change_in
 from configs.loading import variable
@@ -42,7 +44,7 @@ def replay(folder: Path, games_dir: str | None = None) -> Replay:
             result.problems.append(str(damage))
     sources = _games_at_hand(result.run, games_dir)
     for episode in result.run.episodes.values():
-        if (source := sources.get(episode.game.game_id)) is None:
+        if (source := sources.get(episode.game.base_id)) is None:
             result.unplayed.append(episode.stream)
             continue
         if change := change_in(episode.game, source):
@@ -55,7 +57,8 @@ def replay(folder: Path, games_dir: str | None = None) -> Replay:
             s.step for s in episode.timeline if type(s) is e.FrameLost and s.outcome == "unknown"
         )
         try:
-            LocalGame(replace(source, seed=episode.seed), episode.timeline[: next(gaps, None)])
+            source = replace(seeded(source, episode.game.seed), seed=episode.seed)
+            LocalGame(source, episode.timeline[: next(gaps, None)])
             result.replayed.append(episode.stream)
         except Fault as difference:
             result.problems.append(f"{episode.stream}: {difference}")
@@ -63,14 +66,16 @@ def replay(folder: Path, games_dir: str | None = None) -> Replay:
 
 
 def _games_at_hand(run: Run, games_dir: str | None) -> dict[str, GameSource]:
+    environment = run.config.get("environment")
+    wanted = [episode.game.base_id for episode in run.episodes.values() if environment]
     if games_dir:
-        return local_games(games_dir)
+        return local_games(games_dir, environment, wanted)
     try:
-        return local_games(
-            run.config.get("games_dir") or variable("ENVIRONMENTS_DIR"),
-            run.config.get("environment"),
-        )
-    except BadInput:
+        folder = run.config.get("games_dir") or variable("ENVIRONMENTS_DIR")
+        return local_games(folder, environment, wanted)
+    except BadInput as error:
+        if environment:
+            structlog.get_logger().warning(str(error))
         return {}
 
 

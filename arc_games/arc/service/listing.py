@@ -8,7 +8,7 @@ from pydantic import BaseModel, SecretStr, TypeAdapter, ValidationError
 from arc_common.errors import BadInput, Fault
 from arc_games.arc.service.http import HttpRequest, HttpResponse, exchange
 from arc_games.arc.service.rate_limit import RateLimiter
-from arc_games.catalogue import GameId
+from arc_games.sources import GameId
 from configs.schema import Config
 from events.run import begins_with
 from events.values import GameInfo

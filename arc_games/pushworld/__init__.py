@@ -1,0 +1,1 @@
+"""PushWorld, the puzzles of github.com/google-deepmind/pushworld."""

@@ -1,0 +1,3 @@
+from tests.support.fixtures import cli, without_ray
+
+__all__ = ["cli", "without_ray"]
