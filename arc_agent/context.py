@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
+from arc_agent.history_index import HistoryIndex
 from arc_agent.inbox import Inbox
 from arc_agent.permits import Reservation
 from arc_agent.services import CallPermits, GameConnection, Sandboxes
@@ -28,6 +29,7 @@ class EpisodeContext:
     # Passes on to the user's terminal a notice, or what a game or a plug-in has printed.
     show_output: Callable[[str], None]
     inbox: Inbox = field(default_factory=Inbox)
+    index: HistoryIndex = field(default_factory=HistoryIndex)
     # Is closed when the loop ends. A player adds to it what it must release.
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
 
