@@ -123,9 +123,15 @@ class Lights(World):
 
 def test_a_click_changes_the_same_neighbours_anywhere():
     play = Play(Lights("ooxoo", "oxoox", "ooooo", "xooxo", "ooxoo"))
-    play.click(2, 2), play.click(3, 3), play.click(4, 4)
+    play.click(2, 2), play.click(2, 2)
     assert [play.click(4, 2), play.click(2, 4), play.click(5, 5)] == ["right"] * 3
     assert play.click(9, 9) == UntriedAction(letter=play.letter("#"))
+
+
+def test_the_cells_that_a_click_reaches_do_not_carry_over_to_another_letter():
+    play = Play(Lights("ooooo", "ooooo", "ooooo", "oooxo", "ooooo"))
+    play.click(2, 2), play.click(4, 2)
+    assert isinstance(play.click(4, 4), Unknown)
 
 
 def test_a_death_is_predicted_once_it_has_been_seen():

@@ -27,7 +27,7 @@ _NOTES = {
     "face": "quarter turns from the way of the step",
     "front": "quarter turns from the facing to the front",
     "use": "an action and the letter ahead",
-    "reach": "the cells that change with a clicked one",
+    "reach": "a clicked letter, and how far away a cell may change with it",
     "flip": "what a click turns each letter into",
     "step": "what letters do by themselves",
 }

@@ -124,11 +124,12 @@ class Mechanics:
 
     def flip(self, b: Board, click: Cell) -> Board:
         """Change the clicked cell, and those near it that change with it."""
+        clicked = b[click]
         for offset in (Cell(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)):
-            cell = click + offset
+            cell, place = click + offset, f"{clicked} {offset}"
             if (
                 b[cell] in self.tables.get("flip", ())
-                and self.ask(b, "reach", offset, cell) == "yes"
+                and self.ask(b, "reach", place, cell) == "yes"
             ):
                 b = self.change(b, cell, self.ask(b, "flip", b[cell], cell))
         return b

@@ -19,7 +19,7 @@ _QUESTIONS = {
     "leave": "what {all} becomes when it is left",
     "look": "how {0} looks after this step",
     "face": "where the avatar faces after this step ({all})",
-    "reach": "whether a click changes the cell {all} away",
+    "reach": "whether a click on a letter changes the cell so far away ({all})",
     "flip": "what a click turns {all} into",
 }
 _EVENTS = {
