@@ -6,6 +6,7 @@ python -m benchmarks.step_text RECORDING...
 import sys
 from pathlib import Path
 
+from arc_agent.history_index import HistoryIndex
 from arc_agent.tools.commit_result import board_since, commit_result
 from arc_agent.watcher import Watcher
 from arc_schema.formats.recordings import read_recording
@@ -18,7 +19,7 @@ HEX_GRID = 64 * 65
 
 def replies(game_id, timeline):
     episode = Episode(game_id, timeline=timeline[:1])
-    watcher = Watcher(episode.timeline)
+    watcher, index = Watcher(episode.timeline), HistoryIndex()
     for step in timeline[1:]:
         if step.level != episode.level:
             episode.level_began_at_step = step.step
@@ -27,7 +28,7 @@ def replies(game_id, timeline):
         queue = Queue(ActionsCommitted(actions=(step.action,)), step.step, used=1)
         readings = watcher.steps([step.step - 1, step.step])
         board = watcher.board(step.step, board_since(episode, queue))
-        yield commit_result(episode, queue, readings, board, None).text
+        yield commit_result(episode, queue, readings, board, None, index).text
 
 
 def reply_sizes(file):

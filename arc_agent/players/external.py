@@ -15,7 +15,7 @@ from events.values import Call, Policy
 
 _GIVE_UP = {
     "name": GIVE_UP,
-    "description": "End the game for good. It keeps the score of the levels cleared so far.",
+    "description": "End the game for good. It keeps the score earned so far.",
     "input_schema": {
         "type": "object",
         "properties": {"reason": {"type": "string", "description": "Why, in a line."}},

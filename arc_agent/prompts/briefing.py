@@ -4,7 +4,8 @@ import asyncio
 
 from arc_agent.context import EpisodeContext
 from arc_agent.prompts.system import system_prompt
-from arc_agent.text import grids, steps
+from arc_agent.text import present
+from arc_agent.text.sizes import sizes_of
 from arc_agent.tools.read_history import ReadHistory, history_text
 from arc_agent.tools.registry import specifications, tools_under
 from configs.schema import SandboxSettings
@@ -26,14 +27,13 @@ DOUBT = (
     "This level has taken long. Doubt your representation: what the objects are, what the goal is, "
     "and what you have never tried. Look at the frame afresh before you change another detail."
 )
-_RECENT_STEPS = 8
 
 
 async def begin_conversation(
     context: EpisodeContext, with_notes: bool = True
 ) -> tuple[ConversationOpened, AgentTold]:
     episode = context.episode
-    system, tools = system_prompt(episode.policy), specifications(episode.policy)
+    system, tools = system_prompt(episode.policy, episode.world), specifications(episode.policy)
     opening = ConversationOpened(model=episode.model, system=system, tools=tools)
     return opening, await brief(context, with_notes)
 
@@ -48,14 +48,18 @@ async def brief(context: EpisodeContext, with_notes: bool = True) -> AgentTold:
         parts.append(f"# world_model.py ({_standing(episode)})\n```python\n{episode.source}\n```")
     parts += _limits(episode.policy, context.config.sandbox)
     if episode.steps:
-        recent = await history_text(
-            context, ReadHistory(first=max(episode.steps - _RECENT_STEPS + 1, 1))
-        )
-        parts.append(f"# The last steps\n{recent}")
+        first = max(episode.steps - sizes_of(episode).recent_steps + 1, 1)
+        parts.append(f"# The last steps\n{await history_text(context, ReadHistory(first=first))}")
     board = await context.sandboxes.read_board(episode.steps)
-    status = f"{steps.status(episode)} {board.bar_readings}".rstrip()
-    parts.append(f"# Now\n{status}\n{board.text}\n{steps.present_frame(episode)}")
-    image = await asyncio.to_thread(grids.png, episode.grid_at(episode.steps))
+    index = await asyncio.to_thread(context.index.of, episode.timeline)
+    now = [
+        f"# Now\n{present.status(episode, index)} {board.bar_readings}".rstrip(),
+        *present.standing_signals(episode),
+        *present.whole_view(episode, board),
+        present.legend(episode.world, index.sightings),
+    ]
+    parts.append("\n".join(filter(None, now)))
+    image = await asyncio.to_thread(present.image, episode)
     return AgentTold(purpose="briefing", text="\n\n".join(parts), image=image)
 
 

@@ -3,8 +3,16 @@
 from pathlib import Path
 from string import Template
 
+from events.actions import RESET, Action
 from events.values import Policy
+from events.worlds import ARC, World
 
+_ACTIONS_NAMED = 30
+_WITH_NO_CODE = (
+    "Start with no code: the harness learns simple rules from your steps. Try each action, then "
+    "commit whole routes, or let run_bfs find one. Write a program only if the rules keep missing."
+)
+_WITH_A_PROGRAM = "Write the game's rules as a program, and play the plans that write_code finds."
 _GATES = {
     "certified": "One action is always allowed, and so is a `probe` of up to 6 different actions, "
     "or of one action 3 times. Other queues, and search, need a certified or untested model.",
@@ -13,39 +21,67 @@ _GATES = {
 }
 
 
-def system_prompt(policy: Policy) -> str:
-    shipped = _method_prompt(policy) if policy.world_model else _control_prompt()
-    parts = [policy.system_prompt or "\n".join([shipped, *_changes(policy), ""])]
+def system_prompt(policy: Policy, world: World = ARC) -> str:
+    parts = [policy.system_prompt or "\n".join([_shipped(policy, world), *_changes(policy), ""])]
     if policy.append_system_prompt:
         parts.append(policy.append_system_prompt)
     return "\n".join(parts)
 
 
-def _method_prompt(policy: Policy) -> str:
-    rules = [_GATES.get(policy.gate, "")]
+def _shipped(policy: Policy, world: World) -> str:
+    """The control shares the parts on the score and the game, so the two cannot drift apart."""
+    if not policy.world_model:
+        names = ["control_acting", "game", "control_advice"]
+    elif policy.small:
+        names = ["game", "small_method"]
+    else:
+        names = ["method", "game", "world_model", "advice"]
+    values = {
+        "free": "Thinking, looking and searching" if policy.world_model else "Thinking and looking",
+        "rules": _rules(policy),
+        "start": _WITH_NO_CODE if policy.gate == "learned" else _WITH_A_PROGRAM,
+        "paragraph": world.prompt,
+        "actions": _actions(world),
+        "board": _board(world),
+    }
+    names = ["introduction", f"score_{world.metric}", *names]
+    return "\n\n".join(_part(name, world, values) for name in names)
+
+
+def _rules(policy: Policy) -> str:
+    rules = [_GATES[policy.gate]] if policy.gate in _GATES else []
     if not policy.stop_on_miss:
         rules.append("In this run a miss is reported, and does not end the queue.")
     if not policy.planner:
         rules.append("In this run there are no search tools: work your plans out yourself.")
-    return "\n\n".join(
-        [
-            _part("introduction"),
-            _part("score", free="Thinking, looking and searching"),
-            _part("method", rules=" ".join(rules)),
-            *map(_part, ("game", "world_model", "advice")),
-        ]
-    )
+    return " ".join(rules)
 
 
-def _control_prompt() -> str:
-    """The parts on the score and the game are the method's own, so the two cannot drift apart."""
-    return "\n\n".join(
-        [
-            _part("introduction"),
-            _part("score", free="Thinking and looking"),
-            *map(_part, ("control_acting", "game", "control_advice")),
-        ]
-    )
+def _actions(world: World) -> str:
+    forms = [
+        f'"{world.written(Action(number))}{":x,y" * (number in world.positional_ids)}"'
+        for number in world.ids
+    ]
+    text = f"Write the actions as {', '.join(forms)}."
+    if len(forms) > _ACTIONS_NAMED:
+        text = f"Of the {len(forms)} actions you are told those that are legal. Write their names."
+        text += ' One that takes a position is written "NAME:x,y".' * bool(world.positional)
+    if world.positional and (world.pixels or world.cell != (1, 1)):
+        name = world.written(Action(world.positional_ids[0]))
+        text += f' "{name}:[x,y]" aims at a cell of the board.'
+    if world.reset == "none":
+        return f"{text} There is no RESET, so GAME OVER is final."
+    reset = '"RESET"' if world.written(RESET) == "RESET" else f'"{RESET}" is RESET, which'
+    return f"{text} {reset} restarts the level. After GAME OVER only RESET works."
+
+
+def _board(world: World) -> str:
+    if world.cell == (1, 1):
+        return "The board is the grid itself, and its letters are the grid's glyphs."
+    return (
+        "The board cuts the grid into cells of {}×{} glyphs, and gives each look a letter; [x,y] "
+        "is a cell of it, and (x,y) a place in the grid."
+    ).format(*world.cell)
 
 
 def _changes(policy: Policy) -> list[str]:
@@ -59,6 +95,13 @@ def _changes(policy: Policy) -> list[str]:
     return lines
 
 
-def _part(name: str, **values: str) -> str:
-    text = Path(__file__).with_name(f"{name}.txt").read_text("utf-8")
-    return Template(text).substitute(values).rstrip()
+def _part(name: str, world: World, values: dict[str, str]) -> str:
+    """A line that begins with [pixels] or [symbols] is only for that kind of world."""
+    own, other = ("[pixels] ", "[symbols] ")[:: 1 if world.pixels else -1]
+    lines = Path(__file__).with_name(f"{name}.txt").read_text("utf-8").splitlines()
+    kept = [
+        Template(line.removeprefix(own)).substitute(values)
+        for line in lines
+        if not line.startswith(other) and (line != "$paragraph" or world.prompt)
+    ]
+    return "\n".join(kept).rstrip()

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from arc_agent.text.code import code_error, printed
-from arc_agent.text.steps import miss
+from arc_agent.text.misses import miss
+from arc_agent.text.sizes import sizes_of
 from events.backtests import Backtest, SkipReason
 from events.episode import Episode
 from worldmodel.backtest import MIN_CLAIMED
 
-_LOOKS_TOLD = 6
+_LOOKS_TOLD, _PAIRS_TOLD = 6, 2
 _SKIPPED: dict[SkipReason, str] = {
     "reset": "for RESET",
     "frame_lost": "for a lost frame",
@@ -21,6 +22,7 @@ def backtest(
     episode: Episode, report: Backtest, misses: int = 4, earlier: Backtest | None = None
 ) -> str:
     """The crops and the new looks that were told with an `earlier` backtest are left out."""
+    misses = min(misses, sizes_of(episode).notices) if episode.policy.small else misses
     seen = earlier.mismatches[:misses] if earlier else ()
     looks = [look for look in report.new_looks if not earlier or look not in earlier.new_looks]
     lines = [_verdict(report)]
@@ -30,6 +32,7 @@ def backtest(
         lines += [miss(episode, mismatch, mismatch not in seen) for mismatch in shown]
         if report.unclaimed_steps:
             lines.append(f"Steps with no change claimed: {ranges(report.unclaimed_steps)}.")
+        lines += _left_open(episode, report)
         lines += [new_looks(looks)] if looks else []
     if report.unknowns:
         left = f"{report.survivors} combination{'s' * (report.survivors != 1)} left"
@@ -45,11 +48,35 @@ def _verdict(report: Backtest) -> str:
         what = "the backtest did not finish" if began else "the model does not run"
         return f"Not certified: {what}."
     counts = f"{report.exact} of {report.checked} steps exact"
+    ways = (report.by_learned, "by the learned rules"), (report.by_chance, "as one of several")
+    if how := ", ".join(f"{count} {way}" for count, way in ways if count):
+        counts += f" ({how})"
     if report.untested:
         return f"Untested: no step has tested the model. {skipped(report.skipped)}".rstrip()
     standing = "Certified" if report.certified else "Not certified"
     claimed = share(report.claimed, report.by_timers)
+    claimed += ", but it must predict half of the steps" * report.mostly_unknown
     return f"{standing}: {counts}, {claimed}. {skipped(report.skipped)}".rstrip()
+
+
+def _left_open(episode: Episode, report: Backtest) -> list[str]:
+    """What is no fault of the program's, or may be none."""
+    lines = []
+    if report.unknown_steps:
+        lines.append(f"Steps left unknown, which are no misses: {ranges(report.unknown_steps)}.")
+    if report.mended_steps:
+        mended = ranges(report.mended_steps)
+        lines.append(f"Steps that the learned rules missed, and have learned from: {mended}.")
+    pairs = (
+        "#{} and #{} [{}]".format(*pair.steps, episode.world.written(pair.action))
+        for pair in report.two_outcomes[:_PAIRS_TOLD]
+    )
+    if report.two_outcomes:
+        lines.append(
+            f"The same frame and action gave two outcomes: {'; '.join(pairs)}. Either the game is "
+            "random (return one_of([a, b]) there), or it has state that no frame shows."
+        )
+    return lines
 
 
 def skipped(counts: Mapping[SkipReason, int]) -> str:

@@ -14,21 +14,25 @@ BarStates = dict[Bar, tuple[int, int]]
 
 def board(reader: BoardReader, since: int = 0, whole: bool = False) -> str:
     """With the pictures of the letters that first appeared at the step `since` or later."""
-    size, x, y = reader.lattice
+    (_, x, y), (height, width) = reader.lattice, reader.tile_shape
+    unit, marks = ("pixel ", "pixels") if reader.world.pixels else ("", "glyphs")
     if not reader.reading:
         return "Board: the frame has neither tiles nor sprites."
     if not reader.fits and not whole:
-        return "Board: none fits this frame, which has too many different looks. Go by its pixels."
-    head = f"Board of {size}×{size} tiles; [c,r] begins at pixel ({x}+{size}c,{y}+{size}r):"
-    head = head if size > 1 else "Board of sprites, each at the top left pixel of its box:"
+        why = "which has too many different looks"
+        return f"Board: none fits this frame, {why}. Go by its {marks}."
+    begins = f"{unit}({x}+{width}c,{y}+{height}r)"
+    head = f"Board of {width}×{height} tiles; [c,r] begins at {begins}:"
+    head = head if reader.on_grid else "Board of sprites, each at the top left pixel of its box:"
     return "\n".join([head, repr(reader.board()), *new_letters(reader, since, whole)])
 
 
 def new_letters(reader: BoardReader, since: int, whole: bool = False) -> list[str]:
-    if not reader.fits and not whole:
+    if reader.by_glyph or (not reader.fits and not whole):
         return []
-    first = {letter: looks[0].born for letter, looks in reader.looks.by_letter.items()}
-    lines = legend(look for look in reader.reading.values() if first.get(look.letter, 0) >= since)
+    born = {letter: looks[0].born for letter, looks in reader.looks.by_letter.items()}
+    new = (look for look in reader.reading.values() if born.get(look.letter, 0) >= since)
+    lines = legend(new, reader.world.glyphs)
     size = 0
     for count, line in enumerate(lines):
         if (size := size + len(line)) > _LEGEND_CHARACTERS and not whole:

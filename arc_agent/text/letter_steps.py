@@ -24,7 +24,7 @@ class LetterStep:
 
 def letters_moved(before: Reading, reader: BoardReader) -> LetterStep | None:
     """None unless a letter moved. `before` is the reading of the same level, one step earlier."""
-    if reader.lattice.size < _SMALLEST_TILE:
+    if not reader.world.pixels or reader.lattice.size < _SMALLEST_TILE:
         return None
     cells = [c for c, look in reader.reading.items() if look.letter != before[c].letter]
     was, now = ({c: side[c].letter for c in sorted(cells)} for side in (before, reader.reading))

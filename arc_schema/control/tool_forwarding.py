@@ -30,7 +30,7 @@ async def forward(
     entry = game_labels.find(roster, request.game)
     if request.describe:
         tools = external_tools(entry.policy)
-        return ExternalAnswer("", system=system_prompt(entry.policy), tools=tools)
+        return ExternalAnswer("", system=system_prompt(entry.policy, entry.world), tools=tools)
     answer = await _send(roster, pools, entry, request.call, hung_up)
     if answer.system is None:
         return answer

@@ -79,7 +79,7 @@ class CodingAgentPlayer(Player):
             self._folder = await open_endpoint(context)
             context.cleanup.push_async_callback(self._stop)
             context.cleanup.callback(asyncio.create_task(self._stop_when_replaced(episode)).cancel)
-        program, system = self._program, system_prompt(episode.policy)
+        program, system = self._program, system_prompt(episode.policy, episode.world)
         known = self._conversation if self._conversation is episode.conversation else None
         if not (program and program.session and known) or known.overflowed or known.rejected:
             program = self._program = self._type(self._folder, self._installation.environment)
