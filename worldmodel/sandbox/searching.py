@@ -1,17 +1,15 @@
 """Answers a sandbox's requests for plans and experiments."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from math import inf
 
-from events.actions import Action
-from worldmodel.board.touches import first_touches
-from worldmodel.contract import SECONDS_PER_STEP, as_action
-from worldmodel.faults import ContractError, describe
+from events.actions import parse_action
+from worldmodel.faults import Abort, ContractError
+from worldmodel.sandbox.caution import EXTRA_SECONDS, Caution, planning_problem
 from worldmodel.sandbox.forks import FORK_BYTES
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
@@ -19,15 +17,13 @@ from worldmodel.search.coverage import Coverage
 from worldmodel.search.dead_ends import ways_out
 from worldmodel.search.experiment import find_experiment
 from worldmodel.search.planning import PlanSearch
+from worldmodel.search.probes import Prober
 from worldmodel.search.problem import Budget
-from worldmodel.search.untested import first_untested
 from worldmodel.search.won_levels import winning_runs
 from worldmodel.search.workers import Cores
 
 _SEARCH_SHARE_OF_MEMORY = 0.85
-# Tracing may overrun the search's time limit by this much.
-_TRACING_SECONDS = 2.0
-_TOUCHES_TOLD = 5
+_PROBE_EDGES = 20_000
 _QUESTION = ("goal", "heuristic", "use_heuristic", "method")
 
 
@@ -56,6 +52,9 @@ class Searcher:
         workspace, continued = self._workspace, self._search is not None
         workspace.allow(request["seconds"] + request["step_seconds"], "the search")
         budget = budget_of(workspace, request["seconds"], request["max_edges"])
+        if self._has_no_goal(request):
+            unsearched = {"outcome": "exhausted", "no_goal": True}
+            return unsearched | self._probe(request, budget) | workspace.backtester.standing
         search = self._search = self._search or self._begin(request, budget)
         cores = Cores(request["workers"], partial(self._time_limit, request["step_seconds"]))
         try:
@@ -71,6 +70,8 @@ class Searcher:
             self.close_coverage()
             workspace.allow(request["seconds"] + request["step_seconds"], "the search")
             report |= ways_out(workspace.backtester.believed(), workspace.history, budget)
+        if report["outcome"] != "found":
+            report |= self._probe(request, budget)
         if search.can_go_on:
             report |= {"can_go_on": True, "kept_bytes": search.memory + FORK_BYTES}
         return report | workspace.backtester.standing | {"continued": continued}
@@ -80,9 +81,24 @@ class Searcher:
             self._coverage.close()
             self._coverage = None
 
+    def _has_no_goal(self, request: Message) -> bool:
+        """A program without `is_goal` is searched all the same, to say what varies in it."""
+        model = self._workspace.backtester.believed()[0].model
+        return model.goal_is_learned and not (request["goal"] or model.has_goal)
+
+    def _probe(self, request: Message, budget: Budget) -> Message:
+        workspace = self._workspace
+        workspace.allow(EXTRA_SECONDS + request["step_seconds"], "the search for a probe")
+        budget = Budget(time.monotonic() + EXTRA_SECONDS, _PROBE_EDGES, budget.memory)
+        try:
+            return {"probe": Prober(workspace.backtester, workspace.history, budget).find()}
+        except (Abort, Exception):
+            # The search has its result, and has reported what the world model raises.
+            return {}
+
     def _begin(self, request: Message, budget: Budget) -> PlanSearch:
         workspace = self._workspace
-        problem = workspace.problem(request["goal"], request["heuristic"])
+        problem = planning_problem(workspace, request["goal"], request["heuristic"])
         if not request["use_heuristic"]:
             problem = replace(problem, heuristic=None)
         if request["goal"] and problem.is_goal(problem.start):
@@ -95,15 +111,16 @@ class Searcher:
         return PlanSearch(problem, budget, request["method"], runs, workspace.bars().actions_left)
 
     def _warnings(self, request: Message, report: Message, budget: Budget) -> Message:
-        workspace, plan = self._workspace, [as_action(text) for text in report["plan"]]
+        workspace, plan = self._workspace, [parse_action(text) for text in report["plan"]]
         self.close_coverage()
         workspace.allow(request["step_seconds"], "checking the plan's end")
         model = workspace.backtester.believed()[0].model
         warnings = {"ends_dead": bool(model.is_dead(report.pop("end")))}
         seconds = report["step_microseconds"] / 1e6 * (len(workspace.history) + len(plan))
-        if time.monotonic() + seconds > budget.deadline + _TRACING_SECONDS:
+        if time.monotonic() + seconds > budget.deadline + EXTRA_SECONDS:
             return warnings | {"tracing_error": {"message": "step is too slow for the time limit"}}
-        return warnings | trace(workspace, plan, request["step_seconds"])
+        caution = Caution(workspace, request["goal"], request["step_seconds"])
+        return warnings | caution.review(plan, report["edges"], budget.memory)
 
     @contextmanager
     def _time_limit(self, step_seconds: float, budget: Budget) -> Iterator[None]:
@@ -114,23 +131,8 @@ class Searcher:
             self._workspace.alarm.clear()
 
 
-def trace(workspace: Workspace, plan: Sequence[Action], step_seconds: float) -> Message:
-    """Look for the plan's untested branch and letters. If that fails, the plan is still good."""
-    backtester, history = workspace.backtester, workspace.history
-    workspace.allow(step_seconds + SECONDS_PER_STEP * len(history), "tracing")
-    try:
-        rival = backtester.believed()[0]
-        touches = first_touches(rival.model, rival.state, plan, backtester.touched)
-        return {
-            "untested": first_untested(backtester.program, rival, history, plan),
-            "first_touches": list(islice(touches, _TOUCHES_TOLD)),
-        }
-    except BaseException as error:
-        return {"tracing_error": describe(error)}
-
-
 def answer_experiment(workspace: Workspace, request: Message) -> Message:
     workspace.allow(request["seconds"] + request["step_seconds"], "the search")
     budget = budget_of(workspace, request["seconds"], request["max_edges"])
-    report = find_experiment(workspace.backtester.believed(), workspace.history[-1], budget)
+    report = find_experiment(workspace.backtester, workspace.history, budget)
     return report | workspace.backtester.standing

@@ -8,6 +8,7 @@ from statistics import median
 from typing import Any
 
 from events.actions import Action
+from worldmodel.board.rules import UNKNOWN, Unknown
 from worldmodel.contract import State, as_action
 from worldmodel.faults import WORLD_MODEL_FILE, ContractError
 from worldmodel.keys import StateKey, needs_key
@@ -45,11 +46,13 @@ class Audit:
 
     def plan(self, found: Iterable[Any]) -> tuple[list[Action], State]:
         """Replay a plan in the form that the game will get. Return that, and the final state."""
-        state, plan = self._problem.start, [as_action(action) for action in found]
+        state = self._problem.start
+        plan = [as_action(action, self._problem.world) for action in found]
         step = self._step if self.step_seconds < _QUICK_STEP_SECONDS else self._problem.step
         for action in plan:
-            state = step(state, action)
-        if not self._problem.is_goal(state):
+            if isinstance(state := step(state, action), Unknown):
+                break
+        if isinstance(state, Unknown) or not self._problem.is_goal(state):
             raise self._blame("is not deterministic: the plan found fails when it is replayed")
         return plan, state
 
@@ -63,7 +66,7 @@ class Audit:
         try:
             for action in islice(problem.actions(state), _ACTIONS_PER_STATE):
                 after = self._step(state, action)
-                if not problem.is_goal(after) and not problem.is_dead(after):
+                if not problem.ends(after):
                     reached.append(after)
                 if time.monotonic() >= deadline:
                     break
@@ -82,7 +85,9 @@ class Audit:
             raise self._blame(
                 f'changes its argument (on the action "{action}"): copy what it changes'
             )
-        if key(step(state, action)) != key(after):
+        twice = after, step(state, action)
+        first, second = (UNKNOWN if isinstance(each, Unknown) else key(each) for each in twice)
+        if first != second:
             if self._default_key and self._default_key.opaque:
                 raise ContractError(needs_key(self._default_key.opaque))
             raise self._blame(f'is not deterministic: "{action}" twice on one state gave two keys')

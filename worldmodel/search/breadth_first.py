@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from math import inf
 from time import monotonic
 from typing import Any
 
@@ -34,6 +35,8 @@ class BreadthFirst:
         self.tree, self._unchanged = Tree(problem), Unchanged(problem.start)
         self.goal: int | None = None
         self.edges, self.seconds, self.workers = 0, 0.0, 1
+        # The fewest actions that end in a step whose outcome is unknown. It may be a win.
+        self.unknown_edges, self.first_unknown = 0, inf
         # The number of states at each depth. The last of these layers is being expanded.
         self._sizes = [1]
         self._seen: set[Hashable] = {problem.key(problem.start)}
@@ -48,7 +51,7 @@ class BreadthFirst:
 
     @property
     def depth(self) -> int:
-        """No plan has this many actions or fewer."""
+        """No plan through known steps has this many actions or fewer."""
         return len(self._sizes) - 1
 
     @property
@@ -71,6 +74,9 @@ class BreadthFirst:
             left = replace(budget, edges=budget.edges - (self.edges - before))
             self._progress = progress = self._advance(left)
             self.edges += progress.edges
+            if progress.unknown_edges:
+                self.unknown_edges += progress.unknown_edges
+                self.first_unknown = min(self.first_unknown, self.depth + 1)
             for report in progress.errors:
                 self._errors.add(report)
             if not progress.done:

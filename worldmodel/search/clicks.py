@@ -3,14 +3,13 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from events.actions import CLICK_ID
-
 # With fewer clicks than this there is too little to gain for the risk of missing one.
 MANY_CLICKS = 16
 
 
 def is_click(action: Any) -> bool:
-    return isinstance(action, tuple) and action[:1] == (CLICK_ID,)
+    """Any action with a position counts as a click."""
+    return isinstance(action, tuple) and len(action) > 1 and action[1] is not None
 
 
 class ClickGroups:

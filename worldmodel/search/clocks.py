@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from worldmodel.board.rules import Unknown
 from worldmodel.parts import named_parts
 from worldmodel.search.graph import content
 from worldmodel.search.problem import Budget, Problem
@@ -26,13 +27,13 @@ def find_clocks(problem: Problem, budget: Budget) -> list[Any]:
             break
         try:
             after = problem.step(state, chance.choice(tuple(problem.actions(state))))
-            if problem.key(after) != problem.key(state):
+            if not isinstance(after, Unknown) and problem.key(after) != problem.key(state):
                 edges += 1
                 before = named_parts(content(problem, state))
                 for name, part in named_parts(content(problem, after)).items():
                     if isinstance(part, int | float | np.number) and part != before[name]:
                         moves[name, bool(part > before[name])] += 1
-            state = problem.start if problem.is_goal(after) or problem.is_dead(after) else after
+            state = problem.start if problem.ends(after) else after
         except Exception:
             state = problem.start
     clocks = [name for (name, _), count in moves.items() if count >= _ONE_WAY_SHARE * edges]

@@ -25,8 +25,10 @@ def ways_out(rivals: Sequence[Rival], history: Sequence[DecodedStep], whole: Bud
     # The default clicks are those on the objects of a frame, so the start needs its own.
     first = next(step for step in history if step.level == now.level)
     found: Json = {}
+    model = rivals[0].model
+    can_restart = model.world.reset != "none" and now is not first and now.action.id != RESET_ID
     # A world model that observes as it goes knows too little at the start to be judged there.
-    if now is not first and now.action.id != RESET_ID and not rivals[0].model.observe:
+    if can_restart and not model.observe:
         found["after_reset"] = _length(rivals[0], rivals[0].first_state, first, budget)
     for rival in rivals[1:_MOST_RIVALS]:
         if length := _length(rival, rival.state, now, budget):
@@ -42,6 +44,8 @@ def _length(rival: Rival, start: State, now: DecodedStep, budget: Budget) -> int
             report = solve(problem_of(rival.model, start, now), budget)
             if report["outcome"] == "found":
                 return len(report["plan"])
-            if report["outcome"] == "exhausted" and not report["errors"]:
+            if report["outcome"] == "exhausted" and not (
+                report["errors"] or report["unknown_edges"]
+            ):
                 return 0
     return None

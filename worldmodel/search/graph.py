@@ -10,6 +10,7 @@ from time import monotonic
 from typing import Any
 
 from events.actions import Action
+from worldmodel.board.rules import Unknown
 from worldmodel.contract import State
 from worldmodel.faults import Errors
 from worldmodel.keys import StateKey
@@ -37,7 +38,7 @@ class Graph:
         self._nodes: dict[Hashable, int] = {problem.key(problem.start): START}
         self._depths = [0]
         # `deepest` is the depth at which the deepest state was first reached.
-        self.edges = self.deepest = 0
+        self.edges = self.unknown_edges = self.deepest = 0
         self.deadline, self.edge_limit = inf, inf
         self._clocks, self._freeze = clocks, StateKey(problem.start)
         # Gives a value that is equal for nodes whose states differ only in their clocks.
@@ -141,6 +142,9 @@ class Graph:
             after = problem.step(state, action)
             if after is state:
                 return node
+            if isinstance(after, Unknown):
+                self.unknown_edges += 1
+                return NOWHERE
             if problem.whole_key and (known := self._nodes.get(key := problem.key(after))):
                 return known
             if problem.is_goal(after):

@@ -68,6 +68,7 @@ class Outcome:
     active: bool
     assumption: str = ""
     skipped_clicks: int = 0
+    unknown_edges: int = 0
     errors: list[Json] = field(default_factory=list)
 
 
@@ -98,6 +99,7 @@ class Guided:
             active = self._lead_turn() if lead_alone else self._round()
         errors = graph.errors.reports()
         graph.errors.kinds.clear()
+        unknown_edges, graph.unknown_edges = graph.unknown_edges, 0
         if not active and not lead_alone and self._may_have_missed_something():
             self._new_graph(takes_risks=False)
             self._lead, active = None, True
@@ -110,6 +112,7 @@ class Guided:
             active=active or lead_alone,
             assumption=self._assumption,
             skipped_clicks=graph.skipped_clicks - skipped,
+            unknown_edges=unknown_edges,
             errors=errors,
         )
 

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Hashable, Iterable, Iterator, MutableSequence
 from time import monotonic
 
+from worldmodel.board.rules import Unknown
 from worldmodel.contract import State
 from worldmodel.faults import Errors
 from worldmodel.search.problem import PLACE_BITS, Budget, Problem, note
@@ -27,13 +28,13 @@ class Layer:
         self.links = array("q")
         self.goal: int | None = None
         self.done, self.expanded = False, 0
-        # These two count the latest run only.
-        self.edges, self.errors = 0, Errors()
+        # These count the latest run only.
+        self.edges, self.unknown_edges, self.errors = 0, 0, Errors()
         self._budget = Budget(0)
         self._work = self._expand(problem, states, seen, goal)
 
     def run(self, budget: Budget) -> None:
-        self._budget, self.edges, self.errors = budget, 0, Errors()
+        self._budget, self.edges, self.unknown_edges, self.errors = budget, 0, 0, Errors()
         self.done = next(self._work, True)
 
     def _expand(
@@ -72,6 +73,9 @@ class Layer:
                 try:
                     after = step(state, action)
                     if after is state and skips_repeats:
+                        continue
+                    if isinstance(after, Unknown):
+                        self.unknown_edges += 1
                         continue
                     if key_first and (name := key(after)) in seen:
                         continue

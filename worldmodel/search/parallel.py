@@ -32,7 +32,7 @@ _REMEMBERED_KEYS = 100_000
 
 @dataclass
 class LayerReport:
-    """How far a layer has come. `edges` and `errors` count the latest run only."""
+    """How far a layer has come. The edges and `errors` count the latest run only."""
 
     done: bool = False
     goal: int | None = None
@@ -40,11 +40,12 @@ class LayerReport:
     found: int = 0
     edges: int = 0
     errors: list[Json] = field(default_factory=list)
+    unknown_edges: int = 0
 
     @classmethod
     def of(cls, layer: Layer) -> "LayerReport":
-        errors = layer.errors.reports()
-        return cls(layer.done, layer.goal, layer.expanded, len(layer.links), layer.edges, errors)
+        counts = layer.expanded, len(layer.links), layer.edges
+        return cls(layer.done, layer.goal, *counts, layer.errors.reports(), layer.unknown_edges)
 
 
 class SharedLayers:
@@ -82,6 +83,7 @@ class SharedLayers:
             total.expanded += progress.expanded
             total.found += progress.found
             total.edges += progress.edges
+            total.unknown_edges += progress.unknown_edges
             total.errors += progress.errors
             if progress.goal is not None:
                 total.goal = min(progress.goal, NO_GOAL if total.goal is None else total.goal)

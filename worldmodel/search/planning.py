@@ -2,6 +2,7 @@
 
 import ast
 import gc
+import re
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -24,11 +25,16 @@ from worldmodel.search.workers import Cores
 Method = Literal["auto", "bfs", "astar", "greedy", "novelty"]
 # The least number of seconds to go on looking for a shorter plan, when no proof is in reach.
 PATIENCE, LITTLE_PATIENCE = 20.0, 0.5
+NO_UNKNOWN_SHORTCUT = "no step whose outcome is unknown opens a shorter way"
 
 
 def expression(model: WorldModel, text: str) -> Callable[[State], Any]:
     """Make a function of the state from an expression or a lambda, in the world model's scope."""
-    source = f"lambda state: (\n{text.strip()}\n)"
+    body = f"(\n{text.strip()}\n)"
+    # The learner's candidate goals call the board `b`.
+    used = set(re.findall(r"\w+", body))
+    name = "b" if "b" in used and "state" not in used and "b" not in model.names else "state"
+    source = f"lambda {name}: {body}"
     function: Any = eval(compile_source(source, GOAL_FILE, "eval"), model.names)
     tree: Any = ast.parse(source, mode="eval")
     if isinstance(tree.body.body, ast.Lambda):
@@ -123,14 +129,16 @@ class PlanSearch:
         by_breadth = self._method in ("auto", "bfs")
         # An edge that raised might have been part of a shorter plan.
         sound = by_breadth and not portfolio.errors.kinds
+        bound = min(search.depth + 1, search.first_unknown, portfolio.best.length)
         return {
             "method": portfolio.best.method
             or (self._method if self._method != "auto" or portfolio.guided_edges else "bfs"),
             "stopped": stopped,
             "edges": portfolio.edges,
+            "unknown_edges": portfolio.unknown_edges,
             "states": search.states + portfolio.guided_states,
             "depth": search.depth if by_breadth else portfolio.deepest,
-            "lower_bound": int(min(search.depth + 1, portfolio.best.length)) if sound else 0,
+            "lower_bound": int(bound) if sound else 0,
             "frontier": search.frontier if by_breadth else portfolio.guided_frontier,
             "workers": portfolio.most_processes,
             "skipped_clicks": portfolio.skipped_clicks,
@@ -144,12 +152,18 @@ class PlanSearch:
         portfolio = self._portfolio
         by_breadth = self._method in ("auto", "bfs")
         shortest = by_breadth and portfolio.decided and not portfolio.errors.kinds
+        assumptions = [portfolio.assumption] if portfolio.assumption else []
+        doubted = portfolio.unknown_edges > 0
+        if portfolio.decided:
+            assumptions, doubted = [], portfolio.breadth_first.first_unknown < len(plan)
+        if doubted and (shortest or assumptions):
+            shortest, assumptions = False, [*assumptions, NO_UNKNOWN_SHORTCUT]
         found_length = portfolio.best.found_length
         return {
             "outcome": "found",
             "plan": [str(action) for action in plan],
             "shortest": shortest,
-            "shortest_if": "" if portfolio.decided else portfolio.assumption,
+            "shortest_if": " and ".join(assumptions),
             "shortened_from": found_length if found_length > len(plan) else None,
             "end": self._end,
         }

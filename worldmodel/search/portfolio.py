@@ -30,13 +30,17 @@ class Portfolio:
         self._workers: list[SearchFork] = []
         self.guided_active, self.leading = method != "bfs", True
         self.guided_edges = self.guided_states = self.deepest = self.skipped_clicks = 0
-        self.most_processes = 1
+        self.most_processes, self._guided_unknown_edges = 1, 0
         # What would have to hold for the best plan to be the shortest, where that is not proved.
         self.assumption = ""
 
     @property
     def edges(self) -> int:
         return self.breadth_first.edges + self.guided_edges
+
+    @property
+    def unknown_edges(self) -> int:
+        return self.breadth_first.unknown_edges + self._guided_unknown_edges
 
     @property
     def decided(self) -> bool:
@@ -103,6 +107,7 @@ class Portfolio:
 
     def _count(self, outcome: Outcome) -> None:
         self.guided_edges += outcome.edges
+        self._guided_unknown_edges += outcome.unknown_edges
         self.guided_states += outcome.states
         self.skipped_clicks += outcome.skipped_clicks
         self.deepest = max(self.deepest, outcome.deepest)

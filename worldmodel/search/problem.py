@@ -5,10 +5,13 @@ import time
 from array import array
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
 from math import inf
 
-from events.actions import CLICK_ID, RESET_ID, Action
+from events.actions import RESET_ID, Action
+from events.worlds import ARC, World
+from worldmodel.board.rules import Unknown
 from worldmodel.contract import DecodedStep, State, WorldModel
 from worldmodel.faults import ContractError, Errors
 from worldmodel.keys import StateKey
@@ -22,6 +25,8 @@ _CHECK_EVERY_EDGES = 1024
 
 @dataclass(frozen=True)
 class Problem:
+    """`step` may give an Unknown. That is the edge of what is known: no state, and no wall."""
+
     start: State
     step: Callable[[State, Action], State]
     actions: Callable[[State], Iterable[Action]]
@@ -31,6 +36,15 @@ class Problem:
     heuristic: Callable[[State], float] | None = None
     # States with equal keys are equal in every part, so a repeated state needs no second look.
     whole_key: bool = False
+    world: World = ARC
+
+    def after(self, plan: Iterable[Action]) -> State:
+        """Return what the plan's last step gives. The earlier ones must have known outcomes."""
+        return reduce(self.step, plan, self.start)
+
+    def ends(self, after: State) -> bool:
+        """Whether no plan goes on from what a step gave."""
+        return bool(isinstance(after, Unknown) or self.is_goal(after) or self.is_dead(after))
 
     def action_of(self, state: State, link: int) -> Action:
         for action in islice(self.actions(state), link & _PLACE_MASK, None):
@@ -39,7 +53,7 @@ class Problem:
 
 
 def problem_of(model: WorldModel, start: State, now: DecodedStep) -> Problem:
-    candidates = () if model.actions else default_actions(now)
+    candidates = () if model.actions else default_actions(now, model.world)
     return Problem(
         start,
         model.step,
@@ -49,19 +63,24 @@ def problem_of(model: WorldModel, start: State, now: DecodedStep) -> Problem:
         model.is_dead,
         model.heuristic or model.own_heuristic(start),
         whole_key=model.key is None,
+        world=model.world,
     )
 
 
-def default_actions(now: DecodedStep) -> tuple[Action, ...]:
-    keys = [Action(number) for number in now.legal if number not in (RESET_ID, CLICK_ID)]
-    targets = objects(now.grid) if CLICK_ID in now.legal and now.grid is not None else []
-    return (*keys, *(Action(CLICK_ID, *target.centre) for target in targets))
+def default_actions(now: DecodedStep, world: World) -> tuple[Action, ...]:
+    """Each legal action. One that takes a position is aimed at every object of the frame."""
+    aimed = [number for number in now.legal if number in world.positional_ids]
+    keys = [Action(number) for number in now.legal if number not in (RESET_ID, *aimed)]
+    targets = objects(now.grid) if aimed and now.grid is not None else []
+    return (*keys, *(Action(number, *target.centre) for number in aimed for target in targets))
 
 
 def reaches(problem: Problem, plan: Iterable[Action]) -> bool:
     state = problem.start
     for action in plan:
         state = problem.step(state, action)
+        if isinstance(state, Unknown):
+            return False
         if problem.is_goal(state):
             return True
         if problem.is_dead(state):

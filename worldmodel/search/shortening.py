@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from events.actions import Action
+from worldmodel.board.rules import Unknown
 from worldmodel.contract import State, as_action
 from worldmodel.search.best import Best
 from worldmodel.search.clocks import find_clocks
@@ -19,12 +20,14 @@ def shorten(problem: Problem, plan: Sequence[Action], budget: Budget) -> list[Ac
     """Return the shortest plan that is found to do what this one does.
 
     A plan that reaches the goal is replaced by one that also does, and any other plan by one that
-    ends in the same state. A plan that dies, or on which the world model raises, stays as it is.
+    ends in the same state. A plan stays as it is if it dies, if a step's outcome is unknown, or if
+    the world model raises.
     """
     try:
         state, best = problem.start, Best(list(plan))
         for number, action in enumerate(plan, 1):
-            state = problem.step(state, action)
+            if isinstance(state := problem.step(state, action), Unknown):
+                return list(plan)
             if problem.is_goal(state):
                 best.offer_shortened(list(plan[:number]))
                 break
@@ -40,7 +43,7 @@ def shorten(problem: Problem, plan: Sequence[Action], budget: Budget) -> list[Ac
             if budget.spent(graph.edges):
                 break
         assert best.plan is not None
-        shorter = [as_action(action) for action in best.plan]
+        shorter = [as_action(action, problem.world) for action in best.plan]
         return shorter if len(shorter) < len(plan) and reaches(problem, shorter) else list(plan)
     except Exception:
         return list(plan)

@@ -1,4 +1,4 @@
-"""Finds the first step of a plan that relies on code which history never ran."""
+"""Finds the steps that rely on code which history never ran."""
 
 import dis
 import sys
@@ -10,15 +10,19 @@ from itertools import pairwise
 from types import CodeType
 
 from events.actions import Action
-from worldmodel.backtest import thread
-from worldmodel.contract import DecodedStep
+from worldmodel.backtest import Backtester, thread
+from worldmodel.board.rules import Unknown
+from worldmodel.board.touches import touched
+from worldmodel.contract import DecodedStep, State, WorldModel
 from worldmodel.faults import WORLD_MODEL_FILE, Json, source_line
 from worldmodel.loading import Program
 from worldmodel.rivals import Rival
+from worldmodel.search.guesses import Guesses, GuessingStep
 
 # A function entered, or a condition and its outcome. A condition is known by its place in the
 # source, because Python compiles some twice, such as that of a `while`.
 Branch = tuple[CodeType, dis.Positions | None, bool]
+Jump = tuple[int, int, int]
 _ENTERED, _FURTHER_LINES = -1, 3
 _PLUMBING = ("COPY", "EXTENDED_ARG", "TO_BOOL")
 
@@ -27,44 +31,83 @@ def first_untested(
     program: Program, rival: Rival, history: Sequence[DecodedStep], plan: Sequence[Action]
 ) -> Json | None:
     """Runs on fresh instances, since a warm cache in the model would hide its branches."""
-    with _tracing() as taken:
-        model, state = deque(thread(program, rival, history), maxlen=1)[0]
-        tested = len(taken)
+    with _tracing() as tracer:
+        model, state = tracer.follow(program, rival, history)
         for number, action in enumerate(plan, 1):
-            state = model.step(state, action)
+            if isinstance(state := model.step(state, action), Unknown):
+                break
             # Nearing the goal takes new branches of is_goal, and those are no rules of the game.
             if number < len(plan):
                 model.is_dead(state)
-            if len(taken) > tested:
-                line, *others = dict.fromkeys(map(_line, list(taken)[tested:]))
+            if taken := tracer.take():
+                line, *others = dict.fromkeys(map(_line, taken))
                 also = {other: source_line(other) for other in others[:_FURTHER_LINES]}
                 return {"step": number, "line": line, "source": source_line(line), "also": also}
     return None
 
 
 @contextmanager
-def _tracing() -> Iterator[dict[Branch, None]]:
-    """The branches taken, in the order of their first use."""
-    monitoring, events = sys.monitoring, sys.monitoring.events
-    tool, taken = monitoring.COVERAGE_ID, dict[Branch, None]()
-    # A code object hashes all of its contents, so most calls get by with its id.
-    seen: set[tuple[int, int, int]] = set()
+def guessing(
+    backtester: Backtester, history: Sequence[DecodedStep]
+) -> Iterator[tuple[WorldModel, State, GuessingStep]]:
+    """A fresh world model, its state, and a step that names its untested branches and letters."""
 
-    def note(code: CodeType, offset: int, target: int = _ENTERED) -> object:
+    def step(state: State, action: Action) -> tuple[State, Guesses]:
+        tracer.take()
+        after = model.step(state, action)
+        if not isinstance(after, Unknown):
+            model.is_dead(after)
+        letters = touched(state, after).keys() - backtester.touched
+        return after, frozenset([*tracer.take(), *letters])
+
+    with _tracing() as tracer:
+        model, state = tracer.follow(backtester.program, backtester.believed()[0], history)
+        yield model, state, step
+
+
+class _Tracer:
+    def __init__(self) -> None:
+        self._tested: set[Branch] = set()
+        # A code object hashes all of its contents, so most calls get by with its id.
+        self._seen: set[Jump] = set()
+        self._taken: dict[Jump, Branch] = {}
+
+    def follow(
+        self, program: Program, rival: Rival, history: Sequence[DecodedStep]
+    ) -> tuple[WorldModel, State]:
+        """Return the present state. The branches on the way to it count as tested."""
+        present = deque(thread(program, rival, history), maxlen=1)[0]
+        self._tested.update(self.take())
+        return present
+
+    def take(self) -> list[Branch]:
+        """The untested branches since the last call, in the order of their first use."""
+        taken, self._taken = self._taken, {}
+        self._seen.difference_update(taken)
+        return list(taken.values())
+
+    def note(self, code: CodeType, offset: int, target: int = _ENTERED) -> object:
         if code.co_filename != WORLD_MODEL_FILE:
-            return monitoring.DISABLE
-        if (jump := (id(code), offset, target)) not in seen:
-            seen.add(jump)
-            if branch := _branch(code, offset, target):
-                taken[branch] = None
+            return sys.monitoring.DISABLE
+        if (jump := (id(code), offset, target)) not in self._seen:
+            if not (branch := _branch(code, offset, target)):
+                return sys.monitoring.DISABLE
+            self._seen.add(jump)
+            if branch not in self._tested:
+                self._taken[jump] = branch
         return None
 
+
+@contextmanager
+def _tracing() -> Iterator[_Tracer]:
+    monitoring, events = sys.monitoring, sys.monitoring.events
+    tool, tracer = monitoring.COVERAGE_ID, _Tracer()
     monitoring.use_tool_id(tool, "untested rules")
-    monitoring.register_callback(tool, events.BRANCH, note)
-    monitoring.register_callback(tool, events.PY_START, note)
+    monitoring.register_callback(tool, events.BRANCH, tracer.note)
+    monitoring.register_callback(tool, events.PY_START, tracer.note)
     monitoring.set_events(tool, events.BRANCH | events.PY_START)
     try:
-        yield taken
+        yield tracer
     finally:
         monitoring.set_events(tool, 0)
         monitoring.free_tool_id(tool)

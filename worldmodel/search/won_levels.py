@@ -14,6 +14,7 @@ import numpy as np
 
 from events.actions import RESET_ID
 from worldmodel.backtest import thread
+from worldmodel.board.rules import Unknown
 from worldmodel.contract import DecodedStep, State
 from worldmodel.loading import Program
 from worldmodel.parts import part_readers, read_parts
@@ -36,7 +37,8 @@ def winning_runs(
         if monotonic() > deadline:
             return
         if before and step.level > before[0] and run:
-            yield [*run, before[1].step(run[-1], step.action)]
+            end = before[1].step(run[-1], step.action)
+            yield run if isinstance(end, Unknown) else [*run, end]
         if state is None or step.action.id == RESET_ID or (before and step.level > before[0]):
             run = []
         if state is not None:
