@@ -8,7 +8,7 @@ from actors import messages as m
 from actors.actor import Address, Message
 from arc_agent.gate import Terms
 from arc_agent.permits import Reservation, Shortfall
-from arc_agent.readings import BoardView, StepReadings
+from arc_agent.readings import BoardView, RulesView, StepReadings
 from arc_common.errors import ActorLost
 from arc_common.processes.pool import ProcessFailed
 from arc_common.user_code import UserCodeFailed
@@ -23,7 +23,7 @@ from events.episode import Episode
 from events.group_commit import GroupCommit
 from events.journal import Journal, State
 from events.log import LogUnwritable, Row, StaleWriter
-from events.searches import Search
+from events.searches import PlanForecast, Search
 from events.types import ActionRequested, Record, StepJudged
 from worldmodel.board import Cell
 from worldmodel.host.history import HistoryUpdate
@@ -131,17 +131,24 @@ class _HistorySender:
         episode: Episode,
         message: Callable[[HistoryUpdate], m.AboutHistory[Answer]],
         runs_code: bool = True,
+        loads: bool = False,
     ) -> Answer:
-        code = episode.revision, episode.source
+        """Unless the message `loads` it, a program that is set aside gives way to the rules."""
+        learned_rules, source = episode.policy.gate == "learned", episode.source
+        if episode.revision and (source is None or (episode.by_rules and not loads)):
+            source = ""
+        code = episode.revision, source
         while True:
             update = HistoryUpdate(
                 episode.stream,
                 episode.revision,
-                episode.source if runs_code and code != self.code else None,
+                source if runs_code and code != self.code else None,
                 self.steps,
                 tuple(episode.timeline[self.steps :]),
                 episode.helpers if runs_code else "",
                 episode.tiles,
+                world=episode.game.world,
+                learned_rules=learned_rules,
             )
             answer = await self.actor.send(message(update))
             if not isinstance(answer, m.CacheMiss):
@@ -157,7 +164,8 @@ class SandboxClient:
 
     async def judge(self, terms: Terms) -> StepJudged:
         message = partial(m.JudgeStep, terms=terms)
-        return await self._verifier.send(self._episode, message, runs_code=terms.by_model)
+        runs_code = terms.by_model or bool(terms.rest)
+        return await self._verifier.send(self._episode, message, runs_code)
 
     async def read_steps(self, numbers: Sequence[int]) -> StepReadings:
         message = partial(m.ReadSteps, numbers=numbers)
@@ -173,11 +181,19 @@ class SandboxClient:
         message = partial(m.FindClicks, cells=cells)
         return await self._verifier.send(self._episode, message, runs_code=False)
 
+    async def read_rules(self, since: int = 0, with_draft: bool = False) -> RulesView:
+        message = partial(m.ReadRules, since=since, with_draft=with_draft)
+        return await self._verifier.send(self._episode, message, runs_code=False)
+
+    async def forecast(self, plan: Sequence[Action]) -> PlanForecast | None:
+        message = partial(m.ForecastPlan, plan=plan)
+        return await self._verifier.send(self._episode, message, runs_code=False)
+
     async def backtest(self, draft: Episode | None = None) -> Backtest:
         if not self._episode.loaded:
             # The world model is loaded again, as it may only have timed out on a busy machine.
             self._verifier.code = self._planner.code = None
-        return await self._verifier.send(draft or self._episode, m.RunBacktest)
+        return await self._verifier.send(draft or self._episode, m.RunBacktest, loads=True)
 
     async def preview(self, request: PreviewRequest, draft: Episode | None = None) -> Search:
         message = partial(m.PreviewPlan, request=request)

@@ -11,7 +11,7 @@ from arc_agent.inbox import ExternalAnswer
 from arc_agent.permits import Reservation, Shortfall
 from arc_agent.players.protocol import Player
 from arc_agent.progress import Progress
-from arc_agent.readings import BoardView, StepReadings
+from arc_agent.readings import BoardView, RulesView, StepReadings
 from arc_common.user_code import UserCodeFailed
 from arc_games.arc.service.gateway import ServiceRequest
 from arc_games.arc.service.http import HttpResponse
@@ -21,7 +21,7 @@ from configs.schema import Config
 from events.actions import Action
 from events.backtests import Backtest
 from events.log import Row, StaleWriter
-from events.searches import Search
+from events.searches import PlanForecast, Search
 from events.types import (
     ActionRefused,
     ActionRequested,
@@ -226,6 +226,19 @@ class FindClicks(AboutHistory[dict[Cell, Action]]):
 
 
 @dataclass(frozen=True)
+class ReadRules(AboutHistory[RulesView]):
+    since: int
+    with_draft: bool
+
+
+@dataclass(frozen=True)
+class ForecastPlan(AboutHistory[PlanForecast | None]):
+    """Play a plan by the learned rules. That needs no sandbox."""
+
+    plan: Sequence[Action]
+
+
+@dataclass(frozen=True)
 class RunBacktest(AboutHistory[Backtest]):
     pass
 
@@ -305,7 +318,8 @@ class PlayEpisode(AtMostOnce[EpisodeOutcome]):
     """Play an episode from wherever its stream has got to, and answer when it has ended.
 
     `players` holds, by name, everyone who may come to play it. `instructions` are the stops that
-    the user has asked for, which an earlier Deliberator may not have carried out.
+    the user has asked for, which an earlier Deliberator may not have carried out. `ends_at` is the
+    run's deadline, in seconds since 1970.
     """
 
     stream: str
@@ -315,6 +329,7 @@ class PlayEpisode(AtMostOnce[EpisodeOutcome]):
     players: Mapping[str, Player]
     peers: Peers
     instructions: tuple[StopEpisode, ...] = ()
+    ends_at: float | None = None
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ class Verifier(Actor):
                     return m.CacheMiss()
                 timeline += update.steps[len(timeline) - update.first :]
                 try:
-                    return await self._answer(message, replace(update, first=0, steps=(*timeline,)))
+                    return await self._answer(message, replace(update, first=0, steps=timeline))
                 except _SourceMissing:
                     return m.CacheMiss()
             case m.Release(stream):
@@ -74,6 +74,12 @@ class Verifier(Actor):
                 return await self._watch(history, lambda watcher: watcher.board(step, since, whole))
             case m.FindClicks(_, cells):
                 return await self._watch(history, lambda watcher: watcher.clicks(cells))
+            case m.ReadRules(_, since, with_draft):
+                # Under any gate, a player may ask for the rules.
+                learning = replace(history, learned_rules=True)
+                return await self._watch(learning, lambda watcher: watcher.rules(since, with_draft))
+            case m.ForecastPlan(_, plan):
+                return await self._watch(history, lambda watcher: watcher.forecast(plan))
             case m.RunBacktest():
                 return await self._backtest(history)
             case m.PreviewPlan(_, request):
@@ -92,9 +98,11 @@ class Verifier(Actor):
 
         def ask() -> Answer:
             with watched.lock:
-                if not watched.watcher or watched.watcher.tiles != history.tiles:
-                    watched.watcher = Watcher(watched.timeline, history.tiles)
-                return question(watched.watcher)
+                watcher, tiles, learns = watched.watcher, history.tiles, history.learned_rules
+                if not watcher or watcher.tiles != tiles or (learns and not watcher.learns):
+                    watcher = Watcher(watched.timeline, tiles, history.world, learns)
+                watched.watcher = watcher
+                return question(watcher)
 
         return await asyncio.to_thread(ask)
 
@@ -108,7 +116,13 @@ class Verifier(Actor):
 
     async def _judge(self, history: HistoryUpdate, terms: Terms) -> StepJudged:
         check = await self._check(history, terms) if terms.by_model else None
-        return await self._watch(history, lambda watcher: verdict(watcher, terms, check))
+        judged = await self._watch(history, lambda watcher: verdict(watcher, terms, check))
+        guessed = judged.rules and not terms.by_model and not (judged.stop or judged.as_predicted)
+        if not (guessed and terms.rest and terms.stop_on_miss):
+            return judged
+        # The plan rested on a guess. Its goal is the player's code, so a sandbox must test it.
+        holds = (await self._check(history, terms)).plan_holds
+        return judged if holds else judged.model_copy(update={"stop": "plan_fails"})
 
     async def _check(self, history: HistoryUpdate, terms: Terms) -> Check:
         """A check that gives no result has predicted nothing, so it is no miss."""

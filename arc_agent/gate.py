@@ -13,7 +13,8 @@ MOST_PROBED, MOST_REPEATED = 6, 3
 class Terms:
     """What a live step is held to. It is `by_model` if a world model has loaded.
 
-    `rest` is what remains of a searched plan, which must still reach `goal`.
+    `rest` is what remains of a searched plan, which must still reach `goal`. `following` is the
+    next action, which the learned rules must not find fatal.
     """
 
     gate: Gate = "certified"
@@ -24,6 +25,7 @@ class Terms:
     on_board: bool = False
     rest: tuple[Action, ...] = ()
     goal: str | None = None
+    following: Action | None = None
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Findings:
     """What is known about a live step.
 
     `unclaimed`: cells changed, and none was predicted. `unchecked`: the check gave no result.
+    `danger`: the learned rules now find the next action fatal.
     """
 
     lost: bool
@@ -43,10 +46,13 @@ class Findings:
     certified: bool
     plan_holds: bool
     life_lost: bool
+    out_of_time: bool
+    vanished: bool
+    danger: bool
 
 
 def may_search(gate: Gate, loaded: bool, unrefuted: bool) -> bool:
-    return unrefuted if gate == "certified" else loaded
+    return unrefuted if gate == "certified" else loaded or gate == "learned"
 
 
 def may_queue(gate: Gate, loaded: bool, unrefuted: bool, expectations: bool) -> bool:
@@ -68,14 +74,18 @@ def may_probe(actions: Sequence[Action]) -> bool:
     return kinds == len(actions) <= MOST_PROBED or (kinds == 1 and len(actions) <= MOST_REPEATED)
 
 
-def stop_after(step: Findings, gate: Gate, stop_on_miss: bool) -> QueueStop | None:
+def stop_after(step: Findings, terms: Terms) -> QueueStop | None:
+    gate, stop_on_miss = terms.gate, terms.stop_on_miss and not terms.probed
     reasons: dict[QueueStop, bool] = {
         "gap": step.lost,
         "miss": step.missed and stop_on_miss,
         "level": step.level_up,
         "death": step.dead,
+        "time": step.out_of_time,
         "life": step.life_lost,
         "reset": step.reset,
+        "vanished": step.vanished and terms.stop_on_miss,
+        "danger": step.danger and terms.stop_on_miss,
         "unchecked": step.unchecked and stop_on_miss,
         "unclaimed": step.unclaimed and stop_on_miss,
         "uncertified": gate == "certified" and not step.certified and stop_on_miss,

@@ -1,12 +1,13 @@
 """What the Verifier reads in an episode's frames, as the values that it hands back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worldmodel.board import Cell
+from worldmodel.board.rules import CandidateGoal, Conflict
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class StepReading:
     bar_news: tuple[str, ...]
     life_lost: bool
     letter_lines: tuple[str, ...]
-    letter_pixels: NDArray[np.int16]
+    letter_pixels: NDArray[np.int32]
 
 
 StepReadings = Mapping[int, StepReading]
@@ -53,3 +54,17 @@ class BoardView:
     new_letters: list[str]
     changed_letters: dict[Cell, str]
     bar_readings: str
+
+
+@dataclass(frozen=True)
+class RulesView:
+    """The learned rules as they stand. `letters` gives the cells in which each letter is on top.
+
+    `conflicts` are those of some recent steps, and `draft` is empty unless it was asked for.
+    """
+
+    avatar: str = ""
+    letters: Mapping[str, list[Cell]] = field(default_factory=dict)
+    goals: tuple[CandidateGoal, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+    draft: str = ""

@@ -5,11 +5,11 @@ from typing import Protocol
 
 from arc_agent.gate import Terms
 from arc_agent.permits import Reservation, Shortfall
-from arc_agent.readings import BoardView, StepReadings
+from arc_agent.readings import BoardView, RulesView, StepReadings
 from events.actions import Action
 from events.backtests import Backtest
 from events.episode import Episode
-from events.searches import Search
+from events.searches import PlanForecast, Search
 from events.types import ActionRequested, StepJudged
 from worldmodel.board import Cell
 from worldmodel.host.requests import PreviewRequest, SearchRequest
@@ -39,6 +39,12 @@ class Sandboxes(Protocol):
 
     async def find_clicks(self, cells: Sequence[Cell]) -> dict[Cell, Action]:
         """Return a click on each of these cells that the present board has."""
+
+    async def read_rules(self, since: int = 0, with_draft: bool = False) -> RulesView:
+        """Return the learned rules, with the conflicts that the steps from `since` on raised."""
+
+    async def forecast(self, plan: Sequence[Action]) -> PlanForecast | None:
+        """Play a plan by the learned rules. There is no forecast where there is no board."""
 
     async def backtest(self, draft: Episode | None = None) -> Backtest: ...
 

@@ -68,8 +68,9 @@ async def answer_commit(context: EpisodeContext) -> None:
     readings = await verifier.read_steps(range(first - 1, episode.steps + 1))
     board = await verifier.read_board(episode.steps, board_since(episode, episode.queue))
     # Describing frames takes time, and the event loop serves other episodes too.
+    detail = limit.detail if limit else None
     result = await asyncio.to_thread(
-        commit_result, episode, episode.queue, readings, board, limit.detail if limit else None
+        commit_result, episode, episode.queue, readings, board, detail, context.index
     )
     if episode.refusal:
         # A game or the service words its own refusals, and may name the game in them.

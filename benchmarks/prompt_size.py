@@ -10,6 +10,8 @@ from arc_agent.tools.registry import specifications
 from events.values import Policy
 
 if __name__ == "__main__":
-    prompt = len(system_prompt(Policy()))
-    tools = len(json.dumps(specifications(Policy()), ensure_ascii=False))
-    print(f"prompt {prompt:,}, tools {tools:,}, together {prompt + tools:,}")
+    for policy in (Policy(), Policy(gate="certified"), Policy(small=True)):
+        prompt = len(system_prompt(policy))
+        tools = len(json.dumps(specifications(policy), ensure_ascii=False))
+        name = "small" if policy.small else policy.gate
+        print(f"{name}: prompt {prompt:,}, tools {tools:,}, together {prompt + tools:,}")

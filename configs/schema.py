@@ -32,6 +32,11 @@ class Limits(Section):
     max_seconds: Positive | None = None
     """Time from an episode's first frame, without the pause before a resume. It interrupts a
     plug-in, but lets a model call finish."""
+    deadline: Positive | None = None
+    """Seconds for the whole command. No call starts that cannot end in time, and games that clear
+    levels get more of the calls."""
+    builtin_when_idle: bool = True
+    """Under a deadline, whether `builtin` takes over a game that will get no more calls."""
     max_concurrent_calls: PositiveInt = 16
     """Model calls in flight in the whole run. Others wait."""
     max_calls_per_deliberation: PositiveInt = 200
@@ -113,13 +118,14 @@ class Config(Section):
     """Ids, or prefixes that each match one game, in either case. Without any, all are played."""
     games_dir: str | None = None
     """A folder in the toolkit's `environment_files` layout, relative to the config file. Without
-    it, the bundled games are played."""
+    it, the bundled games are played. With an `environment`, it is that one's folder."""
     environment: str | None = None
-    """An environment of your own, as `package.module:Class`. It needs offline mode."""
+    """`gymnasium`, `pushworld`, `mazebench`, or an environment of your own as
+    `package.module:Class`. It needs offline mode."""
     mode: Mode = "offline"
     """`offline` plays local games, and `normal` downloads them first. `online` and `competition`
     play on ARC's service."""
-    gate: Literal["learned", "certified", "checked"] = "certified"
+    gate: Literal["learned", "certified", "checked"] = "learned"
     """What a search or a queue needs. With `learned` it needs no program, and is held to the rules
     that the harness learns. `certified` asks for a certified program, and `checked` for one that
     loads."""
@@ -175,9 +181,14 @@ class Config(Section):
 
     def model_for(self, game_id: str) -> str:
         """The longest matching prefix in `game_models` wins."""
-        prefixes = [
-            prefix
-            for prefix in self.game_models
-            if game_id.casefold().startswith(prefix.casefold())
-        ]
+        prefixes = [prefix for prefix in self.game_models if _fits(game_id, prefix)]
         return self.game_models[max(prefixes, key=len)] if prefixes else self.model
+
+
+def _fits(game_id: str, prefix: str) -> bool:
+    """A prefix that ends in a seed, as `maze.seed2` does, is for that seed alone."""
+    game_id, prefix = game_id.casefold(), prefix.casefold()
+    start, mark, seed = prefix.rpartition(".seed")
+    if mark and seed.isdecimal():
+        return game_id.startswith(start) and game_id.endswith(mark + seed)
+    return game_id.startswith(prefix)

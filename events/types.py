@@ -32,7 +32,7 @@ from events.worlds import Symbol
 RUN_STREAM = "run"
 Predictor = Literal["program", "rules", "player"]
 FailureCause = Literal[
-    "transient", "quota", "refusal", "truncated", "overflow", "unsupported", "fatal"
+    "transient", "quota", "refusal", "truncated", "malformed", "overflow", "unsupported", "fatal"
 ]
 
 
@@ -157,7 +157,7 @@ class ModelSwapped(Value):
 
     kind: Literal["model_swapped"] = "model_swapped"
     model: str
-    reason: Literal["escalation", "resume", "request"]
+    reason: Literal["escalation", "resume", "request", "deadline"]
     policy: Policy | None = None
 
 
@@ -322,13 +322,15 @@ class StepJudged(Value):
         check = self.check
         if self.probed or self.stop == "unclaimed":
             return None
-        if check and check.mismatch:
-            return "player" if check.mismatch.causes == (EXPECTATION_FAILED,) else "program"
+        if check and check.mismatch and check.mismatch.causes == (EXPECTATION_FAILED,):
+            return "player"
         if self.rules and self.rules.predicted:
             return "rules"
-        if check and check.checked:
-            return "program" if check.loaded and not self.rules else "player"
-        return None
+        if not check or not (check.checked or check.mismatch):
+            return None
+        if not check.mismatch and (self.rules or check.unknown or not check.loaded):
+            return "player"
+        return "rules" if check.by_learned else "program"
 
     @property
     def mismatch(self) -> Mismatch | None:
@@ -369,11 +371,13 @@ class AgentTold(Value):
 class ModelCallStarted(Value):
     """A call that may cost money has begun. It counts as in flight until the next event.
 
-    `reserved` is the most that it can cost, if its player can tell.
+    `reserved` is the most that it can cost, if its player can tell. `waited` is the seconds spent
+    waiting for a slot, which are not the episode's own.
     """
 
     kind: Literal["model_call_started"] = "model_call_started"
     reserved: float | None = None
+    waited: float = 0.0
 
 
 class ModelReplied(Value):

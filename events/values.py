@@ -98,7 +98,7 @@ class Policy(Value):
     tools' descriptions and the views, for a short context.
     """
 
-    gate: Gate = "certified"
+    gate: Gate = "learned"
     stop_on_miss: bool = True
     legality: bool = True
     planner: bool = True

@@ -1,11 +1,12 @@
 """Plans, searches and experiments as text."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from arc_agent.text.code import code_error, printed
 from events.actions import Action
-from events.searches import Search
+from events.searches import Probe, Search
 from events.worlds import ARC, World
 
 _PLAN_CHARACTERS = 1200
@@ -17,21 +18,43 @@ def written(plan: Sequence[Action], world: World = ARC) -> str:
     return text if len(text) <= _PLAN_CHARACTERS else text[:_PLAN_CHARACTERS] + " …"
 
 
-def search(report: Search, name: str = "Plan") -> str:
+def with_names(sentence: str, world: World) -> str:
+    """The learner knows actions by their ids alone, and a player by their names."""
+    return re.sub(r"(?<=\baction )[0-9]+", lambda id: world.written(Action(int(id[0]))), sentence)
+
+
+def search(report: Search, name: str = "Plan", world: World = ARC) -> str:
     lines = []
     if report.outcome == "found":
-        quality = _quality(report)
-        lines.append(f"{name}: {len(report.plan)} actions, {quality}: {written(report.plan)}")
+        quality, plan = _quality(report), written(report.plan, world)
+        lines.append(f"{name}: {len(report.plan)} actions, {quality}: {plan}")
         lines += [_effort(report), *_doubts(report), *_fit(report), *warnings(report)]
+    elif report.no_goal:
+        lines.append('No goal is known yet: name one, as in goal="reach D".')
+    elif report.outcome == "exhausted" and report.unknown_edges:
+        lines += [_no_known_plan(report), _effort(report)]
     elif report.outcome != "error":
         lines += [_no_plan(report), _effort(report), *_fit(report), *_explanation(report)]
     return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
 
 
-def experiment(report: Search, name: str, shared_name: str) -> str:
+def tested_plan(report: Search, name: str, world: World) -> str:
+    plan = report.tested_plan
+    return f"Plan {name} rests on no guess, and has {len(plan)} actions: {written(plan, world)}"
+
+
+def probe(found: Probe, name: str, world: World, of_a_guess: bool = False) -> str:
+    purpose = "A quick test of the guess" if of_a_guess else "Nearest untried"
+    return (
+        f"{purpose}, plan {name}: {written(found.plan, world)}. {with_names(found.question, world)}"
+    )
+
+
+def experiment(report: Search, name: str, shared_name: str, world: World = ARC) -> str:
     lines = []
     if report.outcome == "found":
-        lines.append(f"Experiment {name}: the rivals disagree after {written(report.plan)}")
+        lines.append(f"Experiment {name}: the rivals disagree after {written(report.plan, world)}")
+        lines += [with_names(report.probe.question, world)] if report.probe else []
     elif report.outcome == "exhausted":
         lines.append(f"No experiment: the rivals agree on all {report.states:,} reachable states.")
     elif report.outcome == "budget":
@@ -40,14 +63,14 @@ def experiment(report: Search, name: str, shared_name: str) -> str:
         price = f"{rival.plan_length} actions" if rival.plan_length else f"none ({rival.outcome})"
         predicts = f"{rival.predicts}. " if rival.predicts else ""
         lines.append(f"- {rival.values}: {predicts}Its plan from here: {price}.")
-    lines += [shared_plan(report, shared_name)] if report.shared_plan else []
+    lines += [shared_plan(report, shared_name, world)] if report.shared_plan else []
     return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
 
 
-def shared_plan(report: Search, name: str) -> str:
+def shared_plan(report: Search, name: str, world: World = ARC) -> str:
     return (
         f"All rivals share one plan, so no experiment is needed. Plan {name}, "
-        f"{len(report.shared_plan)} actions: {written(report.shared_plan)}"
+        f"{len(report.shared_plan)} actions: {written(report.shared_plan, world)}"
     )
 
 
@@ -99,6 +122,13 @@ def _no_plan(report: Search) -> str:
         f"Frontier {report.frontier:,}, step() takes {report.step_microseconds:g} µs."
         f"{_going_on(report)} A subgoal, a heuristic, a coarser key or fewer actions may help."
     )
+
+
+def _no_known_plan(report: Search) -> str:
+    text = f"No plan through known steps. {report.unknown_edges:,} others have unknown outcomes."
+    if length := report.after_reset:
+        return f"{text} After RESET there is a plan of {length} actions."
+    return text
 
 
 def _ways_out(report: Search) -> list[str]:

@@ -1,16 +1,19 @@
 """What a tool is: a name, a description, an argument model and a handler."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import from_json
 
 from arc_agent.context import EpisodeContext
 from arc_common.errors import explain
 from events.types import ActionsCommitted, Event
 
 MAX_TEXT = 200_000
+_CONTAINER_WANTED = ("list_type", "tuple_type", "dict_type", "model_type")
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0)]
@@ -68,11 +71,22 @@ class Tool:
         try:
             # Many language models write null for an argument that they mean to leave out.
             present = {name: value for name, value in given.items() if value is not None}
-            arguments = self.arguments.model_validate(present)
+            arguments = self.arguments.model_validate(self._unquoted(present))
         except ValidationError as error:
             fields = ", ".join(self.arguments.model_fields) or "no arguments"
             raise ToolError(f"{explain(error)[:600]}. {self.name} takes: {fields}") from None
         return await self.handler(context, arguments)
+
+    def _unquoted(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Small language models often send a list or an object as the text of its JSON."""
+        try:
+            self.arguments.model_validate(given)
+        except ValidationError as error:
+            for problem in error.errors():
+                if problem["type"] in _CONTAINER_WANTED and len(problem["loc"]) == 1:
+                    with suppress(ValueError, TypeError):
+                        given = given | {str(problem["loc"][0]): from_json(problem["input"])}
+        return given
 
 
 def tool(

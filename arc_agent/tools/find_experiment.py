@@ -21,7 +21,7 @@ class FindExperiment(Arguments):
 
 @tool(order=50, phase="planning", needs_planner=True)
 async def find_experiment(context: EpisodeContext, arguments: FindExperiment) -> ToolResult:
-    """The shortest actions on which the surviving values of your unknowns disagree."""
+    """The shortest actions on which rival explanations, or your UNKNOWNS, disagree."""
     episode = context.episode
     require_searchable(episode)
     seconds = min(arguments.seconds, context.config.sandbox.max_search_seconds)
@@ -32,5 +32,7 @@ async def find_experiment(context: EpisodeContext, arguments: FindExperiment) ->
     if result.shared_plan:
         shared = Search(outcome="found", plan=result.shared_plan, certified=result.certified)
         events.append(search_event(episode, shared, pending=events))
-    text = searches.experiment(result, events[0].plan_id or "", events[-1].plan_id or "")
+    text = searches.experiment(
+        result, events[0].plan_id or "", events[-1].plan_id or "", episode.world
+    )
     return ToolResult(text, tuple(events), is_error=result.outcome == "error")

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from arc_agent.context import EpisodeContext
 from arc_agent.gate import may_search
-from arc_agent.tools.definition import (
-    ToolError,
-)
+from arc_agent.text import searches
+from arc_agent.tools.definition import ToolError
+from arc_agent.tools.learned import goal_line
+from events.actions import RESET, Action
 from events.episode import Episode
 from events.searches import Search
 from events.types import (
@@ -22,7 +24,7 @@ def require_searchable(episode: Episode) -> None:
         remedy = "write_code" if episode.source is None else "run_backtest shows what is wrong"
         raise ToolError(f"search needs {wanted}: {remedy}")
     if episode.game_over:
-        raise ToolError('the game is over: commit "0" (RESET) first')
+        raise ToolError(f'the game is over: commit "{episode.world.written(RESET)}" first')
 
 
 def searchable(episode: Episode) -> bool:
@@ -38,8 +40,9 @@ def reaches_goal(search: WorldModelSearched) -> bool:
 
 
 def next_plan_number(episode: Episode, pending: Iterable[WorldModelSearched] = ()) -> int:
-    searches = (*episode.searches, *episode.offers, *pending)
-    return 1 + max((int(search.plan_id[1:]) for search in searches if search.plan_id), default=0)
+    present = (*episode.searches_at(episode.steps), *pending)
+    numbers = (int(search.plan_id[1:]) for search in present if search.plan_id)
+    return 1 + max([episode.last_plan_number, *numbers])
 
 
 def search_event(
@@ -65,10 +68,42 @@ def search_event(
     return event.model_copy(update={"plan_id": name})
 
 
+async def told_search(
+    context: EpisodeContext,
+    episode: Episode,
+    result: Search,
+    goal: str | None = None,
+    offered: bool = False,
+) -> tuple[str, list[WorldModelSearched]]:
+    """A search as text, and the events that store its plans. Its own event comes last."""
+    world, events = episode.world, [search_event(episode, result, goal, offered=offered)]
+
+    def beside(plan: tuple[Action, ...], aim: str | None, experiment: bool) -> str:
+        found = Search(outcome="found", plan=plan, method=result.method)
+        events.insert(0, search_event(episode, found, aim, experiment, True, events))
+        return events[0].plan_id or ""
+
+    # The learned rules have no standing, and a search that was only offered is not kept.
+    changes = {"untested_model": result.untested_model or episode.by_rules}
+    changes["can_go_on"] = result.can_go_on and not offered
+    lines = [
+        searches.search(result.model_copy(update=changes), f"Plan {events[-1].plan_id}", world)
+    ]
+    if result.tested_plan:
+        name = beside(result.tested_plan, goal, experiment=False)
+        lines.insert(0, searches.tested_plan(result, name, world))
+    if episode.by_rules and not goal and not result.no_goal:
+        lines.append(goal_line((await context.sandboxes.read_rules(episode.steps)).goals))
+    if result.probe:
+        name = beside(result.probe.plan, None, experiment=True)
+        lines.append(searches.probe(result.probe, name, world, result.outcome == "found"))
+    return "\n".join(filter(None, lines)), events
+
+
 def _id_when_found_before(episode: Episode, new: WorldModelSearched) -> str | None:
     """A plan that is found again keeps its id. A script has been told the ids of its own."""
-    for old in (*episode.searches, *episode.offers):
-        same_aim = (old.step, old.goal, old.experiment) == (new.step, new.goal, new.experiment)
+    for old in episode.searches_at(new.step):
+        same_aim = (old.goal, old.experiment) == (new.goal, new.experiment)
         by_script = BY_SCRIPT in (old.report.method, new.report.method)
         if same_aim and not by_script and old.report.plan == new.report.plan:
             return old.plan_id

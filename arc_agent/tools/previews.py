@@ -1,5 +1,6 @@
 """What the world model makes of a commit before it is sent."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from arc_agent.context import EpisodeContext
@@ -17,6 +18,7 @@ _SHORTENING_EDGES = 3000
 _ENDINGS = {
     "cleared": "clears the level at move {}",
     "dead": "dies at move {}",
+    "unknown": "has an unknown outcome at move {}",
     "none": "does not clear the level",
 }
 
@@ -27,19 +29,25 @@ async def dry_run(context: EpisodeContext, actions: tuple[Action, ...]) -> ToolR
         return ToolResult(f"{head} The actions are legal, and no model can play them.")
     if not (preview := result.preview):
         return ToolResult("\n".join([head, *map(code_error, result.errors)]), is_error=True)
-    lines = [f"{head} In the model, the plan {_ENDINGS[preview.ending].format(preview.moves)}."]
-    lines, events = [*lines, _no_ops(preview)], []
+    ending = _ENDINGS[preview.ending].format(preview.moves)
+    gap = searches.with_names(preview.gap, episode.world)
+    by = "By the learned rules" if episode.by_rules else "In the model"
+    lines = [f"{head} {by}, the plan {ending}. {gap}".rstrip(), _no_ops(episode, preview)]
+    events = []
     if shorter := _shorter(episode, preview, result):
         method = "shortening" if preview.ending == "cleared" else BY_SCRIPT
         found = Search(outcome="found", plan=shorter, method=method)
         events.append(search_event(episode, found, offered=True))
         lines.append(
             f"Plan {events[0].plan_id} does the same in {len(shorter)} actions: "
-            f"{searches.written(shorter)}"
+            f"{searches.written(shorter, episode.world)}"
         )
     if result.actions_left is not None and preview.moves > result.actions_left:
         lines.append(f"Only about {result.actions_left} actions are left on the bar.")
-    standing = {"certified": episode.certified, "untested_model": episode.untested}
+    standing = {
+        "certified": episode.certified,
+        "untested_model": episode.untested or episode.by_rules,
+    }
     both = {"ends_dead": preview.fatal and preview.ending == "cleared"}
     lines += searches.warnings(result.model_copy(update=standing | both))
     return ToolResult("\n".join(filter(None, lines)), tuple(events))
@@ -51,11 +59,11 @@ async def refuse_once_if_fatal(
     """The second time, the player means it: a death may be the test of a rule."""
     if not (plan := _playable(episode, actions)):
         return
-    preview = (await context.sandboxes.preview(PreviewRequest(plan), episode)).preview
+    preview = (await _preview(context, episode, plan, PreviewRequest(()))).preview
     if preview and preview.fatal and not episode.was_warned_of(actions[: preview.moves]):
         both = ", though is_goal holds there too" * (preview.ending == "cleared")
         raise ToolError(
-            f"the model predicts that move {preview.moves} of this plan is fatal{both}. To play "
+            f"{_predictor(episode)} that move {preview.moves} of this plan is fatal{both}. To play "
             "the plan anyway, send it again",
             CommitRefused(actions=actions[: preview.moves]),
         )
@@ -66,7 +74,7 @@ async def warnings(context: EpisodeContext, actions: tuple[Action, ...]) -> str:
     result = await _previewed(context, actions, traced=False)
     if not result or not result.preview:
         return ""
-    told = [_no_ops(result.preview)]
+    told = [_no_ops(context.episode, result.preview)]
     if shorter := _shorter(context.episode, result.preview, result):
         told.append(f"In the model, {len(shorter)} actions do the same.")
     return " ".join([*filter(None, told), "dry_run tells this before sending."]) * any(told)
@@ -78,29 +86,41 @@ async def _previewed(
     if not (plan := _playable(context.episode, actions)):
         return None
     edges = _SHORTENING_EDGES if searchable(context.episode) else None
-    request = PreviewRequest(plan, waste=True, max_edges=edges, traced=traced)
-    return await context.sandboxes.preview(request)
+    request = PreviewRequest((), waste=True, max_edges=edges, traced=traced)
+    result = await _preview(context, context.episode, plan, request)
+    return result if result.preview or not context.episode.by_rules else None
 
 
-def _playable(episode: Episode, actions: tuple[Action, ...]) -> tuple[str, ...]:
+async def _preview(
+    context: EpisodeContext, episode: Episode, plan: tuple[Action, ...], request: PreviewRequest
+) -> Search:
+    if episode.by_rules:
+        return Search(outcome="exhausted", preview=await context.sandboxes.forecast(plan))
+    return await context.sandboxes.preview(replace(request, plan=(*map(str, plan),)), episode)
+
+
+def _playable(episode: Episode, actions: tuple[Action, ...]) -> tuple[Action, ...]:
     """What a world model can play of a commit. A queue ends at a RESET, so a preview does too."""
-    return tuple(map(str, takewhile(RESET.__ne__, actions))) if episode.loaded else ()
+    return tuple(takewhile(RESET.__ne__, actions)) if episode.loaded or episode.by_rules else ()
 
 
-def _no_ops(preview: PlanForecast) -> str:
+def _predictor(episode: Episode) -> str:
+    return "the learned rules predict" if episode.by_rules else "the model predicts"
+
+
+def _no_ops(episode: Episode, preview: PlanForecast) -> str:
     if not preview.no_ops:
         return ""
     moves = f"move{'s' * (len(preview.no_ops) > 1)} {backtests.ranges(preview.no_ops)}"
-    return f"The model predicts no visible effect for {moves} of the plan."
+    return f"{_predictor(episode).capitalize()} no visible effect for {moves} of the plan."
 
 
 def _shorter(episode: Episode, preview: PlanForecast, result: Search) -> tuple[Action, ...]:
     plans = [result.plan] if result.plan else []
     if preview.ending == "cleared":
-        now = episode.revision, episode.steps
         plans += [
             search.report.plan
-            for search in episode.searches_and_offers
-            if (search.revision, search.step) == now and reaches_goal(search) and not search.goal
+            for search in episode.searches_at(episode.steps)
+            if search.revision == episode.revision and reaches_goal(search) and not search.goal
         ]
     return min((plan for plan in plans if len(plan) < preview.moves), key=len, default=())

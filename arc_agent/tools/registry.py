@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from arc_agent import tools
+from arc_agent.prompts.small_tools import shortened
 from arc_agent.tools.control import control_tools
 from arc_agent.tools.definition import Tool, ToolError
 from arc_agent.tools.schemas import input_schema
@@ -52,7 +53,7 @@ def phase_of(name: str) -> str:
 
 
 def specifications(policy: Policy) -> tuple[dict[str, Any], ...]:
-    return tuple(
+    found = tuple(
         {
             "name": name,
             "description": tool.description,
@@ -60,3 +61,4 @@ def specifications(policy: Policy) -> tuple[dict[str, Any], ...]:
         }
         for name, tool in tools_under(policy).items()
     )
+    return shortened(found) if policy.small else found

@@ -6,7 +6,6 @@ from typing import Literal
 from pydantic import Field
 
 from arc_agent.context import EpisodeContext
-from arc_agent.text import searches
 from arc_agent.tools.definition import (
     Arguments,
     Positive,
@@ -15,14 +14,17 @@ from arc_agent.tools.definition import (
     ToolResult,
     tool,
 )
-from arc_agent.tools.plans import require_searchable, search_event
+from arc_agent.tools.goals import goal_expression
+from arc_agent.tools.plans import require_searchable, told_search
 from events.episode import Episode
 from worldmodel.host.requests import SearchRequest
 
 
 class RunBfs(Arguments):
     goal: Text | None = Field(
-        None, description="A subgoal: a Python expression over `state`. By default is_goal."
+        None,
+        description='"reach D", "reach [3,4]", "no K", "cover T", "B on T", joined by "and"; or '
+        "Python over `state`. By default is_goal, or the goal that fits the levels won.",
     )
     heuristic: Text | None = Field(
         None, description="An expression over `state`, in place of the model's heuristic."
@@ -36,22 +38,21 @@ class RunBfs(Arguments):
 
 @tool(order=40, phase="planning", needs_planner=True)
 async def run_bfs(context: EpisodeContext, arguments: RunBfs) -> ToolResult:
-    """Search the model from the present state, and store the plan under an id. A repeated call
-    goes on with the search."""
+    """Search from the present state, and store the plan under an id. A repeated call goes on."""
     episode = context.episode
     require_searchable(episode)
     seconds = min(arguments.seconds, context.config.sandbox.max_search_seconds)
-    request = SearchRequest(**dict(arguments), resume=_is_repeat(episode, arguments.goal))
+    goal = await goal_expression(context, arguments.goal)
+    request = SearchRequest(**dict(arguments) | {"goal": goal}, resume=_is_repeat(episode, goal))
     result = await context.sandboxes.search(replace(request, seconds=seconds))
-    event = search_event(episode, result, goal=arguments.goal)
-    text = searches.search(result, f"Plan {event.plan_id}")
-    return ToolResult(text, (event,), is_error=result.outcome == "error")
+    text, events = await told_search(context, episode, result, goal)
+    return ToolResult(text, tuple(events), is_error=result.outcome == "error")
 
 
 def _is_repeat(episode: Episode, goal: str | None) -> bool:
     """The log decides this, so that a first search is the same whatever a sandbox remembers."""
-    now = episode.revision, episode.steps, goal
     return any(
-        (search.revision, search.step, search.goal) == now and search.report.can_go_on
-        for search in episode.searches
+        (search.revision, search.goal) == (episode.revision, goal) and search.report.can_go_on
+        for search in episode.searches_at(episode.steps)
+        if not search.offered
     )

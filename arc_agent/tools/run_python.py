@@ -7,6 +7,8 @@ from pydantic import Field
 from arc_agent.context import EpisodeContext
 from arc_agent.text import backtests, searches
 from arc_agent.text.code import code_error
+from arc_agent.text.paging import page
+from arc_agent.text.sizes import SMALL
 from arc_agent.tools.definition import Arguments, Text, ToolError, ToolResult, tool
 from arc_agent.tools.plans import BY_SCRIPT, next_plan_number, search_event
 from events.actions import Action
@@ -85,11 +87,12 @@ def _script_result(episode: Episode, printout: Printout) -> ToolResult:
     def store(plan: tuple[Action, ...]) -> str:
         result = Search(outcome="found", plan=plan, method=BY_SCRIPT, certified=episode.certified)
         events.append(search_event(episode, result, pending=events))
-        return f"{events[-1].plan_id}, {len(plan)} actions: {searches.written(plan)}"
+        return f"{events[-1].plan_id}, {len(plan)} actions: {searches.written(plan, episode.world)}"
 
     # The script was told its plans' ids, so the shortened plans take the ids that follow.
     stored = [store(plan.actions) for plan in printout.plans]
-    lines = [printout.output.rstrip()]
+    output = printout.output.rstrip()
+    lines = [page(output, hint="print less", most=SMALL.page) if episode.policy.small else output]
     for plan, told in zip(printout.plans, stored, strict=True):
         lines.append(f"Plan {told}. In the model it {plan.forecast}.")
         lines += [f"A shorter plan does the same: {store(plan.shorter)}."] if plan.shorter else []

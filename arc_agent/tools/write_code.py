@@ -5,12 +5,13 @@ from dataclasses import replace
 from pydantic import Field
 
 from arc_agent.context import EpisodeContext
-from arc_agent.text import backtests, searches
+from arc_agent.text import backtests
 from arc_agent.tools import offers
 from arc_agent.tools.commit_actions import checked_commit, require_seen, stored_plan
 from arc_agent.tools.definition import Arguments, Text, ToolError, ToolResult, tool
 from arc_agent.tools.edits import Edit, patched
-from arc_agent.tools.plans import search_event, searchable
+from arc_agent.tools.learned import draft_source
+from arc_agent.tools.plans import searchable, told_search
 from events.backtests import Backtest
 from events.episode import Episode
 from events.types import ActionsCommitted, CodeRevised, Event, WorldModelBacktested
@@ -21,6 +22,7 @@ _MISSES_TOLD = 2
 
 class WriteCode(Arguments):
     source: Text | None = None
+    draft: bool | None = Field(None, description="Start from the learned rules' source.")
     edits: list[Edit] = []
     commit: bool | None = Field(
         None, description="Search and play, unless the model is wrong. Needs no edit."
@@ -32,15 +34,18 @@ async def write_code(
     context: EpisodeContext, arguments: WriteCode
 ) -> ToolResult | ActionsCommitted:
     """Write world_model.py whole (`source`) or patch it (`edits`). Answers with the backtest and a
-    quick search."""
+    quick search. An empty source deletes it."""
     episode = context.episode
-    is_edit = arguments.source is not None or bool(arguments.edits)
+    is_edit = arguments.source is not None or bool(arguments.edits or arguments.draft)
     if not is_edit and not (arguments.commit and episode.source):
         raise ToolError("give source or edits")
-    source = patched(
-        episode.source or "" if arguments.source is None else arguments.source, arguments.edits
-    )
+    if arguments.draft and arguments.source is not None:
+        raise ToolError("give source or draft, and not both")
+    given = await draft_source(context) if arguments.draft else arguments.source
+    source = patched(episode.source or "" if given is None else given, arguments.edits)
     revision = episode.revision + is_edit
+    if not source.strip():
+        return await _deleted(context)
     # The episode as it will be. The events are added together at the end, or not at all.
     revised = replace(episode, source=source, revision=revision, offers=[*episode.offers])
     report = revised.backtest = await context.sandboxes.backtest(revised)
@@ -50,7 +55,7 @@ async def write_code(
     if report.loaded and revised.tiles != episode.tiles:
         board = await context.sandboxes.read_board(episode.steps, draft=revised)
         lines.append(f"The letters have changed. {board.text}")
-    if searchable(revised):
+    if report.loaded and searchable(revised):
         lines += await _search(context, revised, report, bool(arguments.commit))
     effects: tuple[Event, ...] = (
         *([CodeRevised(revision=revision, source=source)] if is_edit else []),
@@ -69,6 +74,19 @@ async def write_code(
     return ToolResult("\n".join(filter(None, lines)), effects, is_error=not report.loaded)
 
 
+async def _deleted(context: EpisodeContext) -> ToolResult:
+    episode = context.episode
+    if episode.source is None:
+        raise ToolError("the source is empty")
+    lines = ["world_model.py is deleted."]
+    if episode.tiles:
+        board = await context.sandboxes.read_board(
+            episode.steps, draft=replace(episode, backtest=None)
+        )
+        lines.append(f"The letters have changed. {board.text}")
+    return ToolResult("\n".join(lines), (CodeRevised(revision=episode.revision + 1, source=""),))
+
+
 async def _search(
     context: EpisodeContext, revised: Episode, report: Backtest, to_play: bool
 ) -> list[str]:
@@ -82,8 +100,8 @@ async def _search(
     request = SearchRequest() if to_play else offers.QUICK
     seconds = min(request.seconds, context.config.sandbox.max_search_seconds)
     result = await context.sandboxes.search(replace(request, seconds=seconds), revised)
-    revised.offers.append(event := search_event(revised, result, offered=True))
-    text = searches.search(result.model_copy(update={"can_go_on": False}), f"Plan {event.plan_id}")
+    text, events = await told_search(context, revised, result, offered=True)
+    revised.offers += events
     return [text, "run_bfs searches for longer." if result.can_go_on else "", offer]
 
 

@@ -12,7 +12,8 @@ from events.folds.timeline import Timeline
 class Queue:
     """A commit being played. `used` counts its actions that have had an outcome.
 
-    It is `outdated` once the world model has been revised since the commit.
+    It is `outdated` once the world model has been revised since the commit. It is `warned` if the
+    player sent it again after hearing that it is fatal.
     """
 
     commit: e.ActionsCommitted
@@ -21,6 +22,7 @@ class Queue:
     stop: str | None = None
     answered: bool = False
     outdated: bool = False
+    warned: bool = False
 
     @property
     def rest(self) -> tuple[Action, ...]:
@@ -56,7 +58,8 @@ class Commits(Timeline, Dialogue):
             self.fatal_plans = {}
         match event.kind:
             case "actions_committed":
-                self.queue = Queue(event, first_step=self.steps + 1)
+                warned = any(event.actions[: len(plan)] == plan for plan in self.fatal_plans)
+                self.queue = Queue(event, first_step=self.steps + 1, warned=warned)
                 self.commit_sizes[self.steps + 1] = len(event.actions)
                 self.deliberations += 1
             case "commit_refused":

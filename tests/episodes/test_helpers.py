@@ -39,8 +39,8 @@ def test_helpers_that_do_not_import_leave_the_saved_ones_in_place(script):
     assert "ran" not in broken.text and (after.text, episode.helpers) == ("1", "A = 1")
 
 
-def test_a_model_is_tested_again_when_its_helpers_change(script, tmp_path):
-    episode, answers = script(
+def test_a_model_is_tested_again_when_its_helpers_change(certified, tmp_path):
+    episode, answers = certified(
         *(python(helpers="DOWN = 1"), code(USES_HELPERS), commit("4", "4", "2")),
         *(python(helpers="DOWN = 0"), commit("2", "3")),
         *(python(helpers="DOWN = 1"), ("run_bfs", {})),

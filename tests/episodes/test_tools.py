@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arc_agent.prompts.system import system_prompt
-from arc_agent.text import steps
+from arc_agent.text import pixel_steps, steps
 from arc_agent.text.paging import MAX_CHARACTERS
 from arc_agent.tools.registry import all_tools, specifications
 from arc_schema.formats.recordings import read_recording
@@ -22,7 +22,7 @@ def inspect(**arguments):
 
 
 def close_up(episode):
-    return steps.close_up(episode, readings(episode)[episode.steps])
+    return pixel_steps.close_up(episode, readings(episode)[episode.steps])
 
 
 def test_every_view_of_inspect(script):
@@ -56,9 +56,9 @@ def test_crops_keep_the_positions_of_the_whole_grid(script):
     assert "x=12+5c, y=10+5r" in answers[3].text
 
 
-def test_looking_at_what_is_not_there_is_an_error(script):
+def test_looking_at_what_is_not_there_is_an_error(certified):
     calls = inspect(step=5), inspect(frame=3), inspect(crop=[70, 0, 1, 1]), inspect(view="state")
-    _, answers = script(*calls, inspect(view="tiles", tile=[99, 0, 0]), ("run_backtest", {}))
+    _, answers = certified(*calls, inspect(view="tiles", tile=[99, 0, 0]), ("run_backtest", {}))
     assert all(answer.is_error for answer in answers) and len(answers) == 6
 
 

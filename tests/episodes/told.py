@@ -30,6 +30,8 @@ def context_of(episode, **settings):
 
 
 def answered(episode):
+    """There is no Planner here, so the answer comes with no search."""
+    episode.policy = episode.policy.model_copy(update={"planner": False})
     asyncio.run(answer_commit(context_of(episode)))
     return episode.answers[-1]
 
