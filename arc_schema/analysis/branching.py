@@ -10,7 +10,7 @@ import numpy as np
 from arc_common.errors import BadInput
 from arc_games.catalogue import GameSource
 from arc_games.local import LocalGame
-from events.actions import CLICK_ID, RESET_ID, Action
+from events.actions import RESET_ID, Action
 from events.types import FrameObserved, Step
 
 # Given a timeline, the actions that the world model expects to clear the level from its end.
@@ -95,12 +95,12 @@ class Brancher:
     def _random_action(self, now: FrameObserved) -> Action:
         """A click picks a colour first, so that small objects are hit as often as large ones."""
         key = self._random.choice([key for key in now.legal if key != RESET_ID] or [RESET_ID])
-        if key != CLICK_ID:
+        if key not in self._game.info.world.positional_ids:
             return Action(key)
         colour = self._random.choice(np.unique(now.grid).tolist())
         y, x = self._random.choice(np.argwhere(now.grid == colour).tolist())
-        return Action(CLICK_ID, x, y)
+        return Action(key, x, y)
 
 
-def _transition(before: FrameObserved, action: Action) -> tuple[int, bytes, Action]:
-    return before.level, before.grid.tobytes(), action
+def _transition(before: FrameObserved, action: Action) -> tuple[int, int, bytes, Action]:
+    return before.level, len(grid := before.grid), grid.tobytes(), action

@@ -13,18 +13,23 @@ from arc_common.files import read_text
 from configs.schema import SandboxSettings
 from events.episode import Episode
 from events.types import Step
+from events.values import GameInfo
+from events.worlds import ARC, World
 from worldmodel.faults import HELPERS_FILE
 
 
 class ModelCode(NamedTuple):
     source: str
     helpers: str = ""
+    world: World = ARC
 
     @classmethod
     def read(cls, file: str | Path, episode: Episode) -> "ModelCode":
         """The helpers are those beside the file, or else those that the episode's player kept."""
         source, beside = read_text(Path(file)), Path(file).parent / HELPERS_FILE
-        return cls(source, read_text(beside) if beside.is_file() else episode.helpers)
+        return cls(
+            source, read_text(beside) if beside.is_file() else episode.helpers, episode.game.world
+        )
 
 
 @asynccontextmanager
@@ -32,7 +37,8 @@ async def local_sandboxes(
     code: ModelCode, timeline: Sequence[Step], settings: SandboxSettings
 ) -> AsyncIterator[SandboxClient]:
     episode = Episode("local", timeline=list(timeline), revision=1, loaded=True)
-    episode.source, episode.helpers = code
+    episode.source, episode.helpers, episode.world = code
+    episode.game = GameInfo(game_id="", world=code.world)
     verifier, planner = Verifier(settings), Planner(settings)
     try:
         yield SandboxClient(episode, verifier, planner)

@@ -37,9 +37,13 @@ class Counterexample(Value):
 
 
 class Unseen(Value):
-    """A share is None where nothing was checked, no goal was predicted, or none was reached."""
+    """A share is None where nothing was checked, no goal was predicted, or none was reached.
+
+    The `unknown` transitions, which the world model did not predict, are not among the `checked`.
+    """
 
     checked: int
+    unknown: int = 0
     exact: int
     exact_share: float | None
     claimed: float | None
@@ -86,6 +90,7 @@ async def measure_unseen(
     claimed = _share(counts.claimed, counts.changed)
     return Unseen(
         checked=counts.checked,
+        unknown=counts.unknown,
         exact=counts.exact,
         exact_share=_share(counts.exact, counts.checked),
         claimed=1.0 if claimed is None and counts.checked else claimed,
@@ -107,7 +112,7 @@ async def _judge(
     request["helpers"] = code.helpers
     pool = SandboxPool(settings, 1)
     try:
-        update = HistoryUpdate("unseen", 1, code.source, 0, tuple(timeline))
+        update = HistoryUpdate("unseen", 1, code.source, 0, timeline, world=code.world)
         found = read_result(_Judged, await pool.ask(update, request, seconds) or {})
     finally:
         await pool.close()

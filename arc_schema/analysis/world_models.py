@@ -23,6 +23,7 @@ from events.log import LOG_NAME, DamagedLog
 from events.run import Run, match_game, read_run
 from events.searches import Search
 from events.types import FrameObserved, Step
+from worldmodel.contract import is_arc
 from worldmodel.host.requests import MOST_WORKERS, SearchRequest
 from worldmodel.search.planning import Method
 
@@ -125,8 +126,9 @@ def _local_game(history: str | Path, episode: Episode, games_dir: str | Path | N
     game_id = episode.game.game_id
     try:
         folder = games_dir or run.config.get("games_dir") or variable("ENVIRONMENTS_DIR")
-        plugin = None if games_dir else run.config.get("environment")
-        games = local_games(str(folder) if folder else None, plugin)
+        # A folder of ARC's games may stand in for the environment that a run had.
+        plugin = None if games_dir and is_arc(episode.world) else run.config.get("environment")
+        games = local_games(str(folder) if folder else None, plugin, [game_id])
         game = games[match_game(game_id, games)]
     except BadInput as error:
         advice = (

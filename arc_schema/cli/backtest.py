@@ -61,5 +61,5 @@ def backtest(
     else:
         print(printable(backtests.backtest(episode, report)))
         if unseen and isinstance(report, UnseenBacktest):
-            print(printable(unseen_text(report.unseen, unseen)))
+            print(printable(unseen_text(report.unseen, unseen, episode.world)))
     raise Exit(0 if report.certified else 1)

@@ -28,6 +28,7 @@ def plan(
     """Search a world model from a step of a history. Exits with 1 unless a plan is found."""
     from arc_agent.text import searches
     from arc_agent.text.code import code_error
+    from arc_schema.analysis.world_models import read_history
 
     report = arc_schema.plan(
         model,
@@ -45,5 +46,5 @@ def plan(
     if as_json:
         print_json(report.model_dump(mode="json"))
     else:
-        print(printable(searches.search(report)))
+        print(printable(searches.search(report, world=read_history(history).world)))
     raise Exit(0 if report.outcome == "found" else 1)

@@ -16,7 +16,14 @@ from worldmodel.board import Board, BoardReader
 from worldmodel.board.bars import Bars
 from worldmodel.board.reader import Tiles
 from worldmodel.board.rules import Unknown
-from worldmodel.contract import SECONDS_PER_STEP, DecodedStep, as_action, as_claims, pack_grid
+from worldmodel.contract import (
+    SECONDS_PER_STEP,
+    DecodedStep,
+    State,
+    as_action,
+    as_claims,
+    pack_grid,
+)
 from worldmodel.faults import Abort, ContractError, Json, describe
 from worldmodel.helper_module import HelperModule, forget_helpers
 from worldmodel.learned_model import LearnedModel
@@ -144,7 +151,7 @@ class Workspace:
             self.allow(request["step_seconds"], "simulating the plan")
             try:
                 rest = [self.action(action) for action in request["rest"]]
-                verdict["plan_holds"] = reaches(self.problem(request["goal"]), rest)
+                verdict["plan_holds"] = reaches(_open_ended(self.problem(request["goal"])), rest)
             except Exception as error:
                 verdict |= {"plan_holds": False, "error": describe(error)}
         return verdict
@@ -199,3 +206,15 @@ class Workspace:
 
     def allow(self, seconds: float, what: str) -> None:
         self.alarm.set(seconds, f"{what} did not end within {seconds:.0f} s")
+
+
+def _open_ended(problem: Problem) -> Problem:
+    """A plan may lead up to a step whose outcome is not known, and then still holds."""
+    edge = object()
+
+    def step(state: State, action: Action) -> State:
+        return edge if isinstance(after := problem.step(state, action), Unknown) else after
+
+    return replace(
+        problem, step=step, is_goal=lambda state: state is edge or problem.is_goal(state)
+    )
