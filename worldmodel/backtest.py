@@ -47,7 +47,8 @@ class Backtester:
         hindsight: bool = False,
     ) -> None:
         self.program, self.reader, self._drawn = program, program.reader(), drawn
-        self._deferred, self._present = DeferredBars(program.world), Present(program.world)
+        self._deferred = DeferredBars(program.world)
+        self._present = Present(program.world, list(program.glyphs))
         self._rivals = Rivals(program, self.reader, fitted, self._present)
         self._past_rules = None if hindsight else program.past_rules
         if hindsight and program.past_rules:
@@ -129,7 +130,8 @@ class Backtester:
             self._skipped[reason] += 1
         elif before and grid is not None and (earlier := before.grid) is not None:
             changed = changed_cells(earlier, grid)
-            changed &= ~self.reader.bars.mask if self.reader else True
+            if self.reader:
+                changed &= ~self.reader.bars.mask
             on_board = self.reader is not None
             self._check(RealStep(step, grid, cleared, changed, on_board, self.bars, self._drawn))
             if self._drawn:
@@ -221,8 +223,8 @@ class Backtester:
     def _count(self, real: RealStep, first: Prediction, predictions: list[Prediction]) -> None:
         self.last = real, first
         self.touched.update(first.touched)
-        left = real.changed & (False if first.claimed is None else ~first.claimed)
-        unclaimed = np.flatnonzero(left)[:UNCLAIMED_KEPT].tolist()
+        left = real.changed ^ (real.changed if first.claimed is None else first.claimed)
+        unclaimed = left.ravel().nonzero()[0][:UNCLAIMED_KEPT].tolist()
         self.verdict = {"checked": True, "claimed": first.claimed_count, "unclaimed": unclaimed}
         self.verdict |= {"by_chance": first.by_chance, "by_learned": first.by_learned}
         if first.mended:
@@ -235,7 +237,7 @@ class Backtester:
         for prediction in predictions:
             prediction.rival.claimed += prediction.claimed_count
         if real.counts_cells(first):
-            self._claims.add(self.position, real.changed, first.claimed)
+            self._claims.add(self.position, real.changed, first.claimed, first.claimed_count)
 
     def _compare_outcomes(self, before: DecodedStep, step: DecodedStep) -> None:
         bars = self.reader.bars if self.reader else None

@@ -19,29 +19,29 @@ class Claims:
 
     def __init__(self, drawn: bool) -> None:
         self.changed, self._drawn = 0, drawn
-        self._unclaimed = np.zeros((0, 0), int)
+        self._unclaimed = np.zeros((0, 0), np.int32)
         self._ever_claimed = np.zeros((0, 0), bool)
         self._steps = self._ticks = 0
         # The cells that changed on each step on which none of them was claimed.
         self._blind_steps: dict[int, NDArray[np.intp] | None] = {}
 
-    def add(self, position: int, changed: Mask, claimed: Mask | None) -> None:
+    def add(self, position: int, changed: Mask, claimed: Mask | None, claimed_count: int) -> None:
         self.changed += (count := int(np.count_nonzero(changed)))
         if self._drawn and changed.shape != self._unclaimed.shape:
             self._drawn = not self._steps
             self._unclaimed, self._ever_claimed = (
-                np.zeros_like(changed, int),
+                np.zeros_like(changed, np.int32),
                 np.zeros_like(changed),
             )
-        if count and (claimed is None or not claimed.any()):
+        if count and not claimed_count:
             self._blind_steps[position] = np.flatnonzero(changed) if self._drawn else None
         if not self._drawn:
             return
-        claimed = np.zeros_like(changed) if claimed is None else claimed
-        unclaimed = changed & ~claimed
         self._steps += 1
-        self._ever_claimed |= claimed
-        if count := int(np.count_nonzero(unclaimed)):
+        if claimed is not None:
+            self._ever_claimed |= claimed
+        if count := count - claimed_count:
+            unclaimed = changed if claimed is None else changed & ~claimed
             self._unclaimed += unclaimed
             self._ticks += bool(count > np.count_nonzero(unclaimed[_EDGE:-_EDGE, _EDGE:-_EDGE]))
 

@@ -65,20 +65,26 @@ def unpack_grid(packed: dict[str, Any]) -> Grid:
 
 
 class Packed(NamedTuple):
-    """Frames in compressed form, which keeps a long history small."""
+    """Frames as bytes. They are compressed, which keeps a long history small, unless `plain`."""
 
     cells: bytes
     shape: tuple[int, ...]
     dtype: str
+    plain: bool
 
     @classmethod
     def of(cls, frames: Grid) -> "Packed":
-        return cls(zlib.compress(frames.tobytes(), 1), frames.shape, frames.dtype.name)
+        # One of ARC's frames is small already.
+        plain = frames.itemsize == 1 and frames.ndim == 2
+        cells = frames.tobytes() if plain else zlib.compress(frames.tobytes(), 1)
+        return cls(cells, frames.shape, frames.dtype.char, plain)
+
+    def unpack(self) -> Grid:
+        cells = self.cells if self.plain else zlib.decompress(self.cells)
+        return np.frombuffer(cells, self.dtype).reshape(self.shape)
 
 
-@lru_cache(maxsize=8)
-def _unpacked(packed: Packed) -> Grid:
-    return np.frombuffer(zlib.decompress(packed.cells), packed.dtype).reshape(packed.shape)
+_unpacked = lru_cache(maxsize=8)(Packed.unpack)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +114,7 @@ class DecodedStep:
     def frames(self) -> Grid:
         """Every animation frame, indexed [frame, y, x]. The last is `grid`."""
         if self.animation:
-            return _unpacked(self.animation).copy()
+            return self.animation.unpack().copy()
         return np.zeros((0, 0, 0), np.int8) if (grid := self.grid) is None else grid[None].copy()
 
     def extend(self, world: World) -> World:

@@ -33,13 +33,18 @@ class Program:
     """A compiled world model. Each combination of its unknowns is a module of its own.
 
     With no `source` it is the learned rules. `kept` has those that earlier programs have learned
-    from the same history, and a program that uses them serves that history alone.
+    from the same history, and a program that uses them serves that history alone. `glyphs` are
+    those of the whole history, which its top level may look up before any frame has shown them.
     """
 
     def __init__(
-        self, source: str | None, world: World = ARC, kept: dict[Tiles, PastRules] | None = None
+        self,
+        source: str | None,
+        world: World = ARC,
+        kept: dict[Tiles, PastRules] | None = None,
+        glyphs: str = "",
     ) -> None:
-        self.world, self.only_learned = world, source is None
+        self.world, self.glyphs, self.only_learned = world, glyphs, source is None
         source = _ONLY_LEARNED if source is None else source
         self._code = compile_source(source, WORLD_MODEL_FILE)
         tree = ast.parse(source)

@@ -54,6 +54,7 @@ class Prediction:
     is_goal: bool = False
     # The changed cells that were predicted. It is None if no frame was compared.
     claimed: Mask | None = None
+    claimed_count: int = 0
     grid: NDArray[Any] | None = None
     news: list[str] = field(default_factory=list)
     # After a lost life the state is read from the frame, unless the world model drew that frame.
@@ -64,10 +65,6 @@ class Prediction:
     by_learned: bool = False
     # The miss was the learned rules', which no longer make it now that they have seen the step.
     mended: bool = False
-
-    @property
-    def claimed_count(self) -> int:
-        return 0 if self.claimed is None else int(np.count_nonzero(self.claimed))
 
 
 def predict(rival: Rival, real: RealStep, position: int) -> Prediction:
@@ -102,11 +99,11 @@ def _choose(rival: Rival, chance: Chance, real: RealStep) -> tuple[Prediction, S
     drawn = replace(real, drawn=True)
     for outcome in chance.outcomes:
         state = _judge(prediction := Prediction(rival, by_chance=True), outcome, drawn)
+        prediction.claimed, prediction.claimed_count = None, 0
         if not prediction.causes:
-            prediction.claimed = None
             return prediction, state
     none = f"none of the {len(chance.outcomes)} outcomes happened, and in the last of them"
-    prediction.causes[0], prediction.claimed = f"{none} {prediction.causes[0]}", None
+    prediction.causes[0] = f"{none} {prediction.causes[0]}"
     return prediction, state
 
 
@@ -165,6 +162,7 @@ def _follow(prediction: Prediction, state: State, real: RealStep) -> State:
 
 def _compare(prediction: Prediction, found: Judgement, changed: Mask, differs: bool) -> None:
     prediction.claimed, prediction.news = (found.claims >= 0) & changed, found.news
+    prediction.claimed_count = int(np.count_nonzero(prediction.claimed))
     if found.wrong:
         more = len(found.wrong) - CELLS_TOLD
         told = "; ".join(found.wrong[:CELLS_TOLD]) + f"; {more} more" * (more > 0)

@@ -16,6 +16,7 @@ class Present:
     """
 
     world: World = ARC
+    glyphs: list[str] = field(default_factory=list)
     message: str = ""
     rules: LearnedRules | None = None
     counters: dict[str, Any] = field(default_factory=dict)
@@ -23,10 +24,10 @@ class Present:
     gap: Unknown | None = None
 
     def __post_init__(self) -> None:
-        self.glyphs = list(self.world.glyphs)
+        self.glyphs += self.world.glyphs[len(self.glyphs) :]
 
     def see(self, step: DecodedStep) -> None:
         self.message = step.message or ""
         if step.new_symbols:
             self.world = step.extend(self.world)
-            self.glyphs[:] = self.world.glyphs
+            self.glyphs += self.world.glyphs[len(self.glyphs) :]

@@ -50,13 +50,13 @@ def unpack_steps(rows: list[Any], blob: bytes) -> Iterator[DecodedStep]:
     cells = BytesIO(blob)
     for action, level, dead, won, legal, told, symbols, pictures in rows:
         shown, animation = (
-            Packed(cells.read(each[0]), tuple(each[1]), each[2]) if each else None
+            Packed(cells.read(each[0]), tuple(each[1]), *each[2:]) if each else None
             for each in pictures
         )
         message, reward, out_of_time = told
         yield DecodedStep(
             Action(*action),
-            shown,
+            shown.unpack() if shown and shown.plain else shown,
             level,
             dead,
             won,

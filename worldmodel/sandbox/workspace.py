@@ -84,7 +84,8 @@ class Workspace:
     def _catch_up(self, source: str, seconds: float) -> None:
         if not self._backtester:
             self.alarm.set(seconds, f"loading the model took over {seconds:g} s")
-            self._backtester = Backtester(Program(source, self._first_world, self._past_rules))
+            program = Program(source, self._first_world, self._past_rules, self.world.glyphs)
+            self._backtester = Backtester(program)
         steps = self.history[self._backtester.position + 1 :]
         allowed = seconds + SECONDS_PER_STEP * len(steps)
         deadline = time.monotonic() + allowed
