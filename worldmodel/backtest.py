@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from events.actions import RESET_ID
 from worldmodel.board import Board
 from worldmodel.board.bars import Bars
