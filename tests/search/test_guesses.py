@@ -3,6 +3,7 @@
 import pytest
 
 from tests.kit.worlds import CORRIDOR, history
+from worldmodel.host.requests import PreviewRequest
 
 # History has gone right and down. The body of `step` ends with the rule under test.
 FIELD = """\
@@ -85,3 +86,19 @@ def test_rivals_are_told_apart_only_by_outcomes_that_they_know(sandboxed):
     source = source.replace("x - 1", "x - BACK") + 'UNKNOWNS = {"BACK": [1, 3]}'
     found = sandboxed(source, history()).search(operation="experiment")
     assert (written(found.plan), found.errors) == ("443", ())
+
+
+def test_a_preview_ends_at_an_unknown_step_and_says_nothing_of_the_rest(sandboxed):
+    model = sandboxed(FOGGY.format("x == 2"), history(("4", 1), ("3", 0)))
+    request = PreviewRequest(tuple("344444"), waste=True, max_edges=100, traced=True)
+    found = model._run(model._sandboxes.preview(request))
+    assert (found.preview.ending, found.preview.moves, found.preview.no_ops) == ("unknown", 4, (1,))
+    assert (found.preview.gap, found.plan) == ("The outcome is not known.", ())
+    assert not found.errors and not found.tracing_error
+
+
+def test_no_plan_or_probe_rests_on_chance(sandboxed):
+    source = FOGGY.format("x == 2").replace("UNKNOWN", "one_of([1, 3])")
+    steps = history(("4", 1), ("4", 2), ("4", 3), ("3", 2), ("3", 1))
+    found = sandboxed(source, steps).search()
+    assert (found.outcome, found.unknown_edges, found.probe) == ("exhausted", 2, None)

@@ -24,6 +24,13 @@ _EDGES, _TOUCHES_TOLD = 4_000, 5
 _NO_GUESS: Message = {"untested": None, "first_touches": []}
 
 
+def extra_budget(workspace: Workspace, step_seconds: float, edges: int, memory: float) -> Budget:
+    """Start the clock of a further search. The host waits only for two steps past the limit."""
+    seconds = min(EXTRA_SECONDS, step_seconds / 2)
+    workspace.allow(step_seconds, "the search for something to try")
+    return Budget(time.monotonic() + seconds, edges, memory)
+
+
 def planning_problem(
     workspace: Workspace, goal: str | None, heuristic: str | None = None
 ) -> Problem:
@@ -56,10 +63,11 @@ class Caution:
         """Return what to add to the report of a plan that took this many edges to find."""
         began, traced = time.monotonic(), trace(self._workspace, plan, self._seconds)
         rests_on_guess = traced.get("untested") or traced.get("first_touches")
+        # Before the first step, every plan is a guess from its first move on.
+        has_choice = rests_on_guess and len(self._workspace.history) > 1
         # Each alternative is traced as well, which takes as long again.
-        if rests_on_guess and time.monotonic() - began < EXTRA_SECONDS / 2:
-            self._workspace.allow(EXTRA_SECONDS + self._seconds, "the search for a tested plan")
-            budget = Budget(time.monotonic() + EXTRA_SECONDS, _EDGES, memory)
+        if has_choice and time.monotonic() - began < EXTRA_SECONDS / 2:
+            budget = extra_budget(self._workspace, self._seconds, _EDGES, memory)
             # The plan is good whatever becomes of this.
             with suppress(Abort, Exception):
                 return traced | self._safer(plan, _first_guess(traced), budget, edges <= _EDGES)

@@ -9,7 +9,7 @@ from math import inf
 
 from events.actions import parse_action
 from worldmodel.faults import Abort, ContractError
-from worldmodel.sandbox.caution import EXTRA_SECONDS, Caution, planning_problem
+from worldmodel.sandbox.caution import EXTRA_SECONDS, Caution, extra_budget, planning_problem
 from worldmodel.sandbox.forks import FORK_BYTES
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
@@ -88,8 +88,7 @@ class Searcher:
 
     def _probe(self, request: Message, budget: Budget) -> Message:
         workspace = self._workspace
-        workspace.allow(EXTRA_SECONDS + request["step_seconds"], "the search for a probe")
-        budget = Budget(time.monotonic() + EXTRA_SECONDS, _PROBE_EDGES, budget.memory)
+        budget = extra_budget(workspace, request["step_seconds"], _PROBE_EDGES, budget.memory)
         try:
             return {"probe": Prober(workspace.backtester, workspace.history, budget).find()}
         except (Abort, Exception):
