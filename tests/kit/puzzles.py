@@ -27,3 +27,14 @@ def playback(game_id, actions, file="plan.json"):
 def lines(episode, step):
     glyphs = episode.world.glyphs
     return ["".join(glyphs[value] for value in row) for row in episode.grid_at(step)]
+
+
+def moves(letters):
+    return [{"U": "up", "D": "down", "L": "left", "R": "right"}[letter] for letter in letters]
+
+
+# Walks in MazeBench from its first room: to a death, and through two doors to a gem.
+TO_A_DEATH = moves("UUURRRRDLLLDRRRDRRRU")
+TO_A_GEM = moves(
+    "RRRRRRRRRUUULUUUULLLLLLLLLUUUURRRUUUULLUUUURRRRRRRRDDRRUULUUUURUUULLLLLLLLLRRDDLUDLDLLLLUU"
+)
