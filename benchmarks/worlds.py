@@ -70,7 +70,7 @@ def gymnasium(folder):
 
 
 def mazebench(folder, laps="20"):
-    """Each lap is the same: a jump to the first room, a walk to the third, then moves and undos."""
+    """Each lap is the same: a jump to the first room, a walk to the next, then moves and undos."""
     steps = Random(0).choices(moves("UDLR"), k=LAP)
     wandering = [action for move in steps for action in (move, "undo")]
     actions = ["go_to_HxI", *TO_A_GEM, *wandering][:LAP] * int(laps)

@@ -14,9 +14,11 @@ from events.folds.lifecycle import Lifecycle
 from events.log import DamagedLog, Log
 from events.service_card import ServiceCard
 from events.values import GameInfo
+from events.worlds import split_seed
 
 # The ARC service writes a version as a hash, and the toolkit's examples as v1.
 _VERSION = re.compile(r"-([0-9a-f]{8,}|v\d+(\.\d+)*)$")
+_MOST_LISTED = 30
 
 
 @dataclass
@@ -96,8 +98,10 @@ def without_version(game_id: str) -> str:
 
 
 def begins_with(game_id: str, prefix: str) -> bool:
-    """People write LS20 for ls20, as the site does."""
-    return game_id.casefold().startswith(prefix.casefold())
+    """People write LS20 for ls20, as the site does, and maze.seed2 for maze-v1.seed2."""
+    start, seed = split_seed(prefix)
+    fits = seed is None or seed == split_seed(game_id)[1]
+    return fits and game_id.casefold().startswith(start.casefold())
 
 
 def match_game(prefix: str, game_ids: Collection[str]) -> str:
@@ -107,16 +111,22 @@ def match_game(prefix: str, game_ids: Collection[str]) -> str:
     matches = sorted(game_id for game_id in game_ids if prefix and begins_with(game_id, prefix))
     matches = (
         [game_id for game_id in matches if len(game_id) == len(prefix)]
+        or [game_id for game_id in matches if split_seed(game_id)[0] == prefix]
         or [game_id for game_id in matches if game_id.startswith(prefix)]
         or matches
     )
     if not matches:
         nearest = _nearest(prefix, game_ids)
         hint = f" (did you mean {nearest!r}?)" if nearest else ""
-        raise BadInput(f"unknown game {prefix!r}{hint}; there are: {', '.join(sorted(game_ids))}")
+        raise BadInput(f"unknown game {prefix!r}{hint}; there are: {_listed(game_ids)}")
     if len(matches) > 1:
-        raise BadInput(f"game {prefix!r} is ambiguous: {', '.join(matches)}")
+        raise BadInput(f"game {prefix!r} is ambiguous: {_listed(matches)}")
     return matches[0]
+
+
+def _listed(game_ids: Collection[str]) -> str:
+    more = len(game_ids) - _MOST_LISTED
+    return ", ".join(sorted(game_ids)[:_MOST_LISTED]) + f" and {more:,} more" * (more > 0)
 
 
 def _nearest(typed: str, game_ids: Collection[str]) -> str | None:

@@ -16,4 +16,5 @@ def games(config: o.ConfigFile = None, **options: Unpack[SourceOptions]) -> None
     for game in offered:
         baselines = f"{len(game.baselines)} levels, {game.baseline_kind} baseline of "
         told = f"{baselines}{sum(game.baselines)} actions" if game.baselines else "no baseline"
+        told = told if game.world.metric == "rhae" else f"scored by {game.world.metric}"
         print(printable(f"{game.game_id:<{width}}  {told}"))

@@ -18,7 +18,7 @@ from configs.loading import variable
 from configs.model_settings import KEY_VARIABLES
 from configs.schema import Config
 from events.actions import RESET
-from events.frames import SIDE, encode_frames
+from events.frames import encode_frames
 from events.types import FrameObserved
 from worldmodel.sandbox.confinement import obstacle
 
@@ -57,7 +57,7 @@ def examine(config: Config) -> Iterator[Finding]:
 
 def _games(config: Config) -> str:
     offered, _ = preflight.offered_games(preflight.with_absolute_paths(config))
-    unscored = sum(not game.baselines for game in offered.values())
+    unscored = sum(game.world.metric == "rhae" and not game.baselines for game in offered.values())
     return f"{len(offered)} in {config.mode} mode, {unscored} of them without baselines"
 
 
@@ -76,7 +76,7 @@ def _models(config: Config) -> str:
 def _sandbox(config: Config) -> str:
     if reason := obstacle():
         raise Fault(f"none, as {reason}; only builtin and playback run without --unconfined")
-    blank = encode_frames(np.zeros((SIDE, SIDE)))
+    blank = encode_frames(np.zeros((1, 1)))
     opening = FrameObserved(
         step=0, action=RESET, level=0, state="NOT_FINISHED", legal=(), win_levels=1, frames=blank
     )

@@ -96,9 +96,10 @@ class Timeline(Lifecycle):
             legal = ", ".join(world.written(Action(number)) for number in self.now.legal)
             return f"action {name} is not legal in this game; legal are {legal}"
         if action.id not in world.positional_ids:
-            return None if action.x is None else f'only a click has a position: write "{name}"'
+            return None if action.x is None else f'action {name} takes no position: write "{name}"'
         if action.x is None or action.y is None:
-            return f'a click needs a position: write "{name}:x,y"'
+            what = "a click" if world.pixels else name
+            return f'{what} needs a position: write "{name}:x,y"'
         height, width = self.grid_at(self.steps).shape
         if not (0 <= action.x < width and 0 <= action.y < height):
             bounds = f"x runs from 0 to {width - 1}, and y from 0 to {height - 1}"

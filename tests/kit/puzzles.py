@@ -33,7 +33,7 @@ def moves(letters):
     return [{"U": "up", "D": "down", "L": "left", "R": "right"}[letter] for letter in letters]
 
 
-# Walks in MazeBench from its first room: to a death, and through two doors to a gem.
+# Walks in MazeBench from its first room: to a death, and to a gem in the next room.
 TO_A_DEATH = moves("UUURRRRDLLLDRRRDRRRU")
 TO_A_GEM = moves(
     "RRRRRRRRRUUULUUUULLLLLLLLLUUUURRRUUUULLUUUURRRRRRRRDDRRUULUUUURUUULLLLLLLLLRRDDLUDLDLLLLUU"
