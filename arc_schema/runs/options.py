@@ -62,6 +62,7 @@ class ResumeOptions(_FolderOption, total=False):
     max_actions: Annotated[int | None, Flag("limits.max_actions", "N", "For each game.")]
     max_cost: Annotated[float | None, Flag("limits.max_cost", "USD", "For all games together.")]
     max_cost_per_game: Annotated[float | None, Flag("limits.max_cost_per_game", "USD", _PER_GAME)]
+    deadline: Annotated[float | None, Flag("limits.deadline", "SECONDS", "For the whole command.")]
     ray_address: Annotated[str | None, Flag("ray_address", "ADDRESS", _CLUSTER)]
     unconfined: Annotated[bool, Flag("sandbox.unconfined", None, _UNCONFINED)]
     seed: Annotated[int | None, Flag("seed", "N", "Seeds the builtin player and the games.")]

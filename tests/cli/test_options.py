@@ -12,8 +12,8 @@ from arc_schema.runs import launch
 from configs.schema import Config
 
 AMENDING = {"--model", "-m", "--games-dir", "--max-actions", "--max-cost", "--max-cost-per-game"}
-AMENDING |= {"--ray-address", "--unconfined", "--seed"}
-STARTING = AMENDING | {"--games", "--game", "-g", "--mode", "--environment"}
+AMENDING |= {"--ray-address", "--unconfined", "--seed", "--deadline"}
+STARTING = AMENDING | {"--games", "--game", "-g", "--mode", "--environment", "--seeds"}
 FLAGS = {
     "run": STARTING | {"-o", "--output", "-c", "--config"},
     "resume": AMENDING | {"-c", "--config"},

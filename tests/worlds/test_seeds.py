@@ -43,6 +43,12 @@ def test_a_file_for_one_seed_wins_over_a_file_for_the_game(play):
     assert list(play("own", model="playback:plans/two.json").episodes) == ["maze-v1.seed2@1"]
 
 
+def test_game_models_names_a_game_or_one_of_its_seeds(play):
+    one, two = playback("maze", [1], "one.json"), playback("maze", [1, 2], "two.json")
+    run = play(games=["maze"], seeds=[1, 10], game_models={"maze": one, "maze.seed1": two})
+    assert [run.find(f"maze.seed{seed}").steps for seed in (1, 10)] == [2, 1]
+
+
 def test_add_begins_each_seed_and_retry_finds_one(cli):
     with live(model="external", games="flip", seeds=[1, 2]):
         assert cli("add", "run", "maze")[1].count("has begun") == 2
