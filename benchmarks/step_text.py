@@ -13,12 +13,13 @@ from arc_schema.formats.recordings import read_recording
 from events.episode import Episode
 from events.folds.commits import Queue
 from events.types import ActionsCommitted, StepJudged
+from events.values import Policy
 
 HEX_GRID = 64 * 65
 
 
-def replies(game_id, timeline):
-    episode = Episode(game_id, timeline=timeline[:1])
+def replies(game_id, timeline, small=False):
+    episode = Episode(game_id, timeline=timeline[:1], policy=Policy(small=small))
     watcher, index = Watcher(episode.timeline), HistoryIndex()
     for step in timeline[1:]:
         if step.level != episode.level:

@@ -35,7 +35,8 @@ def _shipped(policy: Policy, world: World) -> str:
     elif policy.small:
         names = ["game", "small_method"]
     else:
-        names = ["method", "game", "world_model", "advice"]
+        by_program = "" if policy.gate == "learned" else "_program"
+        names = [f"method{by_program}", "game", "world_model", f"advice{by_program}"]
     values = {
         "free": "Thinking, looking and searching" if policy.world_model else "Thinking and looking",
         "rules": _rules(policy),

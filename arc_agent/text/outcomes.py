@@ -34,22 +34,23 @@ def outcome(
     if episode.world.pixels:
         lines, pictured = _of_pixels(episode, numbers, readings, board)
     else:
-        lines, pictured = _of_symbols(episode, numbers)
+        lines, pictured = _of_symbols(episode, numbers, board)
     return [*lines, legend, status], pictured
 
 
-def _of_symbols(episode: Episode, numbers: range) -> Outcome:
+def _of_symbols(episode: Episode, numbers: range, board: BoardView) -> Outcome:
     now, since = episode.grid_at(episode.steps), numbers[0] - 1
     net, last = (
         symbol_changes(episode.grid_at(n), now, episode.world.glyphs)
         for n in (since, episode.steps - 1)
     )
     if net is None or last is None:
-        return [present.frame(episode)], True
+        return present.whole_view(episode, board), True
+    letters = present.new_letters(episode, board)
     if now.size <= _CHEAP_GRID and (len(numbers) > 1 or episode.verdicts[numbers[-1]].missed):
-        return [present.frame(episode)], False
+        return [present.frame(episode), *letters], False
     told = f"Net change since #{since}: {'; '.join(net) or pixel_steps.NO_CHANGE}"
-    return [told] * (len(numbers) > 1), False
+    return [told * (len(numbers) > 1), *letters], False
 
 
 def _of_pixels(

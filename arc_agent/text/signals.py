@@ -18,12 +18,23 @@ def signals(episode: Episode, number: int) -> list[str]:
         return []
     told = [f"reward {amount(step.reward)}"] if step.reward else []
     if step.message != (before.message if before else None):
-        told.append(f"message {message(episode, step.message)}" if step.message else "no message")
+        told.append(_new_message(episode, step.message, before.message if before else None))
     if before and not episode.world.pixels and step.state == "NOT_FINISHED":
         for words, now, then in (("now legal", step, before), ("no longer legal", before, step)):
             if ids := sorted(set(now.legal) - set(then.legal)):
                 told.append(f"{words}: {action_names(episode.world, ids, _ACTIONS_TOLD)}")
     return told
+
+
+def _new_message(episode: Episode, text: str | None, before: str | None) -> str:
+    """Of a message that lists several things, only those that changed are told."""
+    if not text:
+        return "no message"
+    parts, old = text.split("; "), (before or "").split("; ")
+    new = [part for part, was in zip(parts, old, strict=False) if part != was]
+    if len(new) < len(parts) == len(old):
+        return f"message changed in {message(episode, '; '.join(new))}"
+    return f"message {message(episode, text)}"
 
 
 def has_news(episode: Episode, number: int) -> bool:

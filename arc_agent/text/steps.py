@@ -11,7 +11,7 @@ from events.episode import Episode
 from events.frames import decode_frames
 from events.types import FrameLost, FrameObserved
 from worldmodel.perception.changes import box
-from worldmodel.perception.text import glyph_rows
+from worldmodel.perception.text import glyph_rows, numbered
 
 _ENDINGS = {"GAME_OVER": "GAME OVER; ", "OUT_OF_TIME": "TIME LIMIT, which is no loss; "}
 
@@ -39,7 +39,7 @@ def step_line(
         what = f"cleared level {step.level}{_frame_count(step)}"
     elif step.state == "WIN":
         what = f"cleared level {step.level + 1}{_frame_count(step)}"
-    elif step.action.id == RESET_ID:
+    elif step.action.id == RESET_ID and episode.world.pixels:
         what = "RESET"
     else:
         what = _ENDINGS.get(step.state, "")
@@ -47,8 +47,8 @@ def step_line(
         changes = _changes(episode, reading, most)
         what += (changes or _new_view(episode, number, index)) + _flashes(episode, step)
         if not changes and with_view and step.grid.size <= TINY:
-            view = glyph_rows(step.grid, episode.world.glyphs)
-    return "\n  ".join([f"{head} {'; '.join([what, *signals(episode, number)])}", *view])
+            view = numbered(glyph_rows(step.grid, episode.world.glyphs), 0)
+    return "\n".join([f"{head} {'; '.join([what, *signals(episode, number)])}", *view])
 
 
 def step_head(episode: Episode, number: int) -> str:

@@ -15,7 +15,7 @@ from arc_agent.tools.definition import Arguments, Tool, ToolResult
 from arc_agent.tools.inspect import FRAME_VIEWS
 from events.types import ActionsCommitted
 
-_WORLD_MODEL_VIEWS = ("state", "prediction", "code")
+_WORLD_MODEL_VIEWS = ("state", "prediction", "rules", "code")
 _NOTES = (
     "Write notes.md whole (`text`), patch it (`edits`) or add to it (`append`). A fresh "
     "conversation keeps only it and helpers.py."

@@ -21,6 +21,7 @@ from arc_agent.tools.definition import (
     ToolResult,
     tool,
 )
+from arc_agent.tools.learned import rules_text
 from events.episode import Episode
 from events.frames import Grid, decode_frames
 from events.types import FrameObserved
@@ -31,7 +32,8 @@ FRAME_VIEWS = (
     "hex: the grid as text. board: its letters. tiles: on any lattice. diff: changes since "
     "`against`. animation: frame by frame; with `crop`, side by side."
 )
-_FILES = ("code", "notes")
+_MODEL_VIEWS = "state, prediction: the model's. rules: those learned, as code."
+_FILES = ("rules", "code", "notes")
 
 
 class Inspect(Arguments):
@@ -45,9 +47,10 @@ class Inspect(Arguments):
         "image",
         "state",
         "prediction",
+        "rules",
         "code",
         "notes",
-    ] = Field("hex", description=f"{FRAME_VIEWS} state, prediction: the model's.")
+    ] = Field("hex", description=f"{FRAME_VIEWS} {_MODEL_VIEWS}")
     step: int | None = Field(None, description="Negative counts back.")
     frame: int = Field(-1, description="Of the step's animation, from 0.")
     crop: Annotated[list[Count], Field(min_length=4, max_length=4)] | None = Field(
@@ -72,6 +75,8 @@ async def inspect(context: EpisodeContext, arguments: Inspect) -> ToolResult:
     if arguments.view == "code":
         text = episode.source or "There is no world_model.py yet."
         text += f"\n\n# helpers.py\n{episode.helpers}" if episode.helpers else ""
+    elif arguments.view == "rules":
+        text = await rules_text(context)
     elif arguments.view == "notes":
         text = episode.notes or "There are no notes yet."
     elif arguments.view == "board" and not _board_is_the_grid(episode):

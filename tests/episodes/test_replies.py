@@ -97,10 +97,10 @@ def test_a_revision_is_saved_and_nothing_is_played_without_a_plan(script, source
     assert (episode.steps, episode.source) == (1, source)
 
 
-def test_a_dry_run_warns_of_a_typed_or_stored_plan_and_sends_nothing(script):
+def test_a_dry_run_warns_of_a_typed_or_stored_plan_and_sends_nothing(certified):
     wasteful = ["1", "4", "3", *MAZE[0]]
     stored = "run_python", {"code": f"store_plan({wasteful})"}
-    episode, answers = script(
+    episode, answers = certified(
         commit("4", "4", dry_run=True),
         code(WALK),
         commit(*wasteful, dry_run=True),
@@ -135,12 +135,12 @@ def test_letters_follow_the_tiles_that_a_model_declares(script):
     assert "Board of 10×10 tiles" in answers[1].text and "10×10 tiles" in briefing(episode).text
 
 
-def test_a_later_queue_also_ends_once_its_model_is_no_longer_certified(script):
+def test_a_later_queue_also_ends_once_its_model_is_no_longer_certified(certified):
     # It claims the whole first step, and after that only the bar.
     fading = exact_model("maze").replace(
         "    return grid", "    grid[:60, 22:] = grid[15:60] = -1\n    return grid"
     )
-    episode, answers = script(code(fading), commit("4"), commit(*MAZE[0][1:9]))
+    episode, answers = certified(code(fading), commit("4"), commit(*MAZE[0][1:9]))
     assert answers[2].text.startswith("Ran 3 of 8; stopped: the model is no longer certified.")
     shares = [verdict.check.share for verdict in episode.verdicts.values()]
     assert min(shares[:-1]) >= 0.5 > shares[-1] and not episode.mispredictions
@@ -197,9 +197,10 @@ def test_a_click_may_be_written_in_several_ways(script):
     assert "at most 1000 actions" in answers[-1].text
 
 
-def test_the_prompt_and_the_tools_keep_within_their_size():
-    tools = json.dumps(specifications(Policy()), ensure_ascii=False)
-    assert len(system_prompt(Policy())) + len(tools) <= 10_900
+@pytest.mark.parametrize("gate", ["learned", "certified", "checked"])
+def test_the_prompt_and_the_tools_keep_within_their_size(gate):
+    tools = json.dumps(specifications(Policy(gate=gate)), ensure_ascii=False)
+    assert len(system_prompt(Policy(gate=gate))) + len(tools) <= 10_900
 
 
 def test_a_lost_life_stops_the_queue_of_the_control_too():
