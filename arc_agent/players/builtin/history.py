@@ -1,64 +1,73 @@
-"""The timeline as transitions between decoded frames."""
+"""The timeline, as the board reader takes it in and as transitions between frames."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from arc_agent.players.builtin.bars import Bar, BarFinder
+import numpy as np
+from numpy.typing import NDArray
+
+from arc_agent.players.builtin.clock import Clock
 from events.actions import RESET_ID, Action
-from events.frames import Grid, decode_frames
-from events.types import FrameObserved, Step
+from events.frames import Grid
+from events.worlds import World
+from worldmodel.board.reader import BoardReader
+from worldmodel.contract import DecodedStep
 
 
-@dataclass(frozen=True)
-class Transition:
-    """`after` stays in the level: on a level-up it is the first frame of the action."""
+class Transition(NamedTuple):
+    """`after` stays in the level: on a level-up it is the first frame of the action.
 
-    level: int
-    before: Grid
+    If the bar `ran_out`, the outcome says nothing of the action.
+    """
+
     action: Action
     after: Grid
-    cleared: bool
     died: bool
-    opens_try: bool
+    ran_out: bool
 
 
-@dataclass
+class Sight(NamedTuple):
+    """What one step showed. There is no grid where the frame was lost.
+
+    A RESET has no transition, and nor have the steps around a lost frame.
+    """
+
+    transition: Transition | None
+    grid: Grid | None
+    level: int
+    legal: Sequence[int]
+
+
 class History:
-    """A try is the play from a level's first frame, or from a RESET."""
+    """`bar_cells` has, for each level, the cells that were ever taken for a bar's."""
 
-    transitions: list[Transition] = field(default_factory=list)
-    grid: Grid | None = None
-    level: int = 0
-    length: int = 0
-    has_gap: bool = False
-    try_is_new: bool = True
-    _finder: BarFinder = field(default_factory=BarFinder)
+    def __init__(self, world: World) -> None:
+        self.world, self.reader = world, BoardReader()
+        self.clock = Clock(self.reader.bars)
+        self.sights: list[Sight] = []
+        self.bar_cells: dict[int, NDArray[np.bool_]] = {}
+        self._first_grids: dict[int, Grid] = {}
 
-    @property
-    def bars(self) -> tuple[Bar, ...]:
-        return self._finder.bars
+    def append(self, step: DecodedStep) -> None:
+        self.reader.see(step)
+        self.clock.see(step)
+        last, transition = self.sights[-1] if self.sights else None, None
+        if step.grid is not None:
+            self._mark_bars(step.grid, step.level)
+            if last and last.grid is not None and step.action.id != RESET_ID:
+                after = step.frames[0].copy() if step.level > last.level else step.grid
+                transition = Transition(step.action, after, step.dead, self.clock.ran_out)
+        self.sights.append(Sight(transition, step.grid, step.level, step.legal))
 
-    def append(self, step: Step) -> Transition | None:
-        """The step's transition; a RESET and the steps around a lost frame have none."""
-        before, level, opens_try = self.grid, self.level, self.try_is_new
-        self.length += 1
-        self.level = step.level
-        self.try_is_new = step.action.id == RESET_ID or step.level != level
-        if not isinstance(step, FrameObserved):
-            self.grid, self.has_gap = None, True
-            return None
-        frames = decode_frames(step.frames)
-        self.grid = _picture(frames[-1])
-        if before is None or step.action.id == RESET_ID:
-            return None
-        cleared, died = step.level > level, step.state == "GAME_OVER"
-        after = _picture(frames[0]) if cleared else self.grid
-        if not cleared and not died:
-            self._finder.watch(before, after, opens_try)
-        transition = Transition(level, before, step.action, after, cleared, died, opens_try)
-        self.transitions.append(transition)
-        return transition
+    def without_bars(self, grid: Grid, level: int) -> Grid:
+        """The grid with its bars as the level's first frame showed them."""
+        if level not in self.bar_cells:
+            return grid
+        return np.where(self.bar_cells[level], self._first_grids[level], grid)
 
-
-def _picture(frame: Grid) -> Grid:
-    """A copy, so that the animation is not kept, and within the 16 colours."""
-    return frame & 15
+    def _mark_bars(self, grid: Grid, level: int) -> None:
+        self._first_grids.setdefault(level, grid)
+        for bar in self.reader.bars.found:
+            if bar.trusted and bar.follows in ("actions", "lives"):
+                cells = self.bar_cells.setdefault(level, np.zeros(grid.shape, dtype=bool))
+                cells[bar.ys, bar.xs] = True

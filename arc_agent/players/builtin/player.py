@@ -13,6 +13,6 @@ class BuiltinPlayer(Player):
     _strategy: Builtin | None = None
 
     async def take_turn(self, context: EpisodeContext) -> None:
-        self._strategy = self._strategy or Builtin(context.config.seed)
+        self._strategy = self._strategy or Builtin(context.episode.game.world, context.config.seed)
         view = blind_copy(context.episode)
         follow(context, await asyncio.to_thread(self._strategy.deliberate, view))

@@ -1,101 +1,65 @@
-"""Chooses the next tool call: write the theory, search it, commit its plan, or else explore."""
+"""Chooses the next commit: a plan in the learned rules, or else a step of the explorer."""
+
+from collections.abc import Sequence
+
+import numpy as np
 
 from arc_agent.players.builtin.explorer import Explorer
 from arc_agent.players.builtin.history import History
-from arc_agent.players.builtin.theory.induction import Inducer
-from arc_agent.players.builtin.theory.writing import model_source
+from arc_agent.players.builtin.planning import Memory, choose_plan
 from arc_agent.players.deliberators import GiveUp
-from events.actions import RESET, Action
+from arc_agent.tools.commit_actions import MAX_QUEUE
+from events.actions import RESET, RESET_ID, Action
 from events.episode import Episode
-from events.types import WorldModelSearched
 from events.values import Call
+from events.worlds import World
+from worldmodel.host.history import decoded
 
 GIVE_UP_AFTER = 2000
 """Actions with no new level."""
-THEORY_PATIENCE = 24
-"""Actions after a level's start, or the last plan's end, in which a theory is still sought."""
-SEARCH_EDGES = 60_000
-PLANS_PER_REVISION = 3
-EXPERIMENT = "state.untested and not is_dead(state)"
+# These gates let a queue start only with a program, which this player does not write.
+_ONE_AT_A_TIME = ("certified", "checked")
 
 
 class Builtin:
     """A function of the episode and the seed: all that it keeps is a cache of the timeline."""
 
-    def __init__(self, seed: int = 0) -> None:
-        self._history = History()
-        self._inducer = Inducer(self._history)
-        self._explorer = Explorer(self._history, seed)
-        self._written: tuple[int, str | None] = (0, None)
+    def __init__(self, world: World, seed: int = 0) -> None:
+        self._history, self._seed = History(world), seed
+        self._memory, self._explorer = Memory(self._history), Explorer(self._history, seed)
 
     def deliberate(self, episode: Episode) -> Call | GiveUp:
-        for step in episode.timeline[self._history.length :]:
-            self._explorer.observe(self._history.append(step), step.legal)
+        for step in episode.timeline[len(self._history.sights) :]:
+            self._history.append(decoded(step))
+            self._memory.observe()
         if episode.steps - episode.level_began_at_step >= GIVE_UP_AFTER:
             return GiveUp(f"no new level in {GIVE_UP_AFTER:,} actions")
+        actions, note = self._choose(episode)
+        written = [episode.world.written(action) for action in actions[:MAX_QUEUE]]
+        held = {"first": 1} if episode.policy.gate in _ONE_AT_A_TIME and written[1:] else {}
+        return Call(tool="commit_actions", arguments={"actions": written, "note": note, **held})
+
+    def _choose(self, episode: Episode) -> tuple[Sequence[Action], str]:
         if episode.game_over:
-            return _commit(RESET, "the game is over")
-        if call := self._follow_theory(episode):
-            return call
-        action = self._explorer.choose(_may_reset(episode))
-        return _commit(action, "exploring")
+            return [RESET], "The game is over."
+        # A game that has restarted its own level refuses a RESET, though no frame says so.
+        if episode.refusal:
+            return [self._any_action(episode)], "The last action was refused."
+        may_reset, queue = episode.refusal_of(RESET) is None, episode.queue
+        if episode.policy.planner:
+            rest = queue.commit.held_back if queue and self._memory.as_foreseen else ()
+            if rest and not any(map(episode.illegality_of, rest)):
+                return rest, "The plan goes on."
+            if route := choose_plan(self._memory, self._history.clock, episode, may_reset):
+                return route.actions, route.reason
+        if action := self._explorer.choose(may_reset):
+            return [action], "Exploring."
+        return [self._any_action(episode)], "What matters may be something that no frame shows."
 
-    def _follow_theory(self, episode: Episode) -> Call | None:
-        searches = [
-            search
-            for search in episode.searches_and_offers
-            if search.step >= episode.level_began_at_step
-            # The quick search of write_code has a smaller budget than this player's own.
-            and not (search.offered and search.report.stopped)
-        ]
-        if not _theory_is_worth_seeking(episode, searches) or not (source := self._source(episode)):
-            return None
-        if source != episode.source:
-            return Call(tool="write_code", arguments={"source": source})
-        if not episode.certified:
-            return None
-        return _use_model(episode, [s for s in searches if s.revision == episode.revision])
-
-    def _source(self, episode: Episode) -> str | None:
-        if self._written[0] != self._history.length:
-            theory = self._inducer.induce(episode.now.legal)
-            self._written = (self._history.length, model_source(theory) if theory else None)
-        return self._written[1]
-
-
-def _theory_is_worth_seeking(episode: Episode, searches: list[WorldModelSearched]) -> bool:
-    # A plan that was refused as fatal is simply sent again.
-    errors = sum(answer.is_error for answer in episode.answers) - len(episode.fatal_plans)
-    if not episode.policy.planner or errors > 0:
-        return False
-    plan_ends = (search.step + len(search.report.plan) for search in searches if search.plan_id)
-    return episode.steps - max(plan_ends, default=episode.level_began_at_step) <= THEORY_PATIENCE
-
-
-def _use_model(episode: Episode, searches: list[WorldModelSearched]) -> Call | None:
-    """Plan to the goal, else to an experiment, else try both once from the level's start."""
-    earlier = [search for search in searches if search.step < episode.steps]
-    was_stuck = any(search.goal == EXPERIMENT and not search.report.plan for search in earlier)
-    if was_stuck and not (episode.reset_would_wipe and earlier[-1].step == episode.steps - 1):
-        return None
-    if sum(bool(search.report.plan) for search in earlier) >= PLANS_PER_REVISION:
-        return None
-    latest = {search.goal: search for search in searches[len(earlier) :]}
-    for goal in (None, EXPERIMENT):
-        if goal not in latest:
-            aim = {"goal": goal} if goal else {}
-            return Call(tool="run_bfs", arguments={**aim, "max_edges": SEARCH_EDGES})
-        if latest[goal].report.plan:
-            return Call(tool="commit_actions", arguments={"plan": latest[goal].plan_id})
-    if not _may_reset(episode):
-        return None
-    return _commit(RESET, "the model sees no way on from here")
-
-
-def _may_reset(episode: Episode) -> bool:
-    """A game that has restarted its own level refuses a RESET, though no frame says so."""
-    return not episode.reset_would_wipe and episode.refusal is None
-
-
-def _commit(action: Action, note: str) -> Call:
-    return Call(tool="commit_actions", arguments={"actions": [str(action)], "note": note})
+    def _any_action(self, episode: Episode) -> Action:
+        dice = np.random.default_rng([abs(self._seed), episode.steps, episode.refusals])
+        key = int(dice.choice([key for key in episode.now.legal if key != RESET_ID] or [RESET_ID]))
+        if key not in episode.world.positional_ids:
+            return Action(key)
+        y, x = dice.integers(episode.grid_at(episode.steps).shape).tolist()
+        return Action(key, x, y)

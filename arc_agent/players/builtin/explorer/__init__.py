@@ -1,4 +1,4 @@
-"""Where there is no theory: a graph of the states seen, and the most promising untried action."""
+"""Where the rules offer nothing: a graph of the states seen, and the best untried action."""
 
 from arc_agent.players.builtin.explorer.choice import Explorer
 

@@ -1,16 +1,13 @@
 """Weighs each untried edge against the walk to it, and takes the first step of the best."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from arc_agent.players.builtin.explorer.appraisal import appraise
-from arc_agent.players.builtin.explorer.experience import Experience, Sight
+from arc_agent.players.builtin.explorer.experience import Experience
 from arc_agent.players.builtin.explorer.graph import Graph, Node
 from arc_agent.players.builtin.explorer.table import Floats, Ids
-from arc_agent.players.builtin.history import History, Transition
-from events.actions import CLICK_ID, RESET, RESET_ID, Action
-from events.frames import SIDE
+from arc_agent.players.builtin.history import History
+from events.actions import RESET, RESET_ID, Action
 
 # An edge's worth is divided by this plus the length of the walk to it.
 COST_OF_A_TRY = 2.0
@@ -20,38 +17,38 @@ Roads = list[list[tuple[int, int]]]
 
 
 class Explorer:
+    """It takes the history in only when it is asked, since the rules alone play many games."""
+
     def __init__(self, history: History, seed: int) -> None:
         self._history, self._seed = history, seed
-        self._sights: list[Sight] = []
-        self._experience = Experience((), seed)
+        self._experience, self._seen = Experience(history, seed), 0
+        self._masked: dict[int, int] = {}
 
-    def observe(self, seen: Transition | None, legal: Sequence[int]) -> None:
-        """Call after each step that the history takes in."""
+    def choose(self, may_reset: bool) -> Action | None:
+        """The first step towards the best untried action, if any is left."""
+        self._catch_up()
+        here, clock = self._experience.here, self._history.clock
+        allowance = clock.allowance if clock.binds else (np.inf, np.inf)
+        action = _best_step(self._experience, here, may_reset, *allowance) if here else None
+        legal = (RESET_ID, *self._history.sights[-1].legal)
+        return action if action and action.id in legal else None
+
+    def _catch_up(self) -> None:
         history = self._history
-        self._sights.append(Sight(seen, history.grid, history.level, legal))
-        if history.bars == self._experience.bars:
-            self._experience.observe(self._sights[-1])
-            return
-        # A bar that is newly masked merges states, so everything is counted again.
-        self._experience = Experience(history.bars, self._seed)
-        for sight in self._sights:
+        masked = {level: int(cells.sum()) for level, cells in history.bar_cells.items()}
+        if any(masked.get(level, 0) != cells for level, cells in self._masked.items()):
+            # A bar that is newly masked merges states, so everything is counted again.
+            self._experience, self._seen = Experience(history, self._seed), 0
+        for sight in history.sights[self._seen :]:
             self._experience.observe(sight)
-
-    def choose(self, may_reset: bool) -> Action:
-        here, legal = self._experience.here, self._sights[-1].legal
-        action = _best_step(self._experience, here, may_reset) if here else None
-        if action and (action == RESET or action.id in legal):
-            return action
-        # With nothing left to try, what matters must be something that no frame shows.
-        dice = np.random.default_rng([abs(self._seed), len(self._sights)])
-        key = int(dice.choice([key for key in legal if key != RESET_ID] or [RESET_ID]))
-        return (
-            Action(key, *dice.integers(SIDE, size=2).tolist()) if key == CLICK_ID else Action(key)
-        )
+            self._masked[sight.level] = masked.get(sight.level, 0)
+        self._seen = len(history.sights)
 
 
-def _best_step(experience: Experience, here: Node, may_reset: bool) -> Action | None:
-    graph, clock = experience.graph, experience.clock
+def _best_step(
+    experience: Experience, here: Node, may_reset: bool, left: float, full: float
+) -> Action | None:
+    graph = experience.graph
     if not graph.actions:
         return None
     values, targets = appraise(experience)
@@ -60,9 +57,9 @@ def _best_step(experience: Experience, here: Node, may_reset: bool) -> Action | 
     if len(own) and values[own].max() / COST_OF_A_TRY > values.max() / (COST_OF_A_TRY + 1):
         return graph.actions[int(own[values[own].argmax()])]
     roads = _roads(graph, targets)
-    distance, first_edge = _walks(roads, here.number, clock.actions_left)
+    distance, first_edge = _walks(roads, here.number, left)
     if may_reset and experience.start:
-        anew = _walks(roads, experience.start.number, clock.actions_after_reset)[0] + 1
+        anew = _walks(roads, experience.start.number, full)[0] + 1
         first_edge[anew < distance] = -1
         distance = np.minimum(distance, anew)
     best = int((values / (COST_OF_A_TRY + distance[sources])).argmax())

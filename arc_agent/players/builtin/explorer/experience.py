@@ -1,34 +1,22 @@
 """Folds each step into the level's graph, and into what is known of actions in any level."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from arc_agent.players.builtin.bars import Bar, without_bars
-from arc_agent.players.builtin.explorer.clock import Clock
 from arc_agent.players.builtin.explorer.graph import FATAL, UNKNOWN, Graph, Node
 from arc_agent.players.builtin.explorer.measures import Layout
-from arc_agent.players.builtin.explorer.motion import ARROW_KEYS, Motion
+from arc_agent.players.builtin.explorer.motion import Motion
 from arc_agent.players.builtin.explorer.progress import Progress
 from arc_agent.players.builtin.explorer.recall import Recall
 from arc_agent.players.builtin.explorer.scene import Scene, frame_hash
 from arc_agent.players.builtin.explorer.tally import Features, Tally
-from arc_agent.players.builtin.history import Transition
-from events.actions import Action
+from arc_agent.players.builtin.history import History, Sight, Transition
+from events.actions import RESET_ID, Action
 from events.frames import Grid
 from worldmodel.perception import Object
 
 RECENT_STATES = 40
-
-
-class Sight(NamedTuple):
-    """What one step showed. There is no grid where the frame was lost."""
-
-    transition: Transition | None
-    grid: Grid | None
-    level: int
-    legal: Sequence[int]
 
 
 class Experience:
@@ -38,9 +26,9 @@ class Experience:
     `foresight`: did a foreseen state come? `visits`: how often was an aim met?
     """
 
-    def __init__(self, bars: tuple[Bar, ...], seed: int) -> None:
-        self.bars, self._seed = bars, seed
-        self._features, self._motion, self.progress = Features(), Motion(), Progress()
+    def __init__(self, history: History, seed: int) -> None:
+        self._history, self._seed = history, seed
+        self._features, self._motion, self.progress = Features(), Motion(history.world), Progress()
         self.effects, self.discoveries, self.foresight = Tally(), Tally(), Tally()
         self.visits = Tally()
         self.here: Node | None = None
@@ -50,21 +38,20 @@ class Experience:
         self.progress.open_level()
         self.graph = Graph(level, self._features, self._motion, self.progress, self._seed)
         self.recall = Recall(self.graph)
-        self.clock = Clock(self.bars)
         self.start: Node | None = None
 
     def observe(self, sight: Sight) -> None:
         seen, source, self.here = sight.transition, self.here, None
         if sight.level != self.graph.level:
             if seen:
-                final = Scene(without_bars(seen.after, self.bars))
+                final = Scene(self._history.without_bars(seen.after, self.graph.level))
                 self.progress.clear_level(Layout(final).measures({}))
             self._open_level(sight.level)
             seen = None
         if sight.grid is None:
             return
         if seen and source:
-            if not self.clock.ran_out(seen):
+            if not seen.ran_out:
                 self._follow(source, seen, sight.legal)
                 return
             if (edge := source.edges.get(seen.action)) is not None:
@@ -72,7 +59,6 @@ class Experience:
         if not (seen and seen.died):
             self.here = self._arrive(sight.grid, sight.legal)
             self.start = self.start or self.here
-            self.clock.restart(sight.grid)
 
     def _follow(self, source: Node, seen: Transition, legal: Sequence[int]) -> None:
         edges, edge = self.graph.edges, source.edges.get(seen.action)
@@ -80,8 +66,6 @@ class Experience:
         foreseen = UNKNOWN if edge is None else int(self.recall.foresee(np.array([edge]))[0])
         if not seen.died:
             self.here = self._arrive(seen.after, legal, source, seen.action)
-        if self.here is not source:
-            self.clock.tick(seen)
         if edge is None:
             return
         target = self.here.number if self.here else FATAL
@@ -114,11 +98,11 @@ class Experience:
         source: Node | None = None,
         action: Action | None = None,
     ) -> Node:
-        grid = without_bars(grid, self.bars)
+        grid = self._history.without_bars(grid, self.graph.level)
         code = frame_hash(grid)
         node = self.graph.by_hash.get(code)
         scene = node.scene if node else Scene(grid)
-        shifts = [self._motion.shift(key) for key in ARROW_KEYS]
+        shifts = [self._motion.shift(key) for key in self._motion.keys]
         movers = self._movers(scene, source, action)
         if node is None:
             layout = Layout(scene)
@@ -126,12 +110,13 @@ class Experience:
             self.progress.reach(prospect, source.prospect if source else None)
             cause = self._cause(source, action)
             node = Node(len(self.graph.nodes), code, scene, layout, prospect, movers, cause)
-            self.graph.add(node, legal)
+            clicks = [key for key in legal if key in self._history.world.positional_ids]
+            self.graph.add(node, [key for key in legal if key not in (RESET_ID, *clicks)], clicks)
             self.recall.add(node)
             self.visits.count(self.graph.pose_id(node.pose))
         else:
             self._look_again(node, movers)
-        if shifts != [self._motion.shift(key) for key in ARROW_KEYS]:
+        if shifts != [self._motion.shift(key) for key in self._motion.keys]:
             for other in self.graph.nodes[-RECENT_STATES:]:
                 self._look_again(other, self._motion.movers(other.scene, None, []))
         return node
@@ -152,6 +137,6 @@ class Experience:
     def _movers(self, scene: Scene, source: Node | None, action: Action | None) -> list[Object]:
         if source is None or action is None:
             return self._motion.movers(scene, None, [])
-        if action.id in ARROW_KEYS:
+        if action.id in self._motion.keys:
             return self._motion.learn(action.id, source.scene, source.movers, scene)
         return self._motion.movers(scene, source.scene, source.movers)

@@ -11,7 +11,7 @@ from arc_agent.players.builtin.explorer.progress import Progress
 from arc_agent.players.builtin.explorer.scene import Scene, Sort, sort_of
 from arc_agent.players.builtin.explorer.table import Ids, Table
 from arc_agent.players.builtin.explorer.tally import Features, Tally
-from events.actions import CLICK_ID, RESET_ID, Action
+from events.actions import Action
 from worldmodel.perception import Object
 
 UNKNOWN, FATAL = -1, -2
@@ -73,16 +73,15 @@ class Graph:
     def pose_id(self, pose: Pose) -> int:
         return self._feature(self.level, "pose", pose)
 
-    def add(self, node: Node, legal: Sequence[int]) -> None:
+    def add(self, node: Node, keys: Sequence[int], clicks: Sequence[int]) -> None:
         self.nodes.append(node)
         self.by_hash[node.hash] = node
         first_edge = len(self.actions)
         placements = self._placement_ids(dict.fromkeys(node.scene.pieces, (0, 0)))
-        for key in legal:
-            if key not in (RESET_ID, CLICK_ID):
-                self._new_edge(node, Action(key))
-        if CLICK_ID in legal:
-            self._add_clicks(node)
+        for key in keys:
+            self._new_edge(node, Action(key))
+        for click in clicks:
+            self._add_clicks(node, click)
         self.edges["rarest"][first_edge:] = self._rarest(placements)
         self.describe_keys(node)
         self.placements.count_all(placements)
@@ -91,7 +90,7 @@ class Graph:
         """By what is now known of motion."""
         feature, pose = self._feature, node.pose
         for action, edge in node.edges.items():
-            if action.id == CLICK_ID:
+            if action.x is not None:
                 break
             key, guess = action.id, self._motion.guess(action.id, node.scene, node.movers)
             exact = feature(self.level, key, pose or node.hash)
@@ -122,26 +121,28 @@ class Graph:
             return 0
         return int(placements[self.placements.trials(placements).argmin()])
 
-    def _add_clicks(self, node: Node) -> None:
+    def _add_clicks(self, node: Node, click: int) -> None:
         for piece, crowd in node.scene.clickable():
-            self._add_click(node, piece.centre, sort_of(piece), _salience(piece, crowd))
+            self._add_click(
+                node, Action(click, *piece.centre), sort_of(piece), _salience(piece, crowd)
+            )
         # In some games the place of a click matters, not what is there.
         for ground in node.scene.backgrounds:
             for run in self._dice.permutation(len(ground.shape))[:BACKGROUND_CLICKS]:
                 dy, dx, length = ground.shape[run]
                 cell = (ground.x + dx + int(self._dice.integers(length)), ground.y + dy)
-                self._add_click(node, cell, (ground.colour, 0), BACKGROUND_PRIOR)
+                self._add_click(node, Action(click, *cell), (ground.colour, 0), BACKGROUND_PRIOR)
 
-    def _add_click(self, node: Node, cell: tuple[int, int], sort: Sort, prior: float) -> None:
-        feature, action = self._feature, Action(CLICK_ID, *cell)
+    def _add_click(self, node: Node, action: Action, sort: Sort, prior: float) -> None:
+        feature = self._feature
         exact = feature(self.level, action, sort)
         context = feature(exact, node.cause)
         self.edges.set(
             self._new_edge(node, action),
             prior=prior,
             prospect=self._progress.after_repeating(exact, node.prospect),
-            broad=feature("colour", sort[0]),
-            narrow=feature("sort", sort),
+            broad=feature("colour", action.id, sort[0]),
+            narrow=feature("sort", action.id, sort),
             exact=exact,
             context=context,
             sequel=context,

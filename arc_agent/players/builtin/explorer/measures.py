@@ -9,6 +9,7 @@ from arc_agent.players.builtin.explorer.motion import Shift
 from arc_agent.players.builtin.explorer.scene import Scene
 from worldmodel.perception import Object
 
+# In a world with more symbols than this, some share their measures.
 COLOURS = 16
 # More pieces of one colour than this are a texture.
 MOST_OF_A_COLOUR = 16
@@ -28,17 +29,21 @@ MEASURES = int(SPREADS[-1]) + 1
 Measures = NDArray[np.float32]
 
 
+def _colour(piece: Object) -> int:
+    return piece.colour % COLOURS
+
+
 class Layout:
     def __init__(self, scene: Scene) -> None:
-        counts = np.bincount([piece.colour for piece in scene.pieces], minlength=COLOURS)
-        pieces = [piece for piece in scene.pieces if counts[piece.colour] <= MOST_OF_A_COLOUR]
-        pieces.sort(key=lambda piece: piece.colour)
+        counts = np.bincount([_colour(piece) for piece in scene.pieces], minlength=COLOURS)
+        pieces = [piece for piece in scene.pieces if counts[_colour(piece)] <= MOST_OF_A_COLOUR]
+        pieces.sort(key=_colour)
         self._index = {piece: index for index, piece in enumerate(pieces)}
         self._centres = np.array([(p.x + p.width / 2, p.y + p.height / 2) for p in pieces])
         self._colours = np.flatnonzero((counts > 0) & (counts <= MOST_OF_A_COLOUR))
         self._counts = counts[self._colours]
         self._fixed = np.full(MEASURES, np.inf, np.float32)
-        self._fixed[AREAS] = np.bincount(scene.grid.ravel(), minlength=COLOURS)
+        self._fixed[AREAS] = np.bincount(scene.grid.ravel() % COLOURS, minlength=COLOURS)
         self._fixed[COUNTS] = [*counts, counts.sum()]
 
     def measures(self, shifts: Mapping[Object, Shift]) -> Measures:

@@ -5,10 +5,10 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from arc_agent.players.builtin.explorer.scene import Scene, Sort, sort_of
-from events.frames import SIDE
+from events.worlds import World
+from worldmodel.board.cells import MOVES
 from worldmodel.perception import Object
 
-ARROW_KEYS = (1, 2, 3, 4)
 MOST_MOVERS = 8
 LARGEST_CROWD = 6
 Shift = tuple[int, int]
@@ -52,7 +52,11 @@ def _near(one: Object, other: Object) -> bool:
 
 
 class Motion:
-    def __init__(self) -> None:
+    """`keys` are those that may move things. In ARC's frames that is taken to be the arrows."""
+
+    def __init__(self, world: World) -> None:
+        keys = [key for key in world.ids if key not in world.positional_ids]
+        self.keys = [key for key in keys if key in MOVES or not world.pixels]
         self._movable: set[Sort] = set()
         self._by_key: dict[int, Counter[Shift]] = defaultdict(Counter)
         self._by_piece: dict[Hashable, Counter[Shift]] = defaultdict(Counter)
@@ -119,10 +123,10 @@ class Motion:
             dx, dy = _commonest(self._by_piece.get((key, _identity(piece, movers)))) or usual
             left, top = piece.x + min(dx, 0), piece.y + min(dy, 0)
             right, bottom = left + piece.width + abs(dx), top + piece.height + abs(dy)
-            if min(left, top) < 0 or max(right, bottom) > SIDE:
+            if min(left, top) < 0 or right > scenery.shape[1] or bottom > len(scenery):
                 ways.append((piece, (dx, dy), "edge"))
             else:
-                colours = frozenset(scenery[top:bottom, left:right].tobytes()) - {255}
+                colours = frozenset(scenery[top:bottom, left:right].ravel().tolist()) - {-1}
                 ways.append((piece, (dx, dy), colours))
         return ways
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from arc_agent.players.builtin.explorer.graph import UNKNOWN, Graph, Node
 from arc_agent.players.builtin.explorer.table import Ids, Table
-from events.frames import SIDE
 
 
 class Recall:
@@ -17,13 +16,15 @@ class Recall:
         # The change from any pose to any other is the XOR of their codes.
         self._poses = Table("code")
         self._states = Table("hash")
-        self._grids = np.zeros((256, SIDE * SIDE), np.int8)
+        self._grids = np.zeros((0, 0), np.uint8)
 
     def add(self, node: Node) -> None:
         self._states.set(node.number, hash=node.hash)
-        if node.number == len(self._grids):
-            self._grids = np.pad(self._grids, ((0, node.number), (0, 0)))
-        self._grids[node.number] = node.scene.grid.ravel()
+        cells, (rows, width) = node.scene.grid.ravel(), self._grids.shape
+        more = (node.number + 1) * (node.number == rows), max(len(cells) - width, 0)
+        if any(more):
+            self._grids = np.pad(self._grids, [(0, each) for each in more])
+        self._grids[node.number, : len(cells)] = cells
 
     def remember(self, source: Node, edge: int, target: Node) -> None:
         edges, change = self._graph.edges, source.hash ^ target.hash

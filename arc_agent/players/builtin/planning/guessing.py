@@ -1,0 +1,41 @@
+"""Plays on where the learned rules abstain, as if the least remarkable thing happened."""
+
+from typing import Any
+
+from events.actions import Action
+from worldmodel.board.board import Board
+from worldmodel.board.cells import Cell
+from worldmodel.board.rules.mechanics import Mechanics, Moves
+
+# Any other topic is a change of some letter, which is guessed to stay the same.
+_USUAL = {"meet": "enter", "carry": "stop", "whole": "yes", "reach": "no"}
+_NEVER_GUESSED = ("key", "click", "aim")
+
+
+class Guesser(Mechanics):
+    def __init__(self, known: Mechanics) -> None:
+        super().__init__(known.avatar, known.tables, known.counters)
+
+    def step(self, board: Board, action: Action) -> Board | None:
+        """There is no guess where the action itself is not understood."""
+        events = ["step"]
+        moves: Moves = []
+        try:
+            return self.settle(self.act(board, action, events, moves), events, moves)
+        except LookupError:
+            return None
+
+    def ask(
+        self, b: Board, topic: str, subject: Any, at: Cell | None = None, way: Cell | None = None
+    ) -> Any:
+        try:
+            return super().ask(b, topic, subject, at, way)
+        except LookupError:
+            entry = self.tables.get(topic, {}).get(subject)
+            # The explanations come simplest first.
+            for fact, answers in entry if type(entry) is list else ():
+                if answer := answers.get(self.fact(b, fact, subject, at, way)):
+                    return answer
+            if topic in _NEVER_GUESSED:
+                raise
+            return _USUAL.get(topic, "same")

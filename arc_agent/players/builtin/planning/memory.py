@@ -1,0 +1,99 @@
+"""The learned rules, with what they do not keep: whole boards, and how well they have foreseen."""
+
+from collections import Counter, deque
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from arc_agent.players.builtin.history import History
+from arc_agent.players.builtin.planning.guessing import Guesser
+from arc_agent.players.builtin.planning.situations import Census, Situation
+from events.actions import Action
+from worldmodel.board.board import Board
+from worldmodel.board.rules import LearnedRules, Learner, Unexplained, Unknown, differences
+
+_RECENT_STEPS = 12
+# A gap in the rules that this many tries on a level did not close is no longer an experiment.
+MOST_TRIES = 4
+
+
+class Outcome(NamedTuple):
+    """What a step led to, where the rules `missed` it or abstained. A loss leads to no board."""
+
+    board: Board | None
+    missed: bool
+
+
+def key_of(board: Board) -> Hashable:
+    """Unlike the board itself, it is the same in every attempt at a level."""
+    return frozenset(board.changes.items()), frozenset(board.values.items())
+
+
+class Memory:
+    """`board` is None where there is nothing to plan on. `refills` are letters that fill the bar.
+
+    `as_foreseen` says whether the rules predicted the last step. The rest is of the present level.
+    """
+
+    def __init__(self, history: History) -> None:
+        self._history, self._learner = history, Learner()
+        self.board: Board | None = None
+        self.refills: set[str] = set()
+        self.as_foreseen = False
+        self._recent: deque[bool] = deque(maxlen=_RECENT_STEPS)
+        self._open_level(0)
+
+    def _open_level(self, level: int) -> None:
+        self._level = level
+        self.outcomes: dict[Hashable, dict[Action, Outcome]] = {}
+        self.tries: Counter[Unknown] = Counter()
+        self.situations: set[Situation] = set()
+        self.outlines: set[Situation] = set()
+        self.visited: set[Hashable] = set()
+
+    @property
+    def rules(self) -> LearnedRules:
+        return self._learner.rules
+
+    @property
+    def is_credible(self) -> bool:
+        """Whether the rules, or the guesses beyond them, foresaw most of the recent changes."""
+        return self._recent.count(False) <= self._recent.count(True) + 2
+
+    def observe(self) -> None:
+        """Call this after each step that the history takes in."""
+        reader, sight = self._history.reader, self._history.sights[-1]
+        before, rules = self.board, self.rules if self.board else None
+        self._learner.read(reader)
+        board = self._learner.board
+        self.board = board if board and board._layout.on_grid and reader.fits else None
+        self.as_foreseen = False
+        if sight.level != self._level:
+            self._open_level(sight.level)
+        elif before and rules and (seen := sight.transition) and not seen.ran_out:
+            self._compare(rules, before, seen.action, seen.died or reader.bars.life_lost)
+        if self.board:
+            census = Census(self.board, self.rules.mechanics.avatar)
+            situation = census.situation(self.board)
+            self.situations.add(situation)
+            self.outlines.add(census.outline(situation))
+            self.visited.add(key_of(self.board))
+
+    def _compare(self, rules: LearnedRules, before: Board, action: Action, lost: bool) -> None:
+        after, predicted = None if lost else self.board, rules.step(before, action)
+        avatar = rules.mechanics.avatar
+        if isinstance(predicted, Unknown):
+            self.tries[predicted] += 1
+            if isinstance(predicted, Unexplained) or self.tries[predicted] > MOST_TRIES:
+                guess = Guesser(rules.mechanics).step(before, action)
+                moved = guess.all(avatar) if guess else None
+                self._recent.append(bool(after and moved and moved == after.all(avatar)))
+        else:
+            dead = rules.is_dead(predicted)
+            self.as_foreseen = not (dead or differences(predicted, after)) if after else dead
+            if not self.as_foreseen or predicted.changes != before.changes:
+                self._recent.append(self.as_foreseen)
+        if not self.as_foreseen:
+            outcome = Outcome(after, missed=not isinstance(predicted, Unknown))
+            self.outcomes.setdefault(key_of(before), {})[action] = outcome
+        if after and self._history.clock.refilled:
+            self.refills.update(before[c] for c in after.all(avatar) if before[c] not in avatar)

@@ -1,0 +1,142 @@
+"""One search of the learned rules, which weighs all that it meets against the walk to it."""
+
+from collections.abc import Hashable, Sequence
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+from arc_agent.players.builtin.planning.guessing import Guesser
+from arc_agent.players.builtin.planning.memory import MOST_TRIES, Memory, Outcome, key_of
+from arc_agent.players.builtin.planning.situations import Census, Situation
+from events.actions import Action
+from worldmodel.board.board import Board
+from worldmodel.board.cells import MOVES
+from worldmodel.board.rules import Unexplained, Unknown, UntriedAction, UntriedContact
+
+# What it is worth to reach each kind of end.
+GOAL, EXPERIMENT, NEW_OUTLINE, NEW_SITUATION = 1000.0, 4.0, 3.0, 1.0
+_COST_OF_A_TRY, _COST_OF_A_GUESS = 3, 0.5
+# With an experiment in hand, a search goes on for only this many steps.
+_STEPS_BEFORE_A_WIN, _STEPS_AFTER_A_WIN = 500, 3000
+
+
+class Route(NamedTuple):
+    """`actions` end with the first step that rests on a guess. `length` counts the whole way."""
+
+    actions: tuple[Action, ...]
+    length: float
+    worth: float
+    reason: str
+
+    @property
+    def score(self) -> float:
+        return self.worth / (_COST_OF_A_TRY + self.length)
+
+
+NOWHERE = Route((), 0, 0, "")
+
+
+class _Node(NamedTuple):
+    board: Board
+    actions: tuple[Action, ...]
+    guessed: bool
+    length: float
+    left: float
+
+
+class RouteFinder:
+    """Boards that show a letter in a new place, for their situation, are expanded first.
+
+    A search is bounded by a count of steps and never by time, so it always finds the same route.
+    """
+
+    def __init__(
+        self, memory: Memory, start: Board, keys: Sequence[int], clicks: bool, full: float
+    ) -> None:
+        self._memory, self._rules, self._start, self._full = memory, memory.rules, start, full
+        self._guesser, self._avatar = Guesser(self._rules.mechanics), self._rules.mechanics.avatar
+        self._census = Census(start, self._avatar)
+        self._keys = [Action(key) for key in keys]
+        self._clicks = {cell: start.click(cell) for cell in start.all()} if clicks else {}
+        self._atoms: dict[Situation, set[Hashable]] = {}
+        self._best = NOWHERE
+
+    def find(self, left: float, most_steps: int) -> Route:
+        """`left` is the number of actions that the bar allows."""
+        order, steps = count(), 0
+        enough = _STEPS_AFTER_A_WIN if self._rules.goals else _STEPS_BEFORE_A_WIN
+        frontier = [(False, 0.0, next(order), _Node(self._start, (), False, 0, left))]
+        reached = {self._start: left}
+        while frontier and steps < (enough if self._best.worth >= EXPERIMENT else most_steps):
+            node = heappop(frontier)[-1]
+            played = self._memory.outcomes.get(key_of(node.board), {})
+            for action in self._actions(node.board):
+                steps += 1
+                child = self._step(node, action, played) if node.left > 0 else None
+                if child is None or reached.get(child.board, -1) >= child.left:
+                    continue
+                reached[child.board] = child.left
+                situation = self._census.situation(child.board)
+                self._weigh(child, situation)
+                if self._best.worth == GOAL:
+                    return self._best
+                stale = not self._is_novel(child.board, situation)
+                heappush(frontier, (stale, child.length, next(order), child))
+        return self._best
+
+    def _actions(self, board: Board) -> list[Action]:
+        tables, own = self._rules.mechanics.tables, board.find(self._avatar)
+        if not self._clicks:
+            return self._keys
+        if "aim" in tables and own:
+            cells = [own + way for way in MOVES.values() if own + way in self._clicks]
+        else:
+            known = tables.get("click", {})
+            cells = [cell for cell in self._clicks if known.get(board[cell]) != "nothing"]
+        return self._keys + [self._clicks[cell] for cell in cells]
+
+    def _step(self, node: _Node, action: Action, played: dict[Action, Outcome]) -> _Node | None:
+        after: Board | Unknown | None = self._rules.step(node.board, action)
+        actions = node.actions if node.guessed else (*node.actions, action)
+        guessed, length = node.guessed, node.length + 1
+        if action in played and (isinstance(after, Unknown) or played[action].missed):
+            after = self._recalled(played[action].board)
+        elif isinstance(after, Unknown):
+            tries = self._memory.tries[after]
+            teaches = tries < MOST_TRIES and not isinstance(after, Unexplained)
+            if teaches:
+                self._offer(Route(actions, length, EXPERIMENT / (1 + tries), str(after)))
+                if isinstance(after, UntriedAction | UntriedContact):
+                    return None
+            after = self._guesser.step(node.board, action)
+            guessed, length = True, length + _COST_OF_A_GUESS
+        if after is None or self._rules.is_dead(after):
+            return None
+        refills = self._memory.refills
+        refilled = refills and any(node.board[c] in refills for c in after.all(self._avatar))
+        return _Node(after, actions, guessed, length, self._full if refilled else node.left - 1)
+
+    def _recalled(self, old: Board | None) -> Board | None:
+        """A board of any attempt at the level, as one of this attempt."""
+        return old and Board(self._start._layout, old.changes, old.values)
+
+    def _weigh(self, node: _Node, situation: Situation) -> None:
+        memory = self._memory
+        if self._rules.is_goal(node.board) and key_of(node.board) not in memory.visited:
+            worth, reason = GOAL, f"The goal may be that {self._rules.goals[0].description}."
+        elif situation in memory.situations:
+            return
+        else:
+            is_new = self._census.outline(situation) not in memory.outlines
+            worth, reason = NEW_OUTLINE if is_new else NEW_SITUATION, "This has not been seen yet."
+        self._offer(Route(node.actions, node.length, worth, reason))
+
+    def _offer(self, route: Route) -> None:
+        if route.score > self._best.score:
+            self._best = route
+
+    def _is_novel(self, board: Board, situation: Situation) -> bool:
+        known = self._atoms.setdefault(situation, set())
+        before = len(known)
+        known.update(board.changes.items(), board.values.items())
+        return len(known) > before
