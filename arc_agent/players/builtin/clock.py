@@ -22,6 +22,12 @@ class Clock:
         self.binds |= self.ran_out
 
     @property
+    def is_unsettled(self) -> bool:
+        """Whether a bar is known to count the actions, but not yet how many it allows."""
+        bars = self._bars
+        return not bars.limit and any(bar.actions_left is not None for bar in bars.found)
+
+    @property
     def allowance(self) -> tuple[float, float]:
         """The actions that are left now, and those that a full bar lasts."""
         bar = self._bars.limit

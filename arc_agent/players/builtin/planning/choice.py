@@ -9,6 +9,7 @@ from events.episode import Episode
 MOST_STEPS = 30_000
 """Of the rules, in one search. It falls as a level goes on, so a hopeless one costs little."""
 _COMMITS_TO_QUARTER = 25
+_STEPS_TO_READ_A_BAR = 4
 _PATIENCE = 200
 """Actions on a level, after which the explorer has it to itself."""
 
@@ -20,6 +21,9 @@ def choose_plan(memory: Memory, clock: Clock, episode: Episode, may_reset: bool)
         return None
     commits = episode.deliberations - episode.level_began_at_deliberation
     most_steps = int(MOST_STEPS / (1 + commits / _COMMITS_TO_QUARTER) ** 2)
+    if memory.as_foreseen and episode.commit_sizes.get(episode.steps) == 1:
+        # One step that taught nothing has hardly changed what the last search could find.
+        most_steps //= 10
     legal, positional = episode.now.legal, episode.world.positional_ids
     keys = [key for key in legal if key != RESET_ID and key not in positional]
     clicks, (left, full) = any(key in positional for key in legal), clock.allowance
@@ -30,4 +34,6 @@ def choose_plan(memory: Memory, clock: Clock, episode: Episode, may_reset: bool)
         anew = anew._replace(actions=(RESET,), length=anew.length + 1)
         if anew.worth > best.worth and anew.score > best.score:
             best = anew
+    if clock.is_unsettled and commits < _STEPS_TO_READ_A_BAR:
+        best = best._replace(actions=best.actions[:_STEPS_TO_READ_A_BAR])
     return best if best.actions else None

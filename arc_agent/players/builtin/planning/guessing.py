@@ -25,6 +25,15 @@ class Guesser(Mechanics):
         except LookupError:
             return None
 
+    def obstacle(self, board: Board, action: Action) -> str | None:
+        """The letters of a mover and of what blocks it, if the action is blocked."""
+        events: list[str] = []
+        try:
+            self.act(board, action, events, [])
+        except LookupError:
+            return None
+        return next((event[5:] for event in events if event.startswith("bump ")), None)
+
     def ask(
         self, b: Board, topic: str, subject: Any, at: Cell | None = None, way: Cell | None = None
     ) -> Any:

@@ -48,6 +48,8 @@ class Memory:
         self.tries: Counter[Unknown] = Counter()
         self.situations: set[Situation] = set()
         self.outlines: set[Situation] = set()
+        # How often an obstacle has blocked a key: in all, and by key and the letters gained.
+        self.idle: Counter[Hashable] = Counter()
         self.visited: set[Hashable] = set()
 
     @property
@@ -92,6 +94,9 @@ class Memory:
             self.as_foreseen = not (dead or differences(predicted, after)) if after else dead
             if not self.as_foreseen or predicted.changes != before.changes:
                 self._recent.append(self.as_foreseen)
+        if action.x is None and (obstacle := Guesser(rules.mechanics).obstacle(before, action)):
+            gains = Census(before, avatar).situation(before).gains
+            self.idle.update([obstacle, (obstacle, action, gains)])
         if not self.as_foreseen:
             outcome = Outcome(after, missed=not isinstance(predicted, Unknown))
             self.outcomes.setdefault(key_of(before), {})[action] = outcome

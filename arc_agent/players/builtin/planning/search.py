@@ -1,10 +1,9 @@
 """One search of the learned rules, which weighs all that it meets against the walk to it."""
 
-from collections.abc import Hashable, Sequence
-from heapq import heappop, heappush
-from itertools import count
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from arc_agent.players.builtin.planning.frontier import Frontier, Node
 from arc_agent.players.builtin.planning.guessing import Guesser
 from arc_agent.players.builtin.planning.memory import MOST_TRIES, Memory, Outcome, key_of
 from arc_agent.players.builtin.planning.situations import Census, Situation
@@ -14,7 +13,7 @@ from worldmodel.board.cells import MOVES
 from worldmodel.board.rules import Unexplained, Unknown, UntriedAction, UntriedContact
 
 # What it is worth to reach each kind of end.
-GOAL, EXPERIMENT, NEW_OUTLINE, NEW_SITUATION = 1000.0, 4.0, 3.0, 1.0
+GOAL, EXPERIMENT, NEW_OUTLINE, SECOND_TRY, NEW_SITUATION = 1000.0, 4.0, 3.0, 2.0, 1.0
 _COST_OF_A_TRY, _COST_OF_A_GUESS = 3, 0.5
 # With an experiment in hand, a search goes on for only this many steps.
 _STEPS_BEFORE_A_WIN, _STEPS_AFTER_A_WIN = 500, 3000
@@ -36,19 +35,8 @@ class Route(NamedTuple):
 NOWHERE = Route((), 0, 0, "")
 
 
-class _Node(NamedTuple):
-    board: Board
-    actions: tuple[Action, ...]
-    guessed: bool
-    length: float
-    left: float
-
-
 class RouteFinder:
-    """Boards that show a letter in a new place, for their situation, are expanded first.
-
-    A search is bounded by a count of steps and never by time, so it always finds the same route.
-    """
+    """It is bounded by a count of steps and never by time, so it always finds the same route."""
 
     def __init__(
         self, memory: Memory, start: Board, keys: Sequence[int], clicks: bool, full: float
@@ -58,30 +46,30 @@ class RouteFinder:
         self._census = Census(start, self._avatar)
         self._keys = [Action(key) for key in keys]
         self._clicks = {cell: start.click(cell) for cell in start.all()} if clicks else {}
-        self._atoms: dict[Situation, set[Hashable]] = {}
         self._best = NOWHERE
 
     def find(self, left: float, most_steps: int) -> Route:
         """`left` is the number of actions that the bar allows."""
-        order, steps = count(), 0
+        frontier, root, steps = Frontier(), Node(self._start, (), False, 0, left), 0
+        frontier.admits(root)
+        frontier.add(root, self._census.situation(root.board), 0)
         enough = _STEPS_AFTER_A_WIN if self._rules.goals else _STEPS_BEFORE_A_WIN
-        frontier = [(False, 0.0, next(order), _Node(self._start, (), False, 0, left))]
-        reached = {self._start: left}
-        while frontier and steps < (enough if self._best.worth >= EXPERIMENT else most_steps):
-            node = heappop(frontier)[-1]
+        for node in frontier:
+            if steps >= most_steps or (steps >= enough and self._best.worth >= NEW_OUTLINE):
+                break
             played = self._memory.outcomes.get(key_of(node.board), {})
-            for action in self._actions(node.board):
+            for action in self._actions(node.board) if node.left > 0 else ():
                 steps += 1
-                child = self._step(node, action, played) if node.left > 0 else None
-                if child is None or reached.get(child.board, -1) >= child.left:
+                if (child := self._step(node, action, played)) is None:
                     continue
-                reached[child.board] = child.left
-                situation = self._census.situation(child.board)
-                self._weigh(child, situation)
-                if self._best.worth == GOAL:
-                    return self._best
-                stale = not self._is_novel(child.board, situation)
-                heappush(frontier, (stale, child.length, next(order), child))
+                if child.board.changes == node.board.changes:
+                    self._weigh_idle(node, action, child)
+                if frontier.admits(child):
+                    situation = self._census.situation(child.board)
+                    self._weigh(child, situation)
+                    if self._best.worth == GOAL:
+                        return self._best
+                    frontier.add(child, situation, self._census.used_up(situation))
         return self._best
 
     def _actions(self, board: Board) -> list[Action]:
@@ -95,7 +83,7 @@ class RouteFinder:
             cells = [cell for cell in self._clicks if known.get(board[cell]) != "nothing"]
         return self._keys + [self._clicks[cell] for cell in cells]
 
-    def _step(self, node: _Node, action: Action, played: dict[Action, Outcome]) -> _Node | None:
+    def _step(self, node: Node, action: Action, played: dict[Action, Outcome]) -> Node | None:
         after: Board | Unknown | None = self._rules.step(node.board, action)
         actions = node.actions if node.guessed else (*node.actions, action)
         guessed, length = node.guessed, node.length + 1
@@ -114,13 +102,13 @@ class RouteFinder:
             return None
         refills = self._memory.refills
         refilled = refills and any(node.board[c] in refills for c in after.all(self._avatar))
-        return _Node(after, actions, guessed, length, self._full if refilled else node.left - 1)
+        return Node(after, actions, guessed, length, self._full if refilled else node.left - 1)
 
     def _recalled(self, old: Board | None) -> Board | None:
         """A board of any attempt at the level, as one of this attempt."""
         return old and Board(self._start._layout, old.changes, old.values)
 
-    def _weigh(self, node: _Node, situation: Situation) -> None:
+    def _weigh(self, node: Node, situation: Situation) -> None:
         memory = self._memory
         if self._rules.is_goal(node.board) and key_of(node.board) not in memory.visited:
             worth, reason = GOAL, f"The goal may be that {self._rules.goals[0].description}."
@@ -131,12 +119,19 @@ class RouteFinder:
             worth, reason = NEW_OUTLINE if is_new else NEW_SITUATION, "This has not been seen yet."
         self._offer(Route(node.actions, node.length, worth, reason))
 
+    def _weigh_idle(self, node: Node, action: Action, child: Node) -> None:
+        """What did nothing before may work now: a door may have opened, or a rule be wrong."""
+        if action.x is not None or self._best.score * child.length > SECOND_TRY:
+            return
+        obstacle = self._guesser.obstacle(node.board, action)
+        if obstacle is None or self._census.is_scenery(obstacle[-1]):
+            return
+        idle = self._memory.idle
+        tries = idle[obstacle, action, self._census.situation(node.board).gains]
+        if tries < MOST_TRIES:
+            worth = SECOND_TRY / (1 + tries) ** 2 / (1 + idle[obstacle] / MOST_TRIES)
+            self._offer(Route(child.actions, child.length, worth, "This may work by now."))
+
     def _offer(self, route: Route) -> None:
         if route.score > self._best.score:
             self._best = route
-
-    def _is_novel(self, board: Board, situation: Situation) -> bool:
-        known = self._atoms.setdefault(situation, set())
-        before = len(known)
-        known.update(board.changes.items(), board.values.items())
-        return len(known) > before

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from worldmodel.board.board import Board
 
+# A letter with a greater share of the board is taken for wall or floor.
+_SCENERY = 0.12
+
 
 class Situation(NamedTuple):
     """What the avatar stands on, and how many more of each letter show than at the start."""
@@ -31,6 +34,13 @@ class Census:
             if new != old:
                 gains[old], gains[new] = gains.get(old, 0) - 1, gains.get(new, 0) + 1
         return Situation("".join(sorted(floors)), frozenset(g for g in gains.items() if g[1]))
+
+    def used_up(self, situation: Situation) -> float:
+        """The sum of the shares that have gone of each letter, since many goals leave none."""
+        return sum(-n / self._counts[k] for k, n in sorted(situation.gains) if n < 0 and k != " ")
+
+    def is_scenery(self, letter: str) -> bool:
+        return letter == " " or self._counts[letter] > _SCENERY * len(self._letters)
 
     def outline(self, situation: Situation) -> Situation:
         """The situation with only the letters that are all gone, or that are new."""
