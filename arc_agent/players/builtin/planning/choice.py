@@ -6,7 +6,7 @@ from arc_agent.players.builtin.planning.search import EXPERIMENT, Route, RouteFi
 from events.actions import RESET, RESET_ID
 from events.episode import Episode
 
-MOST_STEPS = 30_000
+MOST_STEPS = 10_000
 """Of the rules, in one search. It falls as a level goes on, so a hopeless one costs little."""
 _COMMITS_TO_QUARTER = 25
 _STEPS_TO_READ_A_BAR = 4

@@ -11,15 +11,15 @@ from events.actions import Action
 from worldmodel.board.board import Board
 
 # Rival hidden counters would multiply the boards that look alike without end.
-_MOST_ALIKE = 8
+_MOST_ALIKE = 6
 
 
 class Node(NamedTuple):
-    """`actions` end with the first step that was `guessed`. The bar has `left` actions here."""
+    """`actions` end where a guess has `cut` them short. The bar has `left` actions here."""
 
     board: Board
     actions: tuple[Action, ...]
-    guessed: bool
+    cut: bool
     length: float
     left: float
 

@@ -1,19 +1,24 @@
 """Plays on where the learned rules abstain, as if the least remarkable thing happened."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from events.actions import Action
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
-from worldmodel.board.rules.mechanics import Mechanics, Moves
+from worldmodel.board.rules.mechanics import Mechanics, Moves, Question
 
 # Any other topic is a change of some letter, which is guessed to stay the same.
 _USUAL = {"meet": "enter", "carry": "stop", "whole": "yes", "reach": "no"}
+_HUNCHED = ("key", "click", "meet", "carry", "leave", "reach", "flip", "use")
 _NEVER_GUESSED = ("key", "click", "aim")
 
 
 class Guesser(Mechanics):
-    def __init__(self, known: Mechanics) -> None:
+    """`hunches` are the latest answers to questions, however little they are trusted."""
+
+    def __init__(self, known: Mechanics, hunches: Mapping[Question, Any]) -> None:
+        self._hunches = hunches
         super().__init__(known.avatar, known.tables, known.counters)
 
     def step(self, board: Board, action: Action) -> Board | None:
@@ -45,6 +50,8 @@ class Guesser(Mechanics):
             for fact, answers in entry if type(entry) is list else ():
                 if answer := answers.get(self.fact(b, fact, subject, at, way)):
                     return answer
+            if topic in _HUNCHED and (hunch := self._hunches.get(Question(topic, subject))):
+                return hunch
             if topic in _NEVER_GUESSED:
                 raise
             return _USUAL.get(topic, "same")

@@ -2,12 +2,13 @@
 
 from collections import Counter, deque
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arc_agent.players.builtin.history import History
 from arc_agent.players.builtin.planning.guessing import Guesser
 from arc_agent.players.builtin.planning.situations import Census, Situation
 from events.actions import Action
+from worldmodel.board.board import _FACINGS as FACINGS
 from worldmodel.board.board import Board
 from worldmodel.board.rules import LearnedRules, Learner, Unexplained, Unknown, differences
 
@@ -17,15 +18,19 @@ MOST_TRIES = 4
 
 
 class Outcome(NamedTuple):
-    """What a step led to, where the rules `missed` it or abstained. A loss leads to no board."""
+    """What a step led to, where the rules `missed` it or abstained. A loss leads to no board.
+
+    `values` are those of the board before it, with the hidden counters.
+    """
 
     board: Board | None
+    values: dict[str, Any]
     missed: bool
 
 
 def key_of(board: Board) -> Hashable:
-    """Unlike the board itself, it is the same in every attempt at a level."""
-    return frozenset(board.changes.items()), frozenset(board.values.items())
+    """What a board shows. Unlike the board itself, it is the same in every attempt at a level."""
+    return frozenset(board.changes.items()), board.values.get(FACINGS)
 
 
 class Memory:
@@ -57,6 +62,14 @@ class Memory:
         return self._learner.rules
 
     @property
+    def guesser(self) -> Guesser:
+        evidence = self._learner._follower.known.evidence
+        hunches = {
+            q: e.lately[0] for q, e in evidence.items() if e.lately[0] not in ("odd", "undo")
+        }
+        return Guesser(self.rules.mechanics, hunches)
+
+    @property
     def is_credible(self) -> bool:
         """Whether the rules, or the guesses beyond them, foresaw most of the recent changes."""
         return self._recent.count(False) <= self._recent.count(True) + 2
@@ -64,15 +77,15 @@ class Memory:
     def observe(self) -> None:
         """Call this after each step that the history takes in."""
         reader, sight = self._history.reader, self._history.sights[-1]
-        before, rules = self.board, self.rules if self.board else None
+        before, known = self.board, (self.rules, self.guesser) if self.board else None
         self._learner.read(reader)
         board = self._learner.board
         self.board = board if board and board._layout.on_grid and reader.fits else None
         self.as_foreseen = False
         if sight.level != self._level:
             self._open_level(sight.level)
-        elif before and rules and (seen := sight.transition) and not seen.ran_out:
-            self._compare(rules, before, seen.action, seen.died or reader.bars.life_lost)
+        elif before and known and (seen := sight.transition) and not seen.ran_out:
+            self._compare(*known, before, seen.action, seen.died or reader.bars.life_lost)
         if self.board:
             census = Census(self.board, self.rules.mechanics.avatar)
             situation = census.situation(self.board)
@@ -80,13 +93,15 @@ class Memory:
             self.outlines.add(census.outline(situation))
             self.visited.add(key_of(self.board))
 
-    def _compare(self, rules: LearnedRules, before: Board, action: Action, lost: bool) -> None:
+    def _compare(
+        self, rules: LearnedRules, guesser: Guesser, before: Board, action: Action, lost: bool
+    ) -> None:
         after, predicted = None if lost else self.board, rules.step(before, action)
         avatar = rules.mechanics.avatar
         if isinstance(predicted, Unknown):
             self.tries[predicted] += 1
             if isinstance(predicted, Unexplained) or self.tries[predicted] > MOST_TRIES:
-                guess = Guesser(rules.mechanics).step(before, action)
+                guess = guesser.step(before, action)
                 moved = guess.all(avatar) if guess else None
                 self._recent.append(bool(after and moved and moved == after.all(avatar)))
         else:
@@ -94,11 +109,11 @@ class Memory:
             self.as_foreseen = not (dead or differences(predicted, after)) if after else dead
             if not self.as_foreseen or predicted.changes != before.changes:
                 self._recent.append(self.as_foreseen)
-        if action.x is None and (obstacle := Guesser(rules.mechanics).obstacle(before, action)):
+        if action.x is None and (obstacle := guesser.obstacle(before, action)):
             gains = Census(before, avatar).situation(before).gains
             self.idle.update([obstacle, (obstacle, action, gains)])
         if not self.as_foreseen:
-            outcome = Outcome(after, missed=not isinstance(predicted, Unknown))
+            outcome = Outcome(after, before.values, missed=not isinstance(predicted, Unknown))
             self.outcomes.setdefault(key_of(before), {})[action] = outcome
         if after and self._history.clock.refilled:
             self.refills.update(before[c] for c in after.all(avatar) if before[c] not in avatar)

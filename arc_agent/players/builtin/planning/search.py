@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arc_agent.players.builtin.planning.frontier import Frontier, Node
-from arc_agent.players.builtin.planning.guessing import Guesser
-from arc_agent.players.builtin.planning.memory import MOST_TRIES, Memory, Outcome, key_of
+from arc_agent.players.builtin.planning.memory import FACINGS, MOST_TRIES, Memory, Outcome, key_of
 from arc_agent.players.builtin.planning.situations import Census, Situation
 from events.actions import Action
 from worldmodel.board.board import Board
 from worldmodel.board.cells import MOVES
-from worldmodel.board.rules import Unexplained, Unknown, UntriedAction, UntriedContact
+from worldmodel.board.rules import Disputed, Unexplained, Unknown, UntriedAction, UntriedContact
 
 # What it is worth to reach each kind of end.
 GOAL, EXPERIMENT, NEW_OUTLINE, SECOND_TRY, NEW_SITUATION = 1000.0, 4.0, 3.0, 2.0, 1.0
+_MOVING = ("key", "click", "aim", "meet", "whole", "carry", "stride", "use", "reach", "flip")
 _COST_OF_A_TRY, _COST_OF_A_GUESS = 3, 0.5
 # With an experiment in hand, a search goes on for only this many steps.
-_STEPS_BEFORE_A_WIN, _STEPS_AFTER_A_WIN = 500, 3000
+_STEPS_BEFORE_A_WIN, _STEPS_AFTER_A_WIN = 300, 1500
 
 
 class Route(NamedTuple):
-    """`actions` end with the first step that rests on a guess. `length` counts the whole way."""
+    """`actions` end with the first move that is a guess. `length` counts the whole way."""
 
     actions: tuple[Action, ...]
     length: float
@@ -42,7 +42,7 @@ class RouteFinder:
         self, memory: Memory, start: Board, keys: Sequence[int], clicks: bool, full: float
     ) -> None:
         self._memory, self._rules, self._start, self._full = memory, memory.rules, start, full
-        self._guesser, self._avatar = Guesser(self._rules.mechanics), self._rules.mechanics.avatar
+        self._guesser, self._avatar = memory.guesser, self._rules.mechanics.avatar
         self._census = Census(start, self._avatar)
         self._keys = [Action(key) for key in keys]
         self._clicks = {cell: start.click(cell) for cell in start.all()} if clicks else {}
@@ -60,7 +60,7 @@ class RouteFinder:
             played = self._memory.outcomes.get(key_of(node.board), {})
             for action in self._actions(node.board) if node.left > 0 else ():
                 steps += 1
-                if (child := self._step(node, action, played)) is None:
+                if (child := self._step(node, action, played.get(action))) is None:
                     continue
                 if child.board.changes == node.board.changes:
                     self._weigh_idle(node, action, child)
@@ -83,30 +83,36 @@ class RouteFinder:
             cells = [cell for cell in self._clicks if known.get(board[cell]) != "nothing"]
         return self._keys + [self._clicks[cell] for cell in cells]
 
-    def _step(self, node: Node, action: Action, played: dict[Action, Outcome]) -> Node | None:
-        after: Board | Unknown | None = self._rules.step(node.board, action)
-        actions = node.actions if node.guessed else (*node.actions, action)
-        guessed, length = node.guessed, node.length + 1
-        if action in played and (isinstance(after, Unknown) or played[action].missed):
-            after = self._recalled(played[action].board)
-        elif isinstance(after, Unknown):
+    def _step(self, node: Node, action: Action, played: Outcome | None) -> Node | None:
+        board, cut, length = node.board, node.cut, node.length + 1
+        after: Board | Unknown | None = self._rules.step(board, action)
+        actions = node.actions if cut else (*node.actions, action)
+        if played and played.values == board.values:
+            if played.missed or isinstance(after, Unknown):
+                after = self._recalled(played.board, played.board)
+        elif played and isinstance(after, Unknown) and not isinstance(after, Disputed):
+            after = self._recalled(played.board, self._guesser.step(board, action) or board)
+        if isinstance(after, Unknown):
             tries = self._memory.tries[after]
-            teaches = tries < MOST_TRIES and not isinstance(after, Unexplained)
-            if teaches:
-                self._offer(Route(actions, length, EXPERIMENT / (1 + tries), str(after)))
-                if isinstance(after, UntriedAction | UntriedContact):
+            if tries < MOST_TRIES and not isinstance(after, Unexplained):
+                self._offer(Route(actions, length, _worth(after) / (1 + tries) ** 2, str(after)))
+                if not tries and isinstance(after, UntriedAction | UntriedContact):
                     return None
-            after = self._guesser.step(node.board, action)
-            guessed, length = True, length + _COST_OF_A_GUESS
+            cut, length = cut or _bears_on_moves(after), length + _COST_OF_A_GUESS
+            after = self._guesser.step(board, action)
         if after is None or self._rules.is_dead(after):
             return None
         refills = self._memory.refills
-        refilled = refills and any(node.board[c] in refills for c in after.all(self._avatar))
-        return Node(after, actions, guessed, length, self._full if refilled else node.left - 1)
+        refilled = refills and any(board[cell] in refills for cell in after.all(self._avatar))
+        return Node(after, actions, cut, length, self._full if refilled else node.left - 1)
 
-    def _recalled(self, old: Board | None) -> Board | None:
-        """A board of any attempt at the level, as one of this attempt."""
-        return old and Board(self._start._layout, old.changes, old.values)
+    def _recalled(self, old: Board | None, counted: Board | None) -> Board | None:
+        """A board of any attempt at the level, as one of this attempt with `counted`'s counters."""
+        if old is None or counted is None:
+            return None
+        values = {name: value for name, value in old.values.items() if name == FACINGS}
+        values |= {name: counted.values.get(name, 0) for name in self._rules.mechanics.counters}
+        return Board(self._start._layout, old.changes, values)
 
     def _weigh(self, node: Node, situation: Situation) -> None:
         memory = self._memory
@@ -135,3 +141,13 @@ class RouteFinder:
     def _offer(self, route: Route) -> None:
         if route.score > self._best.score:
             self._best = route
+
+
+def _bears_on_moves(gap: Unknown) -> bool:
+    """If a guess at anything else is wrong, the rest of a plan most likely still holds."""
+    question = getattr(gap, "question", None)
+    return question is None or question.topic in _MOVING
+
+
+def _worth(gap: Unknown) -> float:
+    return EXPERIMENT if _bears_on_moves(gap) else NEW_SITUATION
