@@ -42,7 +42,7 @@ class History:
     """`bar_cells` has, for each level, the cells that were ever taken for a bar's."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.reader = world, BoardReader()
+        self.world, self.reader = world, BoardReader(world=world)
         self.clock = Clock(self.reader.bars)
         self.sights: list[Sight] = []
         self.bar_cells: dict[int, NDArray[np.bool_]] = {}

@@ -8,8 +8,7 @@ from arc_agent.players.builtin.history import History
 from arc_agent.players.builtin.planning.guessing import Guesser
 from arc_agent.players.builtin.planning.situations import Census, Situation
 from events.actions import Action
-from worldmodel.board.board import _FACINGS as FACINGS
-from worldmodel.board.board import Board
+from worldmodel.board.board import FACINGS, Board
 from worldmodel.board.rules import LearnedRules, Learner, Unexplained, Unknown, differences
 
 _RECENT_STEPS = 12
@@ -80,7 +79,7 @@ class Memory:
         before, known = self.board, (self.rules, self.guesser) if self.board else None
         self._learner.read(reader)
         board = self._learner.board
-        self.board = board if board and board._layout.on_grid and reader.fits else None
+        self.board = board if board and reader.on_grid and reader.fits else None
         self.as_foreseen = False
         if sight.level != self._level:
             self._open_level(sight.level)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arc_agent.players.builtin.planning.frontier import Frontier, Node
-from arc_agent.players.builtin.planning.memory import FACINGS, MOST_TRIES, Memory, Outcome, key_of
+from arc_agent.players.builtin.planning.memory import MOST_TRIES, Memory, Outcome, key_of
 from arc_agent.players.builtin.planning.situations import Census, Situation
 from events.actions import Action
-from worldmodel.board.board import Board
+from worldmodel.board.board import FACINGS, Board
 from worldmodel.board.cells import MOVES
 from worldmodel.board.rules import Disputed, Unexplained, Unknown, UntriedAction, UntriedContact
 
