@@ -21,9 +21,9 @@ def choose_plan(memory: Memory, clock: Clock, episode: Episode, may_reset: bool)
         return None
     commits = episode.deliberations - episode.level_began_at_deliberation
     most_steps = int(MOST_STEPS / (1 + commits / _COMMITS_TO_QUARTER) ** 2)
-    if memory.as_foreseen and episode.commit_sizes.get(episode.steps) == 1:
+    if not memory.has_news and episode.commit_sizes.get(episode.steps) == 1:
         # One step that taught nothing has hardly changed what the last search could find.
-        most_steps //= 10
+        most_steps //= 5
     legal, positional = episode.now.legal, episode.world.positional_ids
     keys = [key for key in legal if key != RESET_ID and key not in positional]
     clicks, (left, full) = any(key in positional for key in legal), clock.allowance

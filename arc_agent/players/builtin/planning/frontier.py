@@ -15,11 +15,15 @@ _MOST_ALIKE = 6
 
 
 class Node(NamedTuple):
-    """`actions` end where a guess has `cut` them short. The bar has `left` actions here."""
+    """`actions` end where a guess has `cut` them short. It is `sure` if no step was guessed.
+
+    The bar has `left` actions here.
+    """
 
     board: Board
     actions: tuple[Action, ...]
     cut: bool
+    sure: bool
     length: float
     left: float
 

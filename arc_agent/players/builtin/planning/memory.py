@@ -32,17 +32,23 @@ def key_of(board: Board) -> Hashable:
     return frozenset(board.changes.items()), board.values.get(FACINGS)
 
 
+def _agree(guess: Board, real: Board, avatar: str) -> bool:
+    """To find its way, a guess need only put the avatar in the right place."""
+    return guess.all(avatar) == real.all(avatar) if avatar else not differences(guess, real)
+
+
 class Memory:
     """`board` is None where there is nothing to plan on. `refills` are letters that fill the bar.
 
-    `as_foreseen` says whether the rules predicted the last step. The rest is of the present level.
+    `as_foreseen` says whether the rules predicted the last step, and `has_news` whether it was a
+    miss, a first try or a new beginning. The rest is of the present level.
     """
 
     def __init__(self, history: History) -> None:
         self._history, self._learner = history, Learner()
         self.board: Board | None = None
         self.refills: set[str] = set()
-        self.as_foreseen = False
+        self.as_foreseen = self.has_news = False
         self._recent: deque[bool] = deque(maxlen=_RECENT_STEPS)
         self._open_level(0)
 
@@ -62,10 +68,10 @@ class Memory:
 
     @property
     def guesser(self) -> Guesser:
-        evidence = self._learner._follower.known.evidence
-        hunches = {
-            q: e.lately[0] for q, e in evidence.items() if e.lately[0] not in ("odd", "undo")
-        }
+        follower = self._learner._follower
+        evidence = follower.known.evidence if follower else {}
+        latest = {question: seen.lately[0] for question, seen in evidence.items()}
+        hunches = {q: answer for q, answer in latest.items() if answer not in ("odd", "undo")}
         return Guesser(self.rules.mechanics, hunches)
 
     @property
@@ -80,7 +86,7 @@ class Memory:
         self._learner.read(reader)
         board = self._learner.board
         self.board = board if board and reader.on_grid and reader.fits else None
-        self.as_foreseen = False
+        self.as_foreseen, self.has_news = False, True
         if sight.level != self._level:
             self._open_level(sight.level)
         elif before and known and (seen := sight.transition) and not seen.ran_out:
@@ -99,19 +105,26 @@ class Memory:
         avatar = rules.mechanics.avatar
         if isinstance(predicted, Unknown):
             self.tries[predicted] += 1
-            if isinstance(predicted, Unexplained) or self.tries[predicted] > MOST_TRIES:
-                guess = guesser.step(before, action)
-                moved = guess.all(avatar) if guess else None
-                self._recent.append(bool(after and moved and moved == after.all(avatar)))
+            self.has_news = self.tries[predicted] == 1 and not isinstance(predicted, Unexplained)
+            guess = guesser.step(before, action)
+            if (
+                after
+                and not self.has_news
+                and (not guess or guess.changes != after.changes or after.changes != before.changes)
+            ):
+                self._recent.append(guess is not None and _agree(guess, after, avatar))
         else:
             dead = rules.is_dead(predicted)
             self.as_foreseen = not (dead or differences(predicted, after)) if after else dead
+            self.has_news = not self.as_foreseen
             if not self.as_foreseen or predicted.changes != before.changes:
                 self._recent.append(self.as_foreseen)
         if action.x is None and (obstacle := guesser.obstacle(before, action)):
             gains = Census(before, avatar).situation(before).gains
             self.idle.update([obstacle, (obstacle, action, gains)])
-        if not self.as_foreseen:
+        if self.as_foreseen:
+            self.outcomes.get(key_of(before), {}).pop(action, None)
+        else:
             outcome = Outcome(after, before.values, missed=not isinstance(predicted, Unknown))
             self.outcomes.setdefault(key_of(before), {})[action] = outcome
         if after and self._history.clock.refilled:

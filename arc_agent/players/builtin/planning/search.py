@@ -15,6 +15,7 @@ from worldmodel.board.rules import Disputed, Unexplained, Unknown, UntriedAction
 GOAL, EXPERIMENT, NEW_OUTLINE, SECOND_TRY, NEW_SITUATION = 1000.0, 4.0, 3.0, 2.0, 1.0
 _MOVING = ("key", "click", "aim", "meet", "whole", "carry", "stride", "use", "reach", "flip")
 _COST_OF_A_TRY, _COST_OF_A_GUESS = 3, 0.5
+_STEPS_IN_A_GUESS = 2
 # With an experiment in hand, a search goes on for only this many steps.
 _STEPS_BEFORE_A_WIN, _STEPS_AFTER_A_WIN = 300, 1500
 
@@ -46,23 +47,25 @@ class RouteFinder:
         self._census = Census(start, self._avatar)
         self._keys = [Action(key) for key in keys]
         self._clicks = {cell: start.click(cell) for cell in start.all()} if clicks else {}
-        self._best = NOWHERE
+        self._best, self._steps = NOWHERE, 0
 
     def find(self, left: float, most_steps: int) -> Route:
         """`left` is the number of actions that the bar allows."""
-        frontier, root, steps = Frontier(), Node(self._start, (), False, 0, left), 0
+        frontier, root = Frontier(), Node(self._start, (), False, True, 0, left)
         frontier.admits(root)
         frontier.add(root, self._census.situation(root.board), 0)
         enough = _STEPS_AFTER_A_WIN if self._rules.goals else _STEPS_BEFORE_A_WIN
         for node in frontier:
-            if steps >= most_steps or (steps >= enough and self._best.worth >= NEW_OUTLINE):
+            if self._steps >= (
+                min(enough, most_steps) if self._best.worth >= NEW_OUTLINE else most_steps
+            ):
                 break
             played = self._memory.outcomes.get(key_of(node.board), {})
             for action in self._actions(node.board) if node.left > 0 else ():
-                steps += 1
+                self._steps += 1
                 if (child := self._step(node, action, played.get(action))) is None:
                     continue
-                if child.board.changes == node.board.changes:
+                if child.sure and child.board.changes == node.board.changes:
                     self._weigh_idle(node, action, child)
                 if frontier.admits(child):
                     situation = self._census.situation(child.board)
@@ -84,31 +87,33 @@ class RouteFinder:
         return self._keys + [self._clicks[cell] for cell in cells]
 
     def _step(self, node: Node, action: Action, played: Outcome | None) -> Node | None:
-        board, cut, length = node.board, node.cut, node.length + 1
+        board, cut, sure, length = node.board, node.cut, node.sure, node.length + 1
         after: Board | Unknown | None = self._rules.step(board, action)
         actions = node.actions if cut else (*node.actions, action)
-        if played and played.values == board.values:
-            if played.missed or isinstance(after, Unknown):
-                after = self._recalled(played.board, played.board)
-        elif played and isinstance(after, Unknown) and not isinstance(after, Disputed):
-            after = self._recalled(played.board, self._guesser.step(board, action) or board)
         if isinstance(after, Unknown):
-            tries = self._memory.tries[after]
-            if tries < MOST_TRIES and not isinstance(after, Unexplained):
-                self._offer(Route(actions, length, _worth(after) / (1 + tries) ** 2, str(after)))
-                if not tries and isinstance(after, UntriedAction | UntriedContact):
+            gap, tries = after, self._memory.tries[after]
+            is_new = not played or (isinstance(gap, Disputed) and played.values != board.values)
+            if is_new and tries < MOST_TRIES and not isinstance(gap, Unexplained):
+                self._offer(Route(actions, length, _worth(gap) / (1 + tries) ** 2, str(gap)))
+                if not tries and isinstance(gap, UntriedAction | UntriedContact):
                     return None
-            cut, length = cut or _bears_on_moves(after), length + _COST_OF_A_GUESS
             after = self._guesser.step(board, action)
+            self._steps += _STEPS_IN_A_GUESS
+            if played:
+                after = self._recalled(played.board, after or board)
+            else:
+                cut, sure, length = cut or _bears_on_moves(gap), False, length + _COST_OF_A_GUESS
+        elif played and played.missed:
+            after = self._recalled(played.board, after)
         if after is None or self._rules.is_dead(after):
             return None
         refills = self._memory.refills
         refilled = refills and any(board[cell] in refills for cell in after.all(self._avatar))
-        return Node(after, actions, cut, length, self._full if refilled else node.left - 1)
+        return Node(after, actions, cut, sure, length, self._full if refilled else node.left - 1)
 
-    def _recalled(self, old: Board | None, counted: Board | None) -> Board | None:
+    def _recalled(self, old: Board | None, counted: Board) -> Board | None:
         """A board of any attempt at the level, as one of this attempt with `counted`'s counters."""
-        if old is None or counted is None:
+        if old is None:
             return None
         values = {name: value for name, value in old.values.items() if name == FACINGS}
         values |= {name: counted.values.get(name, 0) for name in self._rules.mechanics.counters}
@@ -122,6 +127,8 @@ class RouteFinder:
             return
         else:
             is_new = self._census.outline(situation) not in memory.outlines
+            if not is_new and not node.sure:
+                return
             worth, reason = NEW_OUTLINE if is_new else NEW_SITUATION, "This has not been seen yet."
         self._offer(Route(node.actions, node.length, worth, reason))
 
@@ -135,7 +142,7 @@ class RouteFinder:
         idle = self._memory.idle
         tries = idle[obstacle, action, self._census.situation(node.board).gains]
         if tries < MOST_TRIES:
-            worth = SECOND_TRY / (1 + tries) ** 2 / (1 + idle[obstacle] / MOST_TRIES)
+            worth = SECOND_TRY / (1 + tries) ** 2 / (1 + idle[obstacle])
             self._offer(Route(child.actions, child.length, worth, "This may work by now."))
 
     def _offer(self, route: Route) -> None:
