@@ -15,7 +15,7 @@ def assert_fresh_instances_decide_as_logged(records, every):
     episode, compared = Episode(records[0].stream), 0
     for record in records:
         if isinstance(record.event, e.ToolCalled) and episode.call_count % every == 0:
-            logged, fresh = record.event.call, Builtin().deliberate(episode)
+            logged, fresh = record.event.call, Builtin(episode.game.world).deliberate(episode)
             assert (fresh.tool, fresh.arguments) == (logged.tool, logged.arguments)
             compared += 1
         episode.apply(record)

@@ -9,6 +9,7 @@ from arc_games.catalogue import local_games
 from arc_games.protocols import Observation, Refusal
 from events.actions import RESET, Action
 from events.values import GameInfo
+from events.worlds import Symbol, World
 
 RECOLOURED = np.array([(colour * 7 + 3) % 16 for colour in range(16)])
 REWIRED = {1: 4, 2: 1, 3: 2, 4: 3}
@@ -120,3 +121,30 @@ class Tinies:
 
     def start(self, game_id):
         return {"field": Field, "slider": Slider, "hopeless": Hopeless}[game_id]()
+
+
+class Corridor:
+    """It grows a cell whenever its last one is poked. Eight of its nine actions do nothing."""
+
+    length = 2
+
+    def opening(self):
+        grid = np.full((1, self.length), 40)
+        grid[0, -1] = 199
+        return Observation(grid, state="WIN" if self.length == 6 else "NOT_FINISHED")
+
+    def act(self, action):
+        self.length += action == Action(9, self.length - 1, 0)
+        return self.opening()
+
+
+class Corridors:
+    def games(self):
+        symbols = [Symbol(chr(0x100 + number)) for number in range(200)]
+        world = World(
+            actions=(*"abcdefg", "tap", "poke"), positional=("tap", "poke"), symbols=symbols
+        )
+        return [GameInfo(game_id="corridor", world=world)]
+
+    def start(self, game_id):
+        return Corridor()

@@ -8,7 +8,6 @@ import subprocess
 import pytest
 
 from events import types as e
-from events.actions import Action
 from events.run import read_run
 from tests.builtin.decisions import assert_fresh_instances_decide_as_logged, records_of
 from tests.kit.commands import COMMAND, environment
@@ -31,26 +30,13 @@ def default_run(tmp_path_factory):
 
 
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])
-def test_it_wins_with_models_written_refuted_repaired_and_searched(default_run, game):
+def test_it_wins_with_queues_that_the_learned_rules_check(default_run, game):
     run, folder = read_run(default_run[0]), default_run[0]
     episode = run.find(game)
-    assert episode.won and episode.certified
-    assert 0 < episode.mispredictions < episode.revision
+    assert episode.won and episode.source is None
+    assert episode.queue.used > 1 and episode.verdicts[episode.steps - 1].predicted_by == "rules"
     events = [record.event for record in records_of(folder, episode.stream)]
-    assert episode.queue.commit.searched
     assert not any(event.is_error for event in events if isinstance(event, e.ToolAnswered))
-
-
-def test_the_model_names_what_it_found(default_run):
-    run = read_run(default_run[0])
-    maze, push = {"Action": Action}, {"Action": Action}
-    exec(run.find("maze").source, maze)
-    exec(run.find("push").source, push)
-    assert maze["MOVES"] == {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
-    assert (maze["WALLS"], maze["REFILLS"]) == ({"charcoal"}, {"silver-yellow"})
-    assert maze["SWITCHES"] == {"silver-orange": {"orange-maroon": "silver"}}
-    assert push["DEADLY"] == {"red-maroon"}
-    assert push["PUSHES"]["orange-yellow", "red-maroon"] == push["FLOOR"]
 
 
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])

@@ -1,4 +1,7 @@
-"""A game that the builtin agent really plays, in the viewer and through an export."""
+"""A game that is really played, in the viewer and through an export."""
+
+from contextlib import chdir
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -7,15 +10,21 @@ from actors.in_process import in_process
 from arc_schema.formats.exporting import export
 from arc_schema.formats.importing import import_files
 from arc_schema.runs import launch
-from configs.schema import Config, Limits
+from configs.schema import Config
 from events.run import read_run
+from tests.support.scripted import SCRIPTED, code, commit, write_calls
+
+EXACT = (Path(__file__).parents[1] / "kit/world_models/maze.py").read_text()
 
 
 # For the session, so that it is played before a browser takes the thread's event loop.
 @pytest.fixture(scope="session")
 def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("played") / "run"
-    launch.start(Config(games=("maze",), limits=Limits(max_actions=20)), folder, hosting=in_process)
+    with chdir(folder.parent):
+        wrong = EXACT.replace("BURN = 1", "BURN = 2")
+        write_calls(code(wrong), commit("4"), code(EXACT), commit("4", "4"))
+        launch.start(Config(games=("maze",), model=SCRIPTED), folder, hosting=in_process)
     return folder
 
 

@@ -26,7 +26,11 @@ def choose_plan(memory: Memory, clock: Clock, episode: Episode, may_reset: bool)
         most_steps //= 5
     legal, positional = episode.now.legal, episode.world.positional_ids
     keys = [key for key in legal if key != RESET_ID and key not in positional]
-    clicks, (left, full) = any(key in positional for key in legal), clock.allowance
+    # The explorer is better at finding what responds at all.
+    clicks = positional[0] in legal if memory.guesser.follows_clicks else False
+    if not clicks and not memory.rules.mechanics.avatar:
+        return None
+    left, full = clock.allowance
     best = RouteFinder(memory, board, keys, clicks, full).find(left, most_steps)
     if may_reset and best.worth < EXPERIMENT and (board.changes or left < full):
         start = board.start.set(**dict.fromkeys(memory.rules.mechanics.counters, 0))

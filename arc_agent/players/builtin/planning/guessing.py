@@ -21,6 +21,12 @@ class Guesser(Mechanics):
         self._hunches = hunches
         super().__init__(known.avatar, known.tables, known.counters)
 
+    @property
+    def follows_clicks(self) -> bool:
+        """Whether some click has done something that the rules can express."""
+        answers = (hunch for q, hunch in self._hunches.items() if q.topic in ("click", "aim"))
+        return any(answer != "nothing" for answer in answers)
+
     def step(self, board: Board, action: Action) -> Board | None:
         """There is no guess where the action itself is not understood."""
         events = ["step"]
