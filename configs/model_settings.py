@@ -74,7 +74,10 @@ class Profile(Section):
     """What that size is raised to once a reply has been cut off. By default it is what the model
     allows."""
     handover_tokens: PositiveInt = 100_000
-    """The size at which a fresh conversation starts."""
+    """The size at which a fresh conversation starts, unless three quarters of the context come
+    first."""
+    context_tokens: PositiveInt | None = None
+    """The size of the context. By default it is read from the server's list of models."""
     compaction: Literal["notes", "provider"] = "notes"
     """With `provider`, Anthropic or OpenAI summarises the conversation at that size instead."""
     service_tier: str | None = None

@@ -1,10 +1,12 @@
 """How a language model's episode recovers from failed calls, and when it gives up."""
 
 import random
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 
 from arc_agent.providers import features
 from arc_agent.providers.caching import cheaper_lifetime, lifetimes
+from arc_agent.providers.pricing import cache_read_share
 from configs.schema import Config, Profile
 from events import types as e
 from events.folds.model_calls import ModelCalls
@@ -22,6 +24,7 @@ _SEQUELS = {
     "refusal": "The game goes on in a fresh conversation.",
     "overflow": "The game goes on in a fresh conversation.",
     "truncated": "The model is asked again.",
+    "malformed": "The model is told so, and is asked again.",
     "unsupported": "The game goes on without {feature}.",
 }
 
@@ -36,7 +39,8 @@ def next_profile(profile: Profile, episode: ModelCalls, lacking: Collection[str]
     profile = features.without(profile, {*episode.unsupported, *lacking})
     changes: dict[str, object] = {}
     if profile.cache_ttl == "auto" and (choice := lifetimes(profile)):
-        changes["cache_ttl"] = cheaper_lifetime(choice, episode.call_gaps)
+        read = cache_read_share(profile) if episode.call_gaps else 0
+        changes["cache_ttl"] = cheaper_lifetime(choice, episode.call_gaps, read)
     if episode.truncations:
         changes["max_output_tokens"] = _ceiling(profile)
     effort: str | None = profile.effort
@@ -75,6 +79,20 @@ def with_feature(
     return failure
 
 
+def malformed_call(detail: str) -> e.AgentTold:
+    text = f"Your tool call could not be read, so nothing was done ({detail[:300]}). Send it again."
+    return e.AgentTold(purpose="nudge", text=text)
+
+
+def call_in_text(reply: e.ModelReplied, tools: Iterable[str]) -> e.AgentTold | None:
+    """A server that cannot parse a model's call passes it on as the text of the reply."""
+    names = "|".join(map(re.escape, tools))
+    marks = rf"<tool_call>|\[TOOL_CALLS\]|<function=|\"name\":\s*\"({names})\"|\b({names})\("
+    if not re.search(marks, reply.text):
+        return None
+    return malformed_call("it came as text: use your format for tool calls, with valid JSON")
+
+
 def ending(episode: ModelCalls, config: Config) -> e.EpisodeEnded | None:
     if not episode.failures:
         return None
@@ -90,7 +108,7 @@ def ending(episode: ModelCalls, config: Config) -> e.EpisodeEnded | None:
         case "truncated" if times >= min(_MOST_TRUNCATIONS, retries + 1):
             advice = "lower its effort, or raise its max_output_tokens"
             return e.EpisodeEnded.because("player_failed", f"{detail}; {advice}")
-        case "refusal" if times > retries:
+        case "refusal" | "malformed" if times > retries:
             return e.EpisodeEnded.because("player_failed", detail)
         case "quota" if episode.seconds_failing >= config.outage_seconds:
             detail = f"{name} has no balance or quota left: {last.detail}"

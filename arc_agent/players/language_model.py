@@ -9,7 +9,7 @@ import structlog
 from arc_agent import providers
 from arc_agent.context import EpisodeContext
 from arc_agent.limits import stronger_model
-from arc_agent.players import failed_calls
+from arc_agent.players import context_size, failed_calls
 from arc_agent.players.protocol import Player
 from arc_agent.prompts import briefing
 from arc_agent.providers.estimates import greatest_price, unreported
@@ -24,6 +24,7 @@ from events.journal import Unrecordable
 from events.values import Usage
 
 _REPLIES_FOR_NOTES = 2
+_LISTED_FACTS = ("output_ceiling", "price", "context_tokens")
 _LOST_CALL = "the run was stopped, or its Deliberator actor died, while this call was in flight"
 
 
@@ -37,6 +38,7 @@ class LanguageModelPlayer(Player):
     def check(self, config: Config) -> None:
         """Checking also fits the profile to what the model supports."""
         asked, self.profile = self.profile, asyncio.run(providers.check(self.profile, self.key))
+        context_size.require_room(self.name, self.profile, self.policy(config))
         limited = config.limits.max_cost or config.limits.max_cost_per_game
         if limited and not has_price(self.profile):
             raise BadInput(
@@ -46,7 +48,7 @@ class LanguageModelPlayer(Player):
         changed = {
             name: value
             for name, value in self.profile
-            if value != getattr(asked, name) and name not in ("output_ceiling", "price")
+            if value != getattr(asked, name) and name not in _LISTED_FACTS
         }
         self.switched_off = tuple(changed)
         if changed:
@@ -61,6 +63,8 @@ class LanguageModelPlayer(Player):
         """True once the model has had its chance to save the conversation in its notes."""
         conversation = episode.conversation
         if conversation is None or conversation.overflowed or conversation.rejected:
+            return True
+        if context_size.is_past_saving(self.profile, conversation):
             return True
         turns = _since_handover(conversation) or []
         saved = any(
@@ -99,13 +103,14 @@ class LanguageModelPlayer(Player):
     def _prompt(self, context: EpisodeContext, conversation: Conversation) -> None:
         """Ask for notes before a handover, or for a tool call after a reply that had none."""
         leaving = stronger_model(context.episode, context.config.escalation) is not None
-        # Where the provider compacts, a handover is only for when that has failed.
-        compacts = failed_calls.next_profile(self.profile, context.episode).compaction == "provider"
-        full = conversation.tokens >= self.profile.handover_tokens * (2 if compacts else 1)
+        profile = failed_calls.next_profile(self.profile, context.episode)
+        full = context_size.is_full(profile, conversation)
         if (leaving or full) and _since_handover(conversation) is None:
             context.journal.add(e.AgentTold(purpose="handover", text=briefing.HANDOVER))
-        elif isinstance(conversation.turns[-1], e.ModelReplied):
-            context.journal.add(e.AgentTold(purpose="nudge", text=briefing.NUDGE))
+        elif isinstance(reply := conversation.turns[-1], e.ModelReplied):
+            tools = (tool["name"] for tool in conversation.opening.tools)
+            nudge = e.AgentTold(purpose="nudge", text=briefing.NUDGE)
+            context.journal.add(failed_calls.call_in_text(reply, tools) or nudge)
 
     async def _ask(self, context: EpisodeContext, conversation: Conversation) -> None:
         episode, journal = context.episode, context.journal
@@ -113,6 +118,7 @@ class LanguageModelPlayer(Player):
         retry_seconds = context.config.limits.retry_seconds
         await asyncio.sleep(failed_calls.wait_before_retry(episode, retry_seconds))
         profile = failed_calls.next_profile(self.profile, episode)
+        profile = context_size.within_context(profile, conversation)
         price = await asyncio.to_thread(greatest_price, profile, conversation)
         if not await context.begin_model_call(price):
             return
@@ -144,6 +150,8 @@ class LanguageModelPlayer(Player):
         journal.add(failure := failed_calls.with_feature(failure, self.profile, episode))
         if notice := failed_calls.notice(episode, context.config):
             context.show_output(notice)
+        if failure.cause == "malformed":
+            journal.add(failed_calls.malformed_call(failure.detail))
         if failure.cause == "truncated" and failed_calls.times_asked_for_less(
             self.profile, episode
         ):

@@ -5,7 +5,7 @@ import asyncio
 from pydantic import SecretStr
 
 from arc_agent.providers import clients, estimates, keys
-from arc_agent.providers.failures import Failure, classify, without_key
+from arc_agent.providers.failures import Failure, classify, out_of_tokens, without_key
 from arc_agent.providers.keys import Key, KeyCommand
 from arc_agent.providers.pricing import cost
 from arc_agent.providers.reply import Draft
@@ -27,6 +27,9 @@ async def ask(
         secret = await keys.current(profile, key)
         api = await clients.shared(profile, secret)
         await api.stream(api.request(profile, conversation, cache_key), draft)
+        # vLLM and llama.cpp call a reply complete though they have cut it, in mid-call too.
+        if draft.usage.output >= profile.max_output_tokens and profile.compaction == "notes":
+            raise out_of_tokens()
     except Exception as error:  # A server can send anything, and the SDKs pass it on unchecked.
         failure = classify(error)
         if failure.status == 401 and isinstance(key, KeyCommand):

@@ -11,8 +11,9 @@ from arc_agent.providers import features
 from arc_agent.providers.anthropic_client import make_client
 from arc_agent.providers.caching import cache_mark
 from arc_agent.providers.failures import Failure, cut_short, out_of_tokens
+from arc_agent.providers.listing import as_listed
 from arc_agent.providers.pricing import terms_in
-from arc_agent.providers.reply import Draft, Json, as_object, is_empty, since_compaction
+from arc_agent.providers.reply import Draft, Json, as_object, is_empty, turns_for
 from configs.schema import Profile
 from events.folds.dialogue import Conversation, Turn
 from events.types import AgentTold, ModelReplied
@@ -40,7 +41,7 @@ class AnthropicMessages:
 
     def request(self, profile: Profile, conversation: Conversation, cache_key: str) -> Json:
         cache, opening = cache_mark(profile), conversation.opening
-        messages = _messages(since_compaction(conversation.turns), profile.vision)
+        messages = _messages(turns_for(profile, conversation), profile.vision)
         request: Json = {
             "model": profile.id,
             "max_tokens": profile.max_output_tokens,
@@ -98,7 +99,12 @@ class AnthropicMessages:
             greeting = [{"role": "user", "content": "Hello"}]
             await self._messages.count_tokens(model=profile.id, messages=greeting)
             return profile
-        model = await self._models.retrieve(profile.id)
+        try:
+            model = await self._models.retrieve(profile.id)
+        except anthropic.NotFoundError:
+            # The servers of open models have a list, and no page for each model.
+            listed = (await self._models.list()).data
+            return as_listed(profile, [entry.to_dict(warnings=False) for entry in listed])
         if model.lifecycle == "retired":
             raise Failure("fatal", "this model is retired")
         for name in "max_output_tokens", "output_ceiling":

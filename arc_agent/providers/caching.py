@@ -7,7 +7,7 @@ from configs.schema import Profile
 from events.folds.model_calls import Gap
 
 # Both providers charge about these multiples of the price of input.
-READ, SHORT_WRITE, LONG_WRITE = 0.1, 1.25, 2.0
+SHORT_WRITE, LONG_WRITE = 1.25, 2.0
 
 
 class Lifetimes(NamedTuple):
@@ -38,11 +38,14 @@ def cache_mark(profile: Profile) -> dict[str, str]:
     return {"type": "ephemeral", "ttl": _CLAUDE.long if lasts_long(profile) else _CLAUDE.short}
 
 
-def cheaper_lifetime(choice: Lifetimes, gaps: Sequence[Gap]) -> str:
-    """Return the lifetime that would have cost less over these gaps between calls."""
+def cheaper_lifetime(choice: Lifetimes, gaps: Sequence[Gap], read: float) -> str:
+    """Return the lifetime that would have cost less over these gaps between calls.
+
+    `read` is the price of a token from the cache, as a share of the price of input.
+    """
     lost = sum(
         gap.cached for gap in gaps if choice.short_seconds < gap.seconds <= choice.long_seconds
     )
     written = sum(gap.added for gap in gaps)
-    saves = lost * (SHORT_WRITE - READ) > written * (LONG_WRITE - SHORT_WRITE)
+    saves = lost * (SHORT_WRITE - read) > written * (LONG_WRITE - SHORT_WRITE)
     return choice.long if saves else choice.short

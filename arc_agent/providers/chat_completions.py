@@ -1,40 +1,39 @@
 """Chat Completions, as vLLM, llama.cpp, Ollama, OpenRouter, Gemini and their like serve it."""
 
-from contextlib import suppress
 from itertools import groupby
 
 import orjson
 
-from arc_agent.providers import features
 from arc_agent.providers.caching import cache_mark, lifetimes
 from arc_agent.providers.estimates import fewest_prompt_tokens
-from arc_agent.providers.failures import Failure, cut_short, out_of_tokens
-from arc_agent.providers.openai_client import function, image_url, make_client, split_usage, try_key
+from arc_agent.providers.failures import MALFORMED, Failure, cut_short, out_of_tokens
+from arc_agent.providers.listing import as_listed
+from arc_agent.providers.openai_client import (
+    function,
+    image_url,
+    listed_models,
+    make_client,
+    split_usage,
+    try_key,
+)
 from arc_agent.providers.pricing import terms_in
-from arc_agent.providers.reply import Draft, Json, as_object, is_empty
-from configs.schema import Price, Profile
+from arc_agent.providers.reply import Draft, Json, as_object, told_in_answers
+from configs.schema import Profile
 from events.folds.dialogue import Conversation, Turn
 from events.types import AgentTold, ModelReplied, ToolAnswered
 
 # llama.cpp writes `reasoning_content`; vLLM and OpenRouter write `reasoning`.
 TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
-MODELS_SHOWN = 8
 LONGEST_BOUND = 16
 # No server cuts a prompt to less than this, so a smaller count is simply not a real one.
 SHORTEST_CUT_PROMPT = 1024
-LISTED_PRICES = {
-    "input": "prompt",
-    "output": "completion",
-    "cache_read": "input_cache_read",
-    "cache_write": "input_cache_write",
-}
 
 
 class ChatCompletions:
     def __init__(self, profile: Profile, key: str) -> None:
         self._client = make_client(profile, key)
         # Each resource is imported on first use, which must not be on the event loop.
-        self._completions, self._models = self._client.chat.completions, self._client.models
+        self._completions = self._client.chat.completions
 
     def request(self, profile: Profile, conversation: Conversation, cache_key: str) -> Json:
         opening = conversation.opening
@@ -45,7 +44,7 @@ class ChatCompletions:
             "tools": [{"type": "function", "function": tool} for tool in tools],
             "messages": [
                 {"role": "system", "content": opening.system},
-                *_messages(conversation.turns, profile.vision),
+                *_messages(told_in_answers(conversation.turns), profile.vision),
             ],
             "stream_options": {"include_usage": True},
             "extra_body": profile.extra_body,
@@ -79,39 +78,13 @@ class ChatCompletions:
         _take(message, draft)
 
     async def check(self, profile: Profile) -> Profile:
-        # Gemini lists `models/ID`, and takes the id with or without that.
-        listed = (await self._models.list()).data
-        served = {model.id.removeprefix("models/"): model for model in listed}
-        # OpenRouter takes unlisted suffixes such as `:nitro`, and Ollama implies `:latest`.
-        name = profile.id.removeprefix("models/")
-        found = [
-            served[n] for n in (name, name.rpartition(":")[0], f"{name}:latest") if n in served
-        ]
-        if not found:
-            choices = ", ".join([*served][:MODELS_SHOWN]) + ", …" * (len(served) > MODELS_SHOWN)
-            raise Failure("fatal", f"no such model at {profile.url}, which has: {choices}")
+        profile = as_listed(profile, await listed_models(self._client))
         # Some servers list their models to anyone.
         await try_key(self._client, "/chat/completions", profile.id, 401, 403)
-        return _as_listed(profile, found[0].to_dict(warnings=False))
+        return profile
 
     async def close(self) -> None:
         await self._client.close()
-
-
-def _as_listed(profile: Profile, model: Json) -> Profile:
-    """OpenRouter's list says what a model takes, how much it can write, and what it costs."""
-    if "tools" not in (model.get("supported_parameters") or ["tools"]):
-        raise Failure("fatal", "this model cannot call tools")
-    if "image" not in ((model.get("architecture") or {}).get("input_modalities") or ["image"]):
-        profile = features.without(profile, [features.VISION])
-    most = (model.get("top_provider") or {}).get("max_completion_tokens")
-    price = profile.price
-    with suppress(KeyError, TypeError, ValueError):
-        rates = model["pricing"]
-        given = {ours: rates[theirs] for ours, theirs in LISTED_PRICES.items() if theirs in rates}
-        price = price or Price(**{name: float(rate) * 1e6 for name, rate in given.items()})
-    ceiling = profile.output_ceiling or most
-    return profile.model_copy(update={"output_ceiling": ceiling, "price": price})
 
 
 def _count(usage: Json, draft: Draft) -> None:
@@ -137,8 +110,7 @@ def _without_long_bounds(schema: Json) -> Json:
 
 def _messages(turns: list[Turn], vision: bool) -> list[Json]:
     messages: list[Json] = []
-    spoken = (turn for turn in turns if not (isinstance(turn, ModelReplied) and is_empty(turn)))
-    for _, group in groupby(spoken, key=lambda turn: isinstance(turn, ModelReplied)):
+    for _, group in groupby(turns, key=lambda turn: isinstance(turn, ModelReplied)):
         # Tool messages hold no images, and many chat templates take one user message at a time.
         parts: list[Json] = []
         for turn in group:
@@ -230,6 +202,8 @@ def _require_complete(finish_reason: str | None, message: Json, draft: Draft) ->
         if 0 < draft.usage.output < draft.profile.max_output_tokens / 2:
             raise Failure("overflow", "the reply reached the end of the context window")
         raise out_of_tokens()
+    if MALFORMED.search(finish_reason):
+        raise Failure("malformed", f"the server could not read the tool call: {finish_reason}")
     if finish_reason in ("error", "abort"):
         raise Failure("transient", f"the reply stopped early: {finish_reason}")
 

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Sequence
+from typing import Any
 
 import orjson
 
@@ -11,7 +13,9 @@ from events.folds.dialogue import Conversation
 from events.types import ModelReplied
 from events.values import Usage
 
-_CHARACTERS_PER_TOKEN = 3
+# Until a server has counted some, prose is taken at the first rate and frames at the second.
+_CHARACTERS_PER_TOKEN, _FRAME_CHARACTERS_PER_TOKEN = 3, 1.3
+_SHORTEST_SAMPLE = 200
 # Reasoning is hidden or summarised, so only time shows its length. This pace errs on the high side.
 _TOKENS_PER_SECOND = 100
 # Hardly any tokenizer joins words, or more than three digits.
@@ -28,10 +32,33 @@ def unreported(
     output = max(min(math.ceil(written), profile.max_output_tokens) - known.output, 0)
     if known.prompt:
         return Usage(output=output)
-    new = len(conversation.opening.system) + len(orjson.dumps(conversation.opening.tools))
+    new = next_prompt_tokens(conversation) - conversation.tokens
+    return Usage(input=max(new, 0), cache_read=conversation.tokens, output=output)
+
+
+def opening_tokens(system: str, tools: Sequence[dict[str, Any]]) -> int:
+    return (len(system) + len(orjson.dumps(tools))) // _CHARACTERS_PER_TOKEN
+
+
+def next_prompt_tokens(conversation: Conversation) -> int:
+    """What the server last counted, and the text since then at the rate that its counts show."""
+    counted = opening_tokens(conversation.opening.system, conversation.opening.tools)
+    characters = images = sampled_characters = sampled_tokens = 0
+    reported = False
     for turn in conversation.turns:
-        new = 0 if isinstance(turn, ModelReplied) else new + len(turn.text)
-    return Usage(input=new // _CHARACTERS_PER_TOKEN, cache_read=conversation.tokens, output=output)
+        if not isinstance(turn, ModelReplied):
+            characters, images = characters + len(turn.text), images + bool(turn.image)
+            continue
+        # A template that drops earlier reasoning shrinks the prompt, which shows no rate.
+        if reported and not images and (added := turn.usage.prompt - counted) > 0:
+            sampled_characters += characters
+            sampled_tokens += added
+        counted = turn.context_tokens or (turn.usage + turn.unreported).total
+        characters, images, reported = 0, 0, turn.usage.prompt > 0
+    rate = 1 / _FRAME_CHARACTERS_PER_TOKEN
+    if sampled_characters >= _SHORTEST_SAMPLE:
+        rate = min(sampled_tokens / sampled_characters, 1)
+    return counted + math.ceil(characters * rate)
 
 
 def greatest_price(profile: Profile, conversation: Conversation) -> float:

@@ -14,13 +14,21 @@ from arc_agent.providers.reply import well_formed
 from events.types import FailureCause as Cause
 
 MAX_DETAIL = 600
+_SHORTEST_REAL_KEY = 8
 
 # Few servers have a code for these, so they are known by their words, whatever their status.
 OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|(prompt|input) is too long"
     r"|maximum (context|model|prompt) length|exceeds? (the )?(available )?context"
     r"|context size has been exceeded|input token count.{0,20} exceeds"
-    r"|reduce the length of the messages|request too large for",
+    r"|reduce the length of the messages|request too large for"
+    r"|context length is only|longer than the model.s context length"
+    r"|exceeds the maximum allowed length|exceeds the model.s maximum context",
+    re.IGNORECASE,
+)
+# Groq, Ollama, Gemini and llama.cpp each have their own words for a call that they cannot read.
+MALFORMED = re.compile(
+    r"tool_use_failed|error parsing tool call|MALFORMED_FUNCTION_CALL|failed to parse (input|tool)",
     re.IGNORECASE,
 )
 QUOTA = re.compile(
@@ -34,7 +42,7 @@ REFUSAL_WORDS = re.compile(
     r"content (filtering|management) policy|requires moderation|PROHIBITED_CONTENT", re.IGNORECASE
 )
 # These come with status 500 from llama.cpp, but waiting does not help.
-HOPELESS = re.compile(r"input is not supported|requires --jinja")
+HOPELESS = re.compile(r"input is not supported|requires --jinja|roles must alternate")
 # Inside a stream there is no status, only the error's name.
 REJECTED = re.compile(r"\b(invalid_\w+|authentication_error|permission_error|not_found_error)\b")
 
@@ -67,6 +75,9 @@ def classify(error: Exception) -> Failure:
     failure = reported(body, status if status != 200 else None)
     if (response := getattr(error, "response", None)) is not None:
         failure.retry_after = _retry_after(response.headers)
+        if failure.cause in ("transient", "fatal"):
+            advice: dict[str | None, Cause] = {"true": "transient", "false": "fatal"}
+            failure.cause = advice.get(response.headers.get("x-should-retry"), failure.cause)
     return failure
 
 
@@ -98,6 +109,8 @@ def _cause(status: int | None, names: str, text: str) -> Cause:
         return "quota"
     if status == 413 or OVERFLOW.search(text):
         return "overflow"
+    if MALFORMED.search(text):
+        return "malformed"
     if REFUSAL_CODES.search(names) or REFUSAL_WORDS.search(text):
         return "refusal"
     if status is None:
@@ -119,6 +132,9 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
 def without_key(detail: str, key: SecretStr | None) -> str:
     """One bounded line for the log. Servers echo a key whole, or with its middle starred out."""
     if key:
-        detail = detail.replace(key.get_secret_value(), "[key]")
+        text = key.get_secret_value()
+        # A placeholder such as "x", which local servers take, is also a part of ordinary words.
+        edge = r"\b" if len(text) < _SHORTEST_REAL_KEY else ""
+        detail = re.sub(edge + re.escape(text) + edge, "[key]", detail)
     words = ("[key]" if "****" in word else word for word in detail.split())
     return well_formed(" ".join(words)[:MAX_DETAIL])

@@ -15,7 +15,8 @@ _REJECTIONS = {
     "adaptive_thinking": r"adaptive",
     "thinking": r"not support.{0,20}thinking|thinking.{0,20} not support"
     r"|encrypted content is not supported|unsupported parameter: .reasoning",
-    VISION: r"image",
+    # An image that a tool returns goes in a user's message, which Mistral's templates refuse.
+    VISION: r"image|role .user. after role .tool.|roles must alternate",
     "long_cache": r"prompt_cache_options|\bttl\b",
     "compaction": r"context_management|compact",
     OUTPUT_CEILING: r"max_(output_|completion_)?tokens",

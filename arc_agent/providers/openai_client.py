@@ -29,6 +29,10 @@ async def try_key(client: openai.AsyncOpenAI, path: str, model: str, *fatal: int
             raise
 
 
+async def listed_models(client: openai.AsyncOpenAI) -> list[Json]:
+    return [model.to_dict(warnings=False) for model in (await client.models.list()).data]
+
+
 def function(tool: Json) -> Json:
     return {
         "name": tool["name"],

@@ -4,12 +4,21 @@ from hashlib import sha256
 from typing import Any
 
 import openai
+import orjson
 
 from arc_agent.providers.caching import lasts_long
 from arc_agent.providers.failures import Failure, cut_short, out_of_tokens, reported
-from arc_agent.providers.openai_client import function, image_url, make_client, split_usage, try_key
+from arc_agent.providers.listing import as_listed
+from arc_agent.providers.openai_client import (
+    function,
+    image_url,
+    listed_models,
+    make_client,
+    split_usage,
+    try_key,
+)
 from arc_agent.providers.pricing import terms_in
-from arc_agent.providers.reply import Draft, Json, is_empty, since_compaction
+from arc_agent.providers.reply import Draft, Json, as_object, is_empty, turns_for
 from configs.schema import Profile
 from events.folds.dialogue import Conversation, Turn
 from events.types import AgentTold, ModelReplied
@@ -22,7 +31,7 @@ class OpenAIResponses:
         self._responses, self._models = self._client.responses, self._client.models
 
     def request(self, profile: Profile, conversation: Conversation, cache_key: str) -> Json:
-        opening, turns = conversation.opening, since_compaction(conversation.turns)
+        opening, turns = conversation.opening, turns_for(profile, conversation)
         request: Json = {
             "model": profile.id,
             "max_output_tokens": profile.max_output_tokens,
@@ -84,6 +93,9 @@ class OpenAIResponses:
             return profile
         try:
             await self._models.retrieve(profile.id)
+        except openai.NotFoundError:
+            # The servers of open models have a list, and no page for each model.
+            return as_listed(profile, await listed_models(self._client))
         except openai.APIStatusError as error:
             # A restricted key may be allowed to call a model, yet not to look it up.
             if "api.model.read" not in error.message:
@@ -96,7 +108,7 @@ class OpenAIResponses:
 
 def _items(turn: Turn, vision: bool) -> tuple[Json, ...]:
     if isinstance(turn, ModelReplied):
-        return () if is_empty(turn) else turn.output
+        return () if is_empty(turn) else _sent_back(turn)
     content: str | list[Json] = turn.text
     if vision and turn.image:
         content = [
@@ -106,6 +118,16 @@ def _items(turn: Turn, vision: bool) -> tuple[Json, ...]:
     if isinstance(turn, AgentTold):
         return ({"role": "user", "content": content},)
     return ({"type": "function_call_output", "call_id": turn.call_id, "output": content},)
+
+
+def _sent_back(reply: ModelReplied) -> tuple[Json, ...]:
+    """Verbatim, except for arguments that the server would fail to parse in every later request."""
+    broken = {
+        call.id: {"arguments": orjson.dumps(as_object(call.arguments)).decode()}
+        for call in reply.calls
+        if isinstance(call.arguments, str)
+    }
+    return tuple(item | broken.get(item.get("call_id", ""), {}) for item in reply.output)
 
 
 def _require_complete(response: Json) -> None:

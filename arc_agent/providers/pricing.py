@@ -35,6 +35,12 @@ def cost(profile: Profile, usage: Usage, granted: Terms | None = None) -> float 
     return base + (LONG_WRITE - 1) * prompt * usage.cache_write / usage.prompt
 
 
+def cache_read_share(profile: Profile) -> float:
+    """The price of a cached token over that of a new one, which is a tenth where none is known."""
+    cached, new = (cost(profile, Usage(**{kind: 10_000})) for kind in ("cache_read", "input"))
+    return cached / new if cached is not None and new else 0.1
+
+
 def has_price(profile: Profile) -> bool:
     """For a tier that the table lacks it gives the standard price, which may be far too low."""
     sample = Usage(input=1, output=1)

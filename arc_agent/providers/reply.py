@@ -8,7 +8,7 @@ import orjson
 
 from configs.schema import Profile
 from events.folds.dialogue import Conversation, Turn
-from events.types import ModelReplied
+from events.types import AgentTold, ModelReplied, ToolAnswered
 from events.values import Call, Usage
 
 Json = dict[str, Any]
@@ -100,7 +100,26 @@ def is_empty(reply: ModelReplied) -> bool:
     return not reply.calls and not reply.text.strip()
 
 
-def since_compaction(turns: list[Turn]) -> list[Turn]:
+def turns_for(profile: Profile, conversation: Conversation) -> list[Turn]:
+    """A server that states its context is an open model's, and has a chat template."""
+    turns = _since_compaction(conversation.turns)
+    return told_in_answers(turns) if profile.context_tokens else turns
+
+
+def told_in_answers(turns: list[Turn]) -> list[Turn]:
+    """Mistral's chat templates take no user's message after a tool's, so the two are joined."""
+    joined: list[Turn] = []
+    for turn in turns:
+        if isinstance(turn, ModelReplied) and is_empty(turn):
+            continue
+        if isinstance(turn, AgentTold) and joined and isinstance(joined[-1], ToolAnswered):
+            joined[-1] = joined[-1].model_copy(update={"text": f"{joined[-1].text}\n\n{turn.text}"})
+        else:
+            joined.append(turn)
+    return joined
+
+
+def _since_compaction(turns: list[Turn]) -> list[Turn]:
     """A provider's own summary stands in for everything before it."""
     for index, turn in reversed(list(enumerate(turns))):
         if isinstance(turn, ModelReplied) and not is_empty(turn):

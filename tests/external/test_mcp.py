@@ -95,6 +95,18 @@ def test_a_server_that_starts_before_its_run_takes_up_the_runs_own_tools(live, t
     assert "run_bfs" in gone and changes == ["notifications/tools/list_changed"]
 
 
+def test_a_client_of_the_newest_protocol_hears_that_the_tools_changed(live, tmp_path):
+    async def play():
+        server = make_server(Calls(tmp_path / "run", "game-1"))
+        async with Client(server) as client, client.listen(tools_list_changed=True) as changes:
+            await client.list_tools()
+            live(planner=False)
+            await client.call_tool("inspect", {})
+            return await asyncio.wait_for(anext(aiter(changes)), 30)
+
+    assert type(asyncio.run(play())).__name__ == "ToolsListChanged"
+
+
 def test_a_search_does_not_hold_up_a_new_client_and_ends_when_its_caller_goes(live):
     folder = live(gate="checked")
 

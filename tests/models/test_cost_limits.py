@@ -17,9 +17,9 @@ from tests.models.stand_ins.server import OUTPUT_TOKENS
 
 
 def at(dollars):
-    """Return the fields of a profile whose calls cost this much, and could cost no more."""
+    """Return the fields of a profile whose calls cost this much, and could cost hardly more."""
     price = {"input": 0, "output": dollars * 1e6 / OUTPUT_TOKENS}
-    return {"price": price, "max_output_tokens": OUTPUT_TOKENS}
+    return {"price": price, "max_output_tokens": OUTPUT_TOKENS + 1}
 
 
 def test_a_limit_that_covers_no_call_starts_none(serve):
@@ -39,7 +39,7 @@ def test_games_at_once_stay_under_the_limit_together(serve):
 
 def test_what_is_reserved_covers_what_is_billed(serve, provider):
     server = serve(provider, dawdler(MISS))
-    play_flip(server, {"max_output_tokens": OUTPUT_TOKENS}, limits={"max_actions": 4})
+    play_flip(server, {"max_output_tokens": OUTPUT_TOKENS + 1}, limits={"max_actions": 4})
     calls = list(zip(logged(ModelCallStarted), logged(ModelReplied), strict=True))
     assert len(calls) == 4 and all(0 < reply.cost <= call.reserved for call, reply in calls)
 

@@ -6,6 +6,7 @@ from email.utils import format_datetime
 import httpx2
 import openai
 import pytest
+from pydantic import SecretStr
 
 from arc_agent.providers.failures import MAX_DETAIL, classify, reported, without_key
 
@@ -25,7 +26,12 @@ def routed(raw):
         (413, "<html>Too large</html>", "overflow"),
         (500, {"error": {"message": "Context size has been exceeded."}}, "overflow"),
         (500, {"error": {"message": "image input is not supported - hint: mmproj"}}, "fatal"),
-        (500, {"error": {"message": "Failed to parse input at pos 12"}}, "transient"),
+        (500, {"error": {"message": "Failed to parse input at pos 12"}}, "malformed"),
+        (400, {"code": "tool_use_failed", "message": "Failed to call a function."}, "malformed"),
+        (500, {"error": "error parsing tool call: raw='{', err=unexpected end"}, "malformed"),
+        (400, {"message": "However, the model's context length is only 8192 tokens"}, "overflow"),
+        (400, {"message": "The input is longer than the model's context length"}, "overflow"),
+        (400, {"message": "Input length exceeds the maximum allowed length (8186)"}, "overflow"),
         (502, "<html>Bad gateway</html>", "transient"),
         (408, None, "transient"),
         (400, {"code": "invalid_prompt", "message": "Flagged."}, "refusal"),
@@ -85,3 +91,18 @@ def test_retry_after_a_date():
 def test_a_detail_is_one_bounded_line_of_valid_text():
     assert without_key("a\n  b \ud83d", None) == "a b \ufffd"
     assert len(without_key("x" * 10_000, None)) == MAX_DETAIL
+
+
+@pytest.mark.parametrize(
+    ("status", "advice", "cause"),
+    [(400, "true", "transient"), (500, "false", "fatal"), (402, "false", "quota")],
+)
+def test_a_servers_advice_on_retrying_is_taken(status, advice, cause):
+    request = httpx2.Request("POST", "http://x")
+    response = httpx2.Response(status, headers={"x-should-retry": advice}, request=request)
+    assert classify(openai.APIStatusError("", response=response, body=None)).cause == cause
+
+
+def test_a_short_key_is_hidden_only_as_a_word_and_a_long_one_anywhere():
+    assert without_key("context exceeded for x", SecretStr("x")) == "context exceeded for [key]"
+    assert without_key("key%3Dsk-123456789", SecretStr("sk-123456789")) == "key%3D[key]"

@@ -100,7 +100,7 @@ def test_a_good_game_has_no_fallback(serve):
 
 def test_the_cost_limit_ends_the_run_with_its_score_and_starts_no_fallback(serve):
     server = serve("anthropic", after_level_one(solver("flip"), dawdler(MISS)))
-    a_dollar_a_call = {"price": {"input": 0, "output": 25_000}, "max_output_tokens": 40}
+    a_dollar_a_call = {"price": {"input": 0, "output": 25_000}, "max_output_tokens": 41}
     run = play_flip(server, a_dollar_a_call, limits={"max_cost": 4.5}, fallback={"model": "first"})
     (episode,) = run.episodes.values()
 

@@ -9,6 +9,7 @@ from typing import Any
 from mcp import types
 from mcp.server import NotificationOptions, Server
 from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 
 from arc_common.errors import BadInput, NotLive
 from arc_common.sockets.client import Json
@@ -36,7 +37,7 @@ async def serve(run: Path, game: str) -> None:
 
 
 def make_server(calls: Calls) -> Server[Any]:
-    listed_a_guess = False
+    listed_a_guess, changes = False, InMemorySubscriptionBus()
 
     async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
         nonlocal listed_a_guess
@@ -46,6 +47,8 @@ def make_server(calls: Calls) -> Server[Any]:
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         if listed_a_guess and await _described(calls):
+            # From 2026-07-28, the protocol sends such notices only to a client that listens.
+            await changes.publish(ToolsListChanged())
             await context.session.send_tool_list_changed()
         return await calls.call(params.name, params.arguments, context.session.report_progress)
 
@@ -64,6 +67,7 @@ def make_server(calls: Calls) -> Server[Any]:
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_subscriptions_listen=ListenHandler(changes),
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )

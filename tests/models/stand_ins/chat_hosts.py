@@ -1,7 +1,10 @@
 """Stand-ins for the hosts of Chat Completions that differ from the rest."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 from tests.models.stand_ins.chat_api import ChatApi
-from tests.models.stand_ins.dialect import cache_seconds
+from tests.models.stand_ins.dialect import cache_seconds, require
 
 
 class OpenRouterClaude(ChatApi):
@@ -52,3 +55,29 @@ class Ollama(ChatApi):
 class Uncounted(ChatApi):
     def counts(self, usage):
         return None
+
+
+class Mistral(ChatApi):
+    def read(self, body):
+        roles = [message["role"] for message in body["messages"]]
+        follows = ("tool", "user") in pairwise(roles)
+        require(not follows, "Unexpected role 'user' after role 'tool'")
+        return super().read(body)
+
+
+class Unparsed(ChatApi):
+    """Cannot read a call to `garbled`. It says so with an error, or else with a finish reason."""
+
+    def __init__(self, error=None):
+        super().__init__()
+        self.failure = error
+
+    def write(self, say, usage, body, compacts):
+        if not any(call.tool == "garbled" for call in say.calls):
+            return super().write(say, usage, body, compacts)
+        if self.failure:
+            raise self.failure
+        stream = super().write(replace(say, calls=()), usage, body, compacts)
+        reason = "function_call_filter: MALFORMED_FUNCTION_CALL"
+        stream.events[-3]["choices"][0]["finish_reason"] = reason
+        return stream

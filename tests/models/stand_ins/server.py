@@ -31,6 +31,7 @@ class StandIn(ThreadingHTTPServer):
     """`rejections` has the client's mistakes, never an injected fault.
 
     `lacks` names the dialect's features that this model rejects. The cache ages with `clock`.
+    With a `context` it is an open model's server, which has a list and no page for a model.
     """
 
     def __init__(self, provider: Provider, script: Script) -> None:
@@ -42,6 +43,9 @@ class StandIn(ThreadingHTTPServer):
         self.lacks: tuple[str, ...] = ()
         self.workspace: str | None = None
         self.clock = 0.0
+        self.context: int | None = None
+        self.tokens = _tokens
+        self.calls_cut_replies_complete = False
         self.paths: list[str] = []
         self.bodies: list[Json] = []
         self.seen: list[Seen] = []
@@ -86,14 +90,16 @@ class StandIn(ThreadingHTTPServer):
         if not say.bare_ids:
             named = [c.model_copy(update={"id": c.id or f"id_{token_hex(6)}"}) for c in say.calls]
             say = replace(say, calls=tuple(named))
-        size = sum(map(_tokens, request.history))
+        size = sum(map(self.tokens, request.history))
+        limit = body.get("max_tokens") or body["max_output_tokens"]
+        require(size + limit <= (self.context or math.inf), "the context length is only so long")
         compacts = size >= (request.compacts_at or math.inf)
         if compacts:
             del request.history[2:]
         usage = self._count(request, prefixes[: len(request.history)])
         if say.fault == "truncated":
-            limit = body.get("max_tokens") or body["max_output_tokens"]
             usage = usage.model_copy(update={"output": limit})
+            say = replace(say, fault=None) if self.calls_cut_replies_complete else say
         stream = self.dialect.write(say, usage, body, compacts)
         if say.fault is None:
             self._said.add(_digests([*request.history, (True, stream.said)])[-1])
@@ -116,7 +122,7 @@ class StandIn(ThreadingHTTPServer):
 
     def _count(self, request: Request, prefixes: list[str]) -> Usage:
         """A token is four characters. What follows the longest prefix seen before is cached."""
-        sizes = list(map(_tokens, request.history))
+        sizes = list(map(self.tokens, request.history))
         if not request.cache_seconds:
             return Usage(input=sum(sizes), output=OUTPUT_TOKENS)
         kept = (self._cached_until.get(prefix, -1) >= self.clock for prefix in prefixes)
@@ -152,11 +158,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         try:
             # llama.cpp and OpenRouter list their models to anyone.
-            if self.path == "/v1/models" and self.server.provider == "compatible":
-                listed = self.server.dialect.listed(self.server.model_info)
-                return self._send(200, {"object": "list", "data": [listed]})
+            is_open = self.server.provider == "compatible" or self.server.context
+            if self.path == "/v1/models" and is_open:
+                listed = getattr(self.server.dialect, "listed", dict)(self.server.model_info)
+                size = {"meta": {"n_ctx": self.server.context}} if self.server.context else {}
+                return self._send(200, {"object": "list", "data": [listed | size]})
             self._authenticate()
-            if self.path != f"/v1/models/{self.server.model}":
+            if self.path != f"/v1/models/{self.server.model}" or self.server.context:
                 raise Rejected("No such model", 404, "model_not_found")
             self._send(200, self.server.model_info)
         except Rejected as rejected:
