@@ -110,6 +110,7 @@ class Deliberator(Actor):
         context = EpisodeContext(
             assignment.config, assignment.run_id, journal, game, sandboxes, recorder, show_output
         )
+        context.ends_at = assignment.ends_at
         runner = EpisodeRunner(context, assignment.players, self._show)
         answers = [record.event for record in stored if record.event.kind == "tool_answered"]
         recent = {answer.call_id: answer for answer in answers[-_RECENT_ANSWERS:]}

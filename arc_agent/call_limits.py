@@ -1,12 +1,14 @@
-"""The limits that span runs: their cost, and the number of model calls in flight."""
+"""The limits that span runs: their cost, the model calls in flight, and the deadline."""
 
 import asyncio
 import math
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from arc_agent.deadline import CallShares
 from arc_agent.permits import Reservation, Shortfall
 from configs.schema import Limits
 from events.folds.spending import SPENDING_KINDS, Spending
@@ -16,7 +18,7 @@ from events.types import Record
 # The user can add this event to a stream at any moment, so it says nothing of the stream's call.
 _ASIDE = "swap_requested"
 # The answer to a request whose stream has moved on, so that nobody waits for it.
-_UNHEARD = Shortfall("max_cost", 0, 0)
+_UNHEARD = Shortfall("max_cost")
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class CallLimiter:
         self._versions: dict[_Caller, int] = {}
         self._holders: dict[_Caller, float | None] = {}
         self._waiting: dict[_Caller, _Request] = {}
+        self._shares = CallShares[_Caller]()
         self._exhausted: set[Budget] = set()
         # A plug-in or a coding agent cannot state a price, so its dearest call so far stands in.
         self._dearest_calls: dict[_Caller, float] = {}
@@ -98,13 +101,14 @@ class CallLimiter:
     async def request(
         self, run: Path, stream: str, version: int, reservation: Reservation
     ) -> Shortfall | None:
-        """Wait for a permit, in order of arrival. None means that the call may start."""
+        """Wait for a permit. None means that the call may start."""
         caller = _Caller(run, stream)
         if version < self._versions.get(caller, 0):
             return _UNHEARD
         self._forget(caller)
         if reservation.price is None:
             self._unstated.add(caller)
+        self._shares.asked(caller, reservation.level, reservation.levels)
         request = self._waiting[caller] = _Request(reservation, asyncio.Future())
         self._grant()
         return await request.answer
@@ -123,25 +127,53 @@ class CallLimiter:
 
     def _forget(self, caller: _Caller) -> None:
         self._holders.pop(caller, None)
+        self._shares.ended(caller, time.time())
         if (request := self._waiting.pop(caller, None)) and not request.answer.done():
             request.answer.set_result(_UNHEARD)
 
     def _grant(self) -> None:
-        full = set[Budget]()
-        for caller, (reservation, answer) in list(self._waiting.items()):
+        full, now = set[Budget](), time.time()
+        for caller in (line := sorted(self._waiting, key=self._place_in_line)):
+            reservation, answer = self._waiting[caller]
             budgets = [budget for budget in self._budgets if caller.run in budget.runs]
-            if not answer.done():
-                if not full.isdisjoint(budgets):
-                    continue
+            if self._is_too_late(caller, now, is_last=caller == line[-1]):
+                self._answer(caller, Shortfall("deadline"))
+            elif answer.done():
+                del self._waiting[caller]
+            elif full.isdisjoint(budgets):
                 price = self._price(caller, reservation.price)
-                shortfall = self._shortfall(caller, budgets, price or 0, reservation.game_limit)
-                if not shortfall:
-                    full.update(budget for budget in budgets if self._is_full(budget, price))
-                    if not full.isdisjoint(budgets):
-                        continue
+                limit = reservation.game_limit
+                if shortfall := self._shortfall(caller, budgets, price or 0, limit):
+                    self._answer(caller, shortfall)
+                    continue
+                full.update(budget for budget in budgets if self._is_full(budget, price))
+                if full.isdisjoint(budgets):
                     self._holders[caller] = reservation.price
-                answer.set_result(shortfall)
-            del self._waiting[caller]
+                    self._shares.began(caller, now)
+                    self._answer(caller, None)
+
+    def _answer(self, caller: _Caller, shortfall: Shortfall | None) -> None:
+        if not (answer := self._waiting.pop(caller).answer).done():
+            answer.set_result(shortfall)
+
+    def _place_in_line(self, caller: _Caller) -> float:
+        """Without a deadline, calls are granted in the order in which they were asked for."""
+        return (
+            -self._shares.promise(caller)
+            if self._waiting[caller].reservation.ends_at
+            else -math.inf
+        )
+
+    def _is_too_late(self, caller: _Caller, now: float, is_last: bool) -> bool:
+        reservation = self._waiting[caller].reservation
+        if reservation.ends_at is None:
+            return False
+        if not self._shares.fits(seconds := reservation.ends_at - now):
+            return True
+        if not (is_last and reservation.can_yield):
+            return False
+        slots = min(b.max_concurrent_calls for b in self._budgets if caller.run in b.runs)
+        return self._shares.is_outrun(caller, self._waiting, slots, seconds)
 
     def _price(self, caller: _Caller, stated: float | None) -> float | None:
         if stated is not None:

@@ -5,6 +5,7 @@ from a crash are therefore one code path.
 """
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Literal
 
@@ -14,6 +15,8 @@ from arc_agent.actions import request_action, send_action
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import unavailable
 from arc_agent.limits import acting_limit, stronger_model, thinking_limit
+from arc_agent.permits import NoMoreCalls
+from arc_agent.players.builtin.player import BuiltinPlayer
 from arc_agent.players.protocol import Player
 from arc_agent.progress import Progress
 from arc_agent.tool_calls import answer_commit, run_call
@@ -29,6 +32,7 @@ from events.types import EpisodeEnded, ModelSwapped, SwapRequested
 
 Move = Literal["request", "send", "judge", "answer", "call", "deliberate"]
 STOPPED = EpisodeEnded.because("stopped", "play was stopped before the game ended")
+_PAST_DEADLINE = EpisodeEnded.because("deadline", "the run's deadline was reached")
 _FAULTS: dict[Move, Cause] = {"send": "game_failed", "deliberate": "player_failed"}
 
 
@@ -103,19 +107,28 @@ class EpisodeRunner:
         try:
             if not episode.ending:
                 context.journal.add(self.player.resolved(episode.model))
-            while not episode.ending:
-                move = next_move(episode, context.config.limits)
-                if isinstance(move, EpisodeEnded):
-                    context.journal.add(move)
-                else:
-                    self._show(Progress.of(episode, self._phase(move)))
-                    await self._make(move)
+            async with asyncio.timeout(context.ends_at and context.ends_at - time.time()):
+                await self._play_moves()
+        except TimeoutError:
+            if not episode.ending:
+                await self.player.abandon_turn(context)
+                context.journal.add(_PAST_DEADLINE)
         except asyncio.CancelledError:
             if not episode.ending:
                 context.journal.add(STOPPED)
             raise
         finally:
             await context.cleanup.aclose()
+
+    async def _play_moves(self) -> None:
+        context, episode = self.context, self.context.episode
+        while not episode.ending:
+            move = next_move(episode, context.config.limits)
+            if isinstance(move, EpisodeEnded):
+                context.journal.add(move)
+            else:
+                self._show(Progress.of(episode, self._phase(move)))
+                await self._make(move)
 
     async def _make(self, move: Move) -> None:
         context = self.context
@@ -138,17 +151,18 @@ class EpisodeRunner:
     async def _deliberate(self, context: EpisodeContext) -> None:
         stronger = stronger_model(context.episode, context.config.escalation)
         if name := context.episode.next_model:
-            policy = self._players[name].policy(context.config)
-            self._hand_over(ModelSwapped(model=name, reason="request", policy=policy))
+            self._hand_over(name, "request")
             context.inbox.close(context.episode)
         elif stronger and self.player.can_hand_over(context.episode):
-            self._hand_over(ModelSwapped(model=stronger, reason="escalation"))
+            self._hand_over(stronger, "escalation")
             context.inbox.refuse_waiting(unavailable(context.episode))
         else:
             await self._take_turn(context)
 
-    def _hand_over(self, swap: ModelSwapped) -> None:
-        self.context.journal.add(swap, self._players[swap.model].resolved(swap.model))
+    def _hand_over(self, name: str, reason: Literal["request", "escalation", "deadline"]) -> None:
+        player, context = self._players[name], self.context
+        swap = ModelSwapped(model=name, reason=reason, policy=player.policy(context.config))
+        context.journal.add(swap, player.resolved(name))
 
     async def _take_turn(self, context: EpisodeContext) -> None:
         try:
@@ -157,6 +171,9 @@ class EpisodeRunner:
         except TimeoutError:
             if not (self._turn and self._turn.expired()):
                 raise
+        except NoMoreCalls:
+            self._players.setdefault("builtin", BuiltinPlayer())
+            self._hand_over("builtin", "deadline")
         finally:
             self._turn = None
 

@@ -15,6 +15,7 @@ Cause = Literal[
     "max_seconds",
     "max_cost",
     "max_cost_per_game",
+    "deadline",
     "max_deliberations",
     "max_failed_calls",
     "max_idle_replies",

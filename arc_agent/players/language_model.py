@@ -21,11 +21,11 @@ from events import types as e
 from events.episode import Episode
 from events.folds.dialogue import Conversation
 from events.journal import Unrecordable
-from events.values import Usage
+from events.values import Policy, Usage
 
 _REPLIES_FOR_NOTES = 2
 _LISTED_FACTS = ("output_ceiling", "price", "context_tokens")
-_LOST_CALL = "the run was stopped, or its Deliberator actor died, while this call was in flight"
+_LOST_CALL = "the run ended, or its Deliberator actor died, while this call was in flight"
 
 
 @dataclass
@@ -55,6 +55,10 @@ class LanguageModelPlayer(Player):
             warning = f"{self.name} lacks part of what its profile asks for, so it plays with"
             structlog.get_logger().warning(warning, **changed)
 
+    def policy(self, config: Config) -> Policy:
+        small = context_size.is_small(self.profile)
+        return super().policy(config).model_copy(update={"small": small})
+
     def resolved(self, name: str) -> e.PlayerResolved:
         settings = self.profile.model_dump(mode="json")
         return e.PlayerResolved(model=name, settings=settings, switched_off=self.switched_off)
@@ -77,7 +81,7 @@ class LanguageModelPlayer(Player):
     async def take_turn(self, context: EpisodeContext) -> None:
         episode, journal = context.episode, context.journal
         if episode.awaiting_reply:
-            journal.add(await asyncio.to_thread(self._lost_call, episode))
+            await self.abandon_turn(context)
         elif ending := failed_calls.ending(episode, context.config):
             journal.add(ending)
         elif episode.conversation is None or self.can_hand_over(episode):
@@ -85,6 +89,10 @@ class LanguageModelPlayer(Player):
         else:
             self._prompt(context, episode.conversation)
             await self._ask(context, episode.conversation)
+
+    async def abandon_turn(self, context: EpisodeContext) -> None:
+        if context.episode.awaiting_reply:
+            context.journal.add(await asyncio.to_thread(self._lost_call, context.episode))
 
     def _lost_call(self, episode: Episode) -> e.ModelCallFailed:
         """The provider bills a call that nobody heard the end of, so an estimate is counted."""

@@ -31,6 +31,10 @@ class Player(Protocol):
     async def take_turn(self, context: EpisodeContext) -> None:
         """Add at least one event to the journal, such as a tool call or an ending."""
 
+    async def abandon_turn(self, context: EpisodeContext) -> None:
+        """The deadline has cut a turn short. Record what it has cost, if that is known."""
+        return
+
     def check(self, config: Config) -> None:
         """Raise BadInput if this player cannot play. Checking spends nothing."""
         return

@@ -19,6 +19,8 @@ from events.episode import Episode
 from events.folds.lifecycle import Lifecycle
 from events.values import GameInfo
 
+_CLOSING_SECONDS = 5
+
 
 class Coordinator:
     """`runs` counts the runs of this driver, and `on_service` those that use the ARC service.
@@ -28,7 +30,13 @@ class Coordinator:
     """
 
     def __init__(
-        self, opening: Opening, pools: ActorPools, show: ShowProgress, runs: int, on_service: int
+        self,
+        opening: Opening,
+        pools: ActorPools,
+        show: ShowProgress,
+        runs: int,
+        on_service: int,
+        began: float,
     ) -> None:
         self._opening, self.setup, self.pools = opening, opening.setup, pools
         self._recorder, self.roster = RecorderClient(pools.recorder), Roster(self.setup.games)
@@ -38,6 +46,7 @@ class Coordinator:
         self.changing = asyncio.Lock()
         self.over = False
         self._failure: Exception | None = None
+        self._ends_at = _end_of_play(self.setup.config.limits.deadline, began)
 
     @property
     def begun(self) -> bool:
@@ -120,7 +129,8 @@ class Coordinator:
 
     async def _fallback_player(self, first: Lifecycle) -> str | None:
         fallback = self.setup.config.fallback
-        if not fallback or self.supervisor.stopped.is_set():
+        is_late = first.ending is not None and first.ending.cause == "deadline"
+        if not fallback or is_late or self.supervisor.stopped.is_set():
             return None
         stored = await self._recorder.read(first.stream)
         if not is_due(self.setup.config, Episode.of(first.stream, stored)):
@@ -140,4 +150,10 @@ class Coordinator:
             game=self.card.service or setup.sources[game.game_id],
             players=setup.players_for(game.game_id, entry.model),
             peers=self.pools.peers(self.roster.number_of(game)),
+            ends_at=self._ends_at,
         )
+
+
+def _end_of_play(deadline: float | None, began: float) -> float | None:
+    """Play ends a little early, to leave time for closing the log and the scorecard."""
+    return deadline and began + deadline - min(_CLOSING_SECONDS, deadline / 10)

@@ -38,8 +38,13 @@ class DrivenRun:
     held: ExitStack = field(default_factory=ExitStack)
 
 
-def drive(runs: Sequence[DrivenRun], budgets: Sequence[Budget], hosting: Hosting) -> None:
-    """Raises KeyboardInterrupt if a run is stopped before its games have begun, or by force."""
+def drive(
+    runs: Sequence[DrivenRun], budgets: Sequence[Budget], hosting: Hosting, began: float
+) -> None:
+    """A deadline counts from the time at which the command `began`.
+
+    Raises KeyboardInterrupt if a run is stopped before its games have begun, or by force.
+    """
     setups = [run.opening.setup for run in runs]
     with stop_request() as request, _advising(setups[0].folder), ExitStack() as stack:
         # The sockets come first, so that an external player can call while Ray is still starting.
@@ -49,7 +54,8 @@ def drive(runs: Sequence[DrivenRun], budgets: Sequence[Budget], hosting: Hosting
             raise KeyboardInterrupt
         needs = [RunNeeds(setup.folder, setup.config, len(setup.games)) for setup in setups]
         try:
-            asyncio.run(_play_all(runs, listeners, SharedActors(host, needs, budgets), request))
+            actors = SharedActors(host, needs, budgets)
+            asyncio.run(_play_all(runs, listeners, actors, request, began))
         except asyncio.CancelledError:
             raise KeyboardInterrupt from None
         except (ActorLost, LogUnwritable):
@@ -85,10 +91,11 @@ async def _play_all(
     listeners: Sequence[_Listeners],
     actors: SharedActors,
     request: StopRequest,
+    began: float,
 ) -> None:
     on_service = sum(run.opening.setup.config.remote for run in runs)
     coordinators = [
-        Coordinator(run.opening, actors.pools(number), run.show, len(runs), on_service)
+        Coordinator(run.opening, actors.pools(number), run.show, len(runs), on_service, began)
         for number, run in enumerate(runs)
     ]
     tasks = [*map(asyncio.create_task, map(_play, runs, coordinators, listeners))]

@@ -1,5 +1,6 @@
 """Holds the folders of the runs that are to be played, opens each run, and has them all driven."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -34,7 +35,8 @@ def show_nothing(progress: Progress) -> None:
 def start(
     config: Config, folder: Path, show: ShowProgress = show_nothing, hosting: Hosting = on_ray
 ) -> None:
-    _drive_new(openings.starting(preflight.new_run(config, vacant(folder))), show, hosting)
+    began = time.time()
+    _drive_new(openings.starting(preflight.new_run(config, vacant(folder))), began, show, hosting)
 
 
 def fork(
@@ -47,8 +49,9 @@ def fork(
     show: ShowProgress = show_nothing,
     hosting: Hosting = on_ray,
 ) -> None:
+    began = time.time()
     opening = openings.forking(parent, game, step, vacant(folder), amendments, model)
-    _drive_new(opening, show, hosting)
+    _drive_new(opening, began, show, hosting)
 
 
 def resume(
@@ -59,6 +62,7 @@ def resume(
     hosting: Hosting = on_ray,
 ) -> None:
     """Amendments change the run's config, in order. `model` takes over each unfinished game."""
+    began = time.time()
     if is_experiment(folder):
         raise BadInput(f"{folder} is an experiment: give its `arc-schema experiment` command again")
     with Log(folder) as log:
@@ -78,14 +82,14 @@ def resume(
         if stored.run.closing and work.going_on:
             raise BadInput(f"{folder}: the run's scorecard is closed, so its games cannot go on")
         if work.needs_driver and not stored.run.closing:
-            drive([DrivenRun(openings.resuming(stored, work), show)], budgets, hosting)
+            drive([DrivenRun(openings.resuming(stored, work), show)], budgets, hosting, began)
 
 
 def experiment(
     given: Experiment, folder: Path, show: ShowProgress = show_nothing, hosting: Hosting = on_ray
 ) -> None:
     """Play what is left of an experiment, with all of its runs side by side."""
-    folder = folder.absolute()
+    folder, began = folder.absolute(), time.time()
     with held_folder(folder), ExitStack() as stack:
 
         def hold(run: Path) -> ExitStack:
@@ -110,14 +114,14 @@ def experiment(
         for holder in held.values():
             holder.close()
         if driven:
-            drive(driven, schedule.budgets, hosting)
+            drive(driven, schedule.budgets, hosting, began)
 
 
-def _drive_new(opening: Opening, show: ShowProgress, hosting: Hosting) -> None:
+def _drive_new(opening: Opening, began: float, show: ShowProgress, hosting: Hosting) -> None:
     folder = opening.setup.folder
     with held_folder(folder):
         budget = Budget.of([vacant(folder)], opening.setup.config.limits)
-        drive([DrivenRun(opening, show)], [budget], hosting)
+        drive([DrivenRun(opening, show)], [budget], hosting, began)
 
 
 def _openings(schedule: Schedule) -> Iterator[tuple[ScheduledRun, Opening]]:

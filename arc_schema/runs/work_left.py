@@ -103,12 +103,17 @@ def _goes_on(
 ) -> bool:
     if (ending := episode.ending) is None:
         return True
-    if ending.reason == "won" or (successor and successor.retry):
+    if ending.reason in ("won", "lost") or (successor and successor.retry):
         return False
     if ending.reason != "limit":
         return True
     if successor:
         return False
+    if ending.cause == "out_of_time":
+        return False
+    if ending.cause == "deadline":
+        # A deadline holds for one command.
+        return True
     newcomer = named not in episode.models if named else episode.next_model
     if newcomer and ending.cause not in _LIMITS_OF_THE_GAME:
         return True

@@ -26,7 +26,8 @@ class Lifecycle(Fold):
     `next_model` is the player that the user has asked for, until it has taken over. `world` is the
     game's, with the symbols that its frames have added.
 
-    `seconds` leaves out the pause before a resume, and the time that the actors take to start.
+    `seconds` leaves out the pause before a resume, the time that the actors take to start, and
+    the waits for a model call's slot.
     """
 
     game: GameInfo = field(default_factory=lambda: GameInfo(game_id=""))
@@ -56,7 +57,8 @@ class Lifecycle(Fold):
         if event.kind in ("episode_resumed", "episode_forked"):
             self.clock_running = False
         if self.last_time and self.clock_running:
-            self.seconds += (record.time - self.last_time).total_seconds()
+            waited = event.waited if event.kind == "model_call_started" else 0
+            self.seconds += max((record.time - self.last_time).total_seconds() - waited, 0)
         self.clock_running |= event.kind not in _BEFORE_PLAY
         self.last_time = record.time
         match event.kind:

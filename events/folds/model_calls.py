@@ -47,7 +47,8 @@ class ModelCalls(Dialogue):
             case "model_call_started":
                 # The wait before a retry says nothing of how long the model thinks.
                 if self.last_prompt and not self.failures:
-                    gap = Gap(self.seconds - self.call_began, self.last_prompt, self.last_added)
+                    seconds = self.seconds - self.call_began + event.waited
+                    gap = Gap(seconds, self.last_prompt, self.last_added)
                     self.call_gaps = [*self.call_gaps, gap][-_GAPS_KEPT:]
                 self.call_began = self.seconds
             case "model_replied":

@@ -210,3 +210,10 @@ def test_a_reset_that_the_service_takes_for_a_new_play_ends_the_episode(play, se
     episode = play(agent("flip", FLIP[0], "0", *FLIP)).find("flip")
     assert (episode.steps, episode.ending.cause) == (1, "service_failed")
     assert "began the game anew" in episode.ending.detail
+
+
+@both_modes
+def test_a_run_that_meets_its_deadline_closes_its_scorecard(play, service):
+    run = play({"model": "external", "games": ["flip"]}, limits={"deadline": 2})
+    assert run.find("flip").ending.cause == "deadline"
+    assert run.closing and len(service.closed) == 1

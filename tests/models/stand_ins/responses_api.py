@@ -91,7 +91,7 @@ class ResponsesApi:
             items = list(group)
             if from_model:
                 require(items[-1]["type"] != "reasoning", "reasoning without its following item")
-                history.append((True, items))
+                history.append((True, _comparable(items)))
                 seen.replies += 1
             else:
                 history += [(False, item) for item in items]
