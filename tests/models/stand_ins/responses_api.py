@@ -4,6 +4,7 @@ from itertools import groupby
 from secrets import token_hex
 from typing import get_args
 
+import orjson
 from openai.types.responses import FunctionToolParam
 from openai.types.responses.response_create_params import ResponseCreateParamsStreaming
 from openai.types.shared import ReasoningEffort
@@ -133,7 +134,23 @@ class ResponsesApi:
         if say.fault == "truncated":
             response.update(status="incomplete", incomplete_details={"reason": "max_output_tokens"})
         events.append({"type": f"response.{response['status']}", "response": response})
-        return Stream(well_formed(items), events, unfinished=-1)
+        return Stream(_comparable(well_formed(items)), events, unfinished=-1)
+
+
+def _comparable(items: list[Json]) -> list[Json]:
+    """Arguments that were no JSON object cannot come back as they were."""
+    return [
+        item if _is_sound(item.get("arguments", "{}")) else item | {"arguments": None}
+        for item in items
+    ]
+
+
+def _is_sound(arguments: str) -> bool:
+    try:
+        value = orjson.loads(arguments or "{}")
+    except ValueError:
+        return False
+    return isinstance(value, dict) and "INVALID_JSON" not in value
 
 
 def _deltas(item: Json) -> list[Json]:
