@@ -11,8 +11,8 @@ from events.values import Policy
 # Up to this size, a player gets the small prompt and views.
 _SMALL_CONTEXT = 32_768
 # Beside the prompt, a context must hold a briefing, some calls, and the notes for a handover.
-_LEAST_ROOM, _SHORTEST_REPLY, _MARGIN = 8000, 512, 128
-_HANDOVER_SHARE = 0.75
+_LEAST_ROOM, _SHORTEST_REPLY = 8000, 512
+_HANDOVER_SHARE, _MARGIN_SHARE = 0.75, 0.06
 
 
 def is_small(profile: Profile) -> bool:
@@ -59,4 +59,4 @@ def within_context(profile: Profile, conversation: Conversation) -> Profile:
 def _room(context: int, conversation: Conversation) -> int:
     # The estimate may be low, and its error grows with the text that no server has counted.
     prompt = next_prompt_tokens(conversation)
-    return context - prompt - (prompt - conversation.tokens) // 2 - _MARGIN
+    return context - prompt - (prompt - conversation.tokens) // 2 - int(_MARGIN_SHARE * context)

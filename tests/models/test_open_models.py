@@ -55,7 +55,7 @@ def test_a_small_context_never_overflows_and_hands_over_seldom(serve, provider):
 
 def test_an_answer_that_leaves_no_room_starts_afresh_without_a_failed_call(serve):
     flood = use("run_python", code="print('1 ' * 5000)")
-    server = open_server(serve, "compatible", in_order(replace(flood, calls=flood.calls * 5), ACT))
+    server = open_server(serve, "compatible", in_order(replace(flood, calls=flood.calls * 20), ACT))
     episode = play_flip(server, TEXT_ONLY, limits={"max_actions": 1}).find("flip")
     assert ([seen.replies for seen in server.seen], episode.steps) == ([0, 0], 1)
     assert server.rejections == []

@@ -55,7 +55,7 @@ def test_escalation_raises_doubt_first_and_then_swaps_the_model(serve):
     assert "Step 4." in strong.seen[0].heard[0]
     assert logged(DoubtRaised | ModelSwapped)[:2] == [
         DoubtRaised(level=0),
-        ModelSwapped(model="strong", reason="escalation"),
+        ModelSwapped(model="strong", reason="escalation", policy=run.find("flip").policy),
     ]
     assert [episode.ending.reason for episode in run.episodes.values()] == ["won"]
 
