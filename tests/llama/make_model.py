@@ -1,6 +1,6 @@
 """Downloads SmolLM2-135M-Instruct, and writes it as the GGUF file that llama.cpp serves.
 
-    uv run --no-project --with gguf --with huggingface-hub tests/llama/make_model.py OUT.gguf
+uv run --no-project --with gguf --with huggingface-hub tests/llama/make_model.py OUT.gguf
 """
 
 import json
