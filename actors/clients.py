@@ -181,8 +181,8 @@ class SandboxClient:
         message = partial(m.FindClicks, cells=cells)
         return await self._verifier.send(self._episode, message, runs_code=False)
 
-    async def read_rules(self, since: int = 0, with_draft: bool = False) -> RulesView:
-        message = partial(m.ReadRules, since=since, with_draft=with_draft)
+    async def read_rules(self, with_draft: bool = False) -> RulesView:
+        message = partial(m.ReadRules, with_draft=with_draft)
         return await self._verifier.send(self._episode, message, runs_code=False)
 
     async def forecast(self, plan: Sequence[Action]) -> PlanForecast | None:

@@ -227,7 +227,6 @@ class FindClicks(AboutHistory[dict[Cell, Action]]):
 
 @dataclass(frozen=True)
 class ReadRules(AboutHistory[RulesView]):
-    since: int
     with_draft: bool
 
 

@@ -74,10 +74,10 @@ class Verifier(Actor):
                 return await self._watch(history, lambda watcher: watcher.board(step, since, whole))
             case m.FindClicks(_, cells):
                 return await self._watch(history, lambda watcher: watcher.clicks(cells))
-            case m.ReadRules(_, since, with_draft):
+            case m.ReadRules(_, with_draft):
                 # Under any gate, a player may ask for the rules.
                 learning = replace(history, learned_rules=True)
-                return await self._watch(learning, lambda watcher: watcher.rules(since, with_draft))
+                return await self._watch(learning, lambda watcher: watcher.rules(with_draft))
             case m.ForecastPlan(_, plan):
                 return await self._watch(history, lambda watcher: watcher.forecast(plan))
             case m.RunBacktest():

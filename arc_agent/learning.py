@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arc_agent.history_index import look_alike
 from events.actions import RESET_ID, Action
 from events.backtests import Mismatch
 from events.frames import Grid, encode_frames
 from events.searches import PlanForecast
 from events.types import RuleCheck
+from events.worlds import World
 from worldmodel.board import Board, BoardReader
 from worldmodel.board.drawing import draw
 from worldmodel.board.rules import LearnedRules, Learner, Unexplained, Unknown, differences
 
-_CELLS_TOLD = 4
+_CELLS_TOLD, _MOST_REDRAWN = 4, 0.25
 _WRONG = "the learned rules were wrong: "
 _NO_BOARD = "No board could be read before this step."
 
@@ -24,6 +26,13 @@ class Prediction:
     rules: LearnedRules
     outcome: Board | Unknown
     avatar: bool
+
+
+def view_stayed(before: Grid, after: Grid, world: World) -> bool:
+    """False where the whole view has turned or scrolled. One drawn tile may be much of a frame."""
+    if world.pixels and before.shape == after.shape:
+        return bool((before != after).mean() <= _MOST_REDRAWN)
+    return look_alike(before, after)
 
 
 class Learning:
@@ -72,11 +81,12 @@ class Learning:
     def learn(self) -> None:
         self.learner.read(self._reader)
 
-    def vanished(self, prediction: Prediction | None) -> bool:
+    def vanished(self, prediction: Prediction | None, before: Grid) -> bool:
         """Whether the avatar has left the board. Ask after `learn`, as it may have a new look."""
         if prediction is None or not prediction.avatar or (board := self.board) is None:
             return False
-        return self.learner.rules.mechanics.avatar not in board
+        gone = self.learner.rules.mechanics.avatar not in board
+        return gone and view_stayed(before, self._reader.grid, self._reader.world)
 
     def forecast(self, plan: Sequence[Action]) -> PlanForecast | None:
         """Play a plan up to its end, or to the first move that the rules do not know."""

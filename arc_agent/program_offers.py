@@ -21,8 +21,7 @@ def program_offer(episode: Episode) -> ProgramOffered | None:
     policy, earlier = episode.policy, episode.program_offers
     if policy.gate != "learned" or "write_code" in policy.removed_tools:
         return None
-    final = episode.won or (episode.game_over and episode.world.reset == "none")
-    if final or episode.source is not None:
+    if episode.final or episode.source is not None:
         return None
     if earlier and episode.steps < earlier[-1].step + (_FIRST_PAUSE << len(earlier) - 1):
         return None

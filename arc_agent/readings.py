@@ -58,9 +58,9 @@ class BoardView:
 
 @dataclass(frozen=True)
 class RulesView:
-    """The learned rules as they stand. `letters` gives the cells in which each letter is on top.
+    """The learned rules as they stand. `draft` is empty unless it was asked for.
 
-    `conflicts` are those of some recent steps, and `draft` is empty unless it was asked for.
+    `letters` has each letter that the game has shown, with the cells in which it is now on top.
     """
 
     avatar: str = ""

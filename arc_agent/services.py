@@ -40,8 +40,7 @@ class Sandboxes(Protocol):
     async def find_clicks(self, cells: Sequence[Cell]) -> dict[Cell, Action]:
         """Return a click on each of these cells that the present board has."""
 
-    async def read_rules(self, since: int = 0, with_draft: bool = False) -> RulesView:
-        """Return the learned rules, with the conflicts that the steps from `since` on raised."""
+    async def read_rules(self, with_draft: bool = False) -> RulesView: ...
 
     async def forecast(self, plan: Sequence[Action]) -> PlanForecast | None:
         """Play a plan by the learned rules. There is no forecast where there is no board."""

@@ -76,7 +76,7 @@ async def answer_commit(context: EpisodeContext) -> None:
         # A game or the service words its own refusals, and may name the game in them.
         result = replace(result, text=result.text.replace(episode.game.game_id, "this game"))
     result = await with_offer(context, result)
-    if should_doubt(episode, context.config.escalation):
+    if should_doubt(episode, context.config.escalation) and not episode.final:
         doubt = DoubtRaised(level=episode.level)
         result = replace(result, text=f"{result.text}\n{DOUBT}", effects=(*result.effects, doubt))
     await _answer(context, result)

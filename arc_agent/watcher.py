@@ -1,8 +1,10 @@
 """Reads an episode's frames as boards, once. It is trusted code, and lives in the Verifier."""
 
+import pickle
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
 from arc_agent.learning import Learning
@@ -21,6 +23,8 @@ from worldmodel.board.rules import draft
 from worldmodel.board.tiles import Reading
 from worldmodel.host.history import decoded
 
+_SAVED_EVERY = 250
+
 
 class Watcher:
     """A fold of the `timeline`. The list may grow, and each question first reads what is new.
@@ -35,6 +39,7 @@ class Watcher:
         self._reader = BoardReader(tiles, world)
         self._learning = Learning(self._reader)
         self._rule_check, self._vanished = RuleCheck(), False
+        self._saved: list[bytes] = []
         self._readings: list[StepReading] = []
         # For each step, the looks that it replaced. They lead back to any earlier board's letters.
         self._replaced: list[dict[Cell, Look | None]] = []
@@ -48,13 +53,8 @@ class Watcher:
 
     def board(self, step: int, since: int = 0, whole: bool = False) -> BoardView:
         """Letters are new or changed from the step `since` on. `whole` pictures every letter."""
-        if step < len(self.timeline) - 1:
-            # A reader only goes forwards.
-            return Watcher(self.timeline[: step + 1], self.tiles, self.world).board(
-                step, since, whole
-            )
-        reader = self._present()
-        before = self._letters_before(since) if since and reader.fits else reader.reading
+        reader = self._reader_at(step)
+        before = self._letters_before(since, reader) if since and reader.fits else reader.reading
         return BoardView(
             tile_size=reader.lattice.size,
             text=boards.board(reader, since, whole),
@@ -83,17 +83,16 @@ class Watcher:
         self._present()
         return self._learning.forecast(plan)
 
-    def rules(self, since: int, with_draft: bool) -> RulesView:
-        """The conflicts are those that the steps from `since` on have raised."""
+    def rules(self, with_draft: bool) -> RulesView:
         reader, learner = self._present(), self._learning.learner
-        rules, letters = learner.rules, dict[str, list[Cell]]()
+        rules = learner.rules
+        letters: dict[str, list[Cell]] = {letter: [] for letter in reader.looks.by_letter}
         for cell, look in reader.reading.items():
             letters.setdefault(look.letter, []).append(cell)
-            letters.setdefault(look.floor, [])
         source = draft(rules) if with_draft and len(self.timeline) > 1 else ""
         if self.tiles:
             source = source.replace("USE_BOARD = True", f"USE_BOARD = {_declared(self.tiles)}")
-        conflicts = tuple(each for each in learner.conflicts if each.steps[1] >= since)
+        conflicts = tuple(learner.conflicts)
         return RulesView(rules.mechanics.avatar, letters, rules.goals, conflicts, source)
 
     def _present(self) -> BoardReader:
@@ -101,8 +100,19 @@ class Watcher:
             self._see(step)
         return self._reader
 
+    def _reader_at(self, step: int) -> BoardReader:
+        """A reader only goes forwards, so an earlier board is read again from a saved one."""
+        if step >= (reader := self._present()).steps - 1:
+            return reader
+        reader = pickle.loads(zstandard.decompress(self._saved[step // _SAVED_EVERY]))
+        for earlier in self.timeline[reader.steps : step + 1]:
+            reader.see(decoded(earlier))
+        return reader
+
     def _see(self, step: Step) -> None:
         reader, bars, number = self._reader, self._reader.bars, len(self._readings)
+        if number % _SAVED_EVERY == 0:
+            self._saved.append(zstandard.compress(pickle.dumps(reader)))
         before, states = reader.reading, boards.bar_states(bars)
         spent = {bar: bar.spent for bar in bars.found}
         same_level = number > 0 and step.level == self.timeline[number - 1].level
@@ -144,16 +154,16 @@ class Watcher:
             self._rule_check = learning.check(prediction, before, cleared)
         if self.learns:
             learning.learn()
-        self._vanished = learning.vanished(prediction)
+        self._vanished = learning.vanished(prediction, before)
 
     def _shared(self, mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Most steps have the mask of the step before, and a long episode keeps it once."""
         last = self._readings[-1].bar_mask if self._readings else mask
         return last if np.array_equal(last, mask) else mask
 
-    def _letters_before(self, step: int) -> Reading:
-        looks: dict[Cell, Look | None] = dict(self._reader.reading)
-        for replaced in reversed(self._replaced[step:]):
+    def _letters_before(self, step: int, reader: BoardReader) -> Reading:
+        looks: dict[Cell, Look | None] = dict(reader.reading)
+        for replaced in reversed(self._replaced[step : reader.steps]):
             looks |= replaced
         return {cell: look for cell, look in looks.items() if look}
 

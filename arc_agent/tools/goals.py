@@ -23,7 +23,7 @@ def _expression(term: re.Match[str], view: RulesView) -> str:
     verb, things, letters = term["verb"], term["things"], term["letters"]
     named = (things or "") + (letters or "")
     if missing := [letter for letter in named if letter not in view.letters]:
-        raise ToolError(f"goal: the board has no {missing[0]}")
+        raise ToolError(f"goal: the game has shown no {missing[0]}")
     if verb == "reach" and not view.avatar:
         raise ToolError('goal: it is not known yet which thing moves. Name it, as in "C on D"')
     things = things or view.avatar

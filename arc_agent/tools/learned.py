@@ -1,12 +1,14 @@
-"""What a player is told of the learned rules: their gaps, their conflicts, and their source."""
+"""What a player is told of the learned rules: their gaps, their goal, and their source."""
 
 from arc_agent.context import EpisodeContext
 from arc_agent.text.backtests import ranges
 from arc_agent.tools.definition import ToolError
 from events.episode import Episode
-from worldmodel.board.rules import CandidateGoal, Conflict
+from worldmodel.board.rules import CandidateGoal
 
-_GAPS_TOLD, _EXPLANATIONS_TOLD = 2, 4
+_GAPS_TOLD = 2
+# A gap is news again after this many steps without it.
+_QUIET_STEPS = 50
 
 
 async def draft_source(context: EpisodeContext) -> str:
@@ -18,6 +20,21 @@ async def draft_source(context: EpisodeContext) -> str:
 async def rules_text(context: EpisodeContext) -> str:
     head = "The learned rules. write_code with `draft` saves this, with any `edits`."
     return f"{head}\n```python\n{await draft_source(context)}```"
+
+
+def gaps_of(episode: Episode, numbers: range) -> set[str]:
+    return {rules.gap for number in numbers if (rules := episode.verdicts[number].rules)}
+
+
+def earlier_gaps(episode: Episode, numbers: range) -> set[str]:
+    return gaps_of(episode, range(max(numbers[0] - _QUIET_STEPS, 1), numbers[0]))
+
+
+def taught_something(episode: Episode, numbers: range) -> bool:
+    """Whether the rules missed a step, or met a new gap that playing can fill."""
+    old = earlier_gaps(episode, numbers) | {""}
+    checks = (rules for number in numbers if (rules := episode.verdicts[number].rules))
+    return any(rules.mismatch or not (rules.unexplained or rules.gap in old) for rules in checks)
 
 
 def gap_lines(episode: Episode, numbers: range) -> list[str]:
@@ -42,17 +59,6 @@ def gap_lines(episode: Episode, numbers: range) -> list[str]:
     ]
 
 
-def chance_lines(episode: Episode, numbers: range) -> list[str]:
-    """No repair of a program can explain such a pair of steps from the frame alone."""
-    checks = (episode.verdicts[number].check for number in numbers)
-    return [
-        f"The same frame and action gave two outcomes, at #{pair.steps[0]} and #{pair.steps[1]}. "
-        "Either state is hidden, or this is chance: then return one_of(a, b) or UNKNOWN there."
-        for check in checks
-        if check and check.mismatch and (pair := check.two_outcomes)
-    ][-1:]
-
-
 def goal_line(goals: tuple[CandidateGoal, ...]) -> str:
     if not goals:
         return ""
@@ -60,15 +66,3 @@ def goal_line(goals: tuple[CandidateGoal, ...]) -> str:
     fits = f"fits {goal.wins} won level{'s' * (goal.wins > 1)}"
     also = "; or ".join(rival.description for rival in rivals[:_GAPS_TOLD])
     return f"The goal is a guess that {fits}: {goal.description}{f' (or {also})' * bool(also)}."
-
-
-def conflict_lines(conflict: Conflict, small: bool) -> list[str]:
-    fitting, most = conflict.explanations, 1 if small else _EXPLANATIONS_TOLD
-    if not fitting:
-        return [f"{conflict} No simple rule tells them apart yet: it is chance, or hidden state."]
-    more = len(fitting) - most
-    return [
-        f"{conflict} {'These fit' if len(fitting) > 1 else 'This fits'}:",
-        *(f"- {explanation}" for explanation in fitting[:most]),
-        *[f"- And {more} more."] * (more > 0),
-    ]

@@ -86,14 +86,16 @@ async def told_search(
     # The learned rules have no standing, and a search that was only offered is not kept.
     changes = {"untested_model": result.untested_model or episode.by_rules}
     changes["can_go_on"] = result.can_go_on and not offered
-    lines = [
-        searches.search(result.model_copy(update=changes), f"Plan {events[-1].plan_id}", world)
-    ]
+    guess = result.first_touches[-1] if episode.by_rules and result.first_touches else None
+    told = result.model_copy(update=changes | ({"first_touches": ()} if guess else {}))
+    lines = [searches.search(told, f"Plan {events[-1].plan_id}", world)]
+    if guess:
+        lines.append(f"Move {guess.move} is a guess: this contact with {guess.letter} is untried.")
     if result.tested_plan:
         name = beside(result.tested_plan, goal, experiment=False)
         lines.insert(0, searches.tested_plan(result, name, world))
     if episode.by_rules and not goal and not result.no_goal:
-        lines.append(goal_line((await context.sandboxes.read_rules(episode.steps)).goals))
+        lines.append(goal_line((await context.sandboxes.read_rules()).goals))
     if result.probe:
         name = beside(result.probe.plan, None, experiment=True)
         lines.append(searches.probe(result.probe, name, world, result.outcome == "found"))

@@ -47,6 +47,11 @@ class Commits(Timeline, Dialogue):
     deliberations: int = 0
     level_began_at_deliberation: int = 0
 
+    @property
+    def final(self) -> bool:
+        """Whether no action can follow."""
+        return self.won or (self.game_over and self.world.reset == "none")
+
     def was_warned_of(self, plan: tuple[Action, ...]) -> bool:
         """Whether the oldest waiting call was made after this fatal plan had been refused."""
         calls_before = self.call_count - len(self.calls)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from dataclasses import replace
 
 from actors import messages as m
 from actors.clients import SandboxClient
@@ -11,6 +12,7 @@ from arc_agent.gate import Terms
 from arc_agent.text import boards
 from arc_agent.watcher import Watcher
 from configs.schema import SandboxSettings
+from events.actions import Action
 from events.episode import Episode
 from tests.kit.worlds import CORRIDOR, MAZE, all_actions, decoded, history, played
 from tests.support.scripted import SCRIPTED, commit, write_calls
@@ -75,3 +77,28 @@ def test_the_letters_that_changed_since_any_step_are_those_that_a_reader_saw():
     changes = [watcher.board(12, since).changed_letters for since in range(1, 13)]
     assert changes == [boards.changed_letters(before, seen[-1]) for before in seen[:-1]]
     assert all(changes)
+
+
+def test_an_old_board_is_read_from_a_saved_reader_and_not_from_the_start(monkeypatch):
+    monkeypatch.setattr("arc_agent.watcher._SAVED_EVERY", 5)
+    timeline = played("push", all_actions("push-v1")[:24])
+    expected = [Watcher(timeline[: step + 1]).board(step, step // 2) for step in (0, 5, 14, 23)]
+    watcher, see, seen = Watcher(timeline, learns=True), BoardReader.see, []
+    watcher.bars()
+    monkeypatch.setattr(BoardReader, "see", lambda *given: seen.append(see(*given)))
+    assert [watcher.board(step, step // 2) for step in (0, 5, 14, 23)] == expected
+    assert len(seen) == 1 + 1 + 5 + 4
+
+
+def test_a_searched_plan_is_tested_again_after_a_step_that_the_rules_did_not_know():
+    episode, verifier = Episode("any", timeline=played("maze", ["4"])), Verifier(SandboxSettings())
+    client = SandboxClient(episode, verifier, None)
+    terms = Terms(gate="learned", by_model=False, rest=(Action(4),))
+
+    async def stops():
+        goals = "state[4, 2] == 'C'", "state[5, 2] == 'C'"
+        judged = [await client.judge(replace(terms, goal=goal)) for goal in goals]
+        await verifier.send(m.Close())
+        return [verdict.stop for verdict in judged]
+
+    assert asyncio.run(stops()) == [None, "plan_fails"]
