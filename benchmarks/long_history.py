@@ -30,8 +30,8 @@ USE_BOARD = True
 def step(b, action):
     if action.name == "leave":
         return UNKNOWN
-    at, way = b.find("C"), MOVES[action.id]
-    return b.move(at, way) if b[at + way] == "B" else b
+    at, way = b.find("@"), MOVES[action.id]
+    return b.move(at, way) if b[at + way] == "." else b
 """
 MODELS = {
     "on the board": ON_BOARD,

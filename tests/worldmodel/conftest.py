@@ -10,7 +10,10 @@ from actors.verifier import Verifier
 from arc_agent.gate import Terms
 from configs.schema import SandboxSettings
 from events.episode import Episode
+from tests.support.fixtures import cli
 from worldmodel.host.requests import SearchRequest
+
+__all__ = ["cli"]
 
 
 class Sandboxed:

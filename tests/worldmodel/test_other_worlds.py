@@ -64,10 +64,10 @@ def test_cells_of_several_symbols_get_letters_and_need_not_be_square():
     )
     reader = read(steps, world)
     board = reader.board()
-    assert [board[x, 0] for x in range(4)] == list("ACBC")
-    assert legend(reader.reading.values(), world.glyphs)[1:] == ["B = .@./.$.", "C = 3×2 of ."]
+    assert [board[x, 0] for x in range(4)] == list("#.A.")
+    assert legend(reader.reading.values(), world.glyphs)[1:] == [". = 3×2 of '.'", "A = .@./.$."]
     assert board.click(Cell(2, 0)) == Action(4, 7, 1) and board.cell(Action(4, 8, 1)) == (2, 0)
-    assert backtested(WALK.replace("@", "B").replace("#", "A"), steps, world).certified
+    assert backtested(WALK.replace("@", "A"), steps, world).certified
 
 
 def test_a_symbol_that_a_frame_adds_is_known_from_then_on():

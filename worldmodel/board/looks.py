@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import permutations
+from itertools import chain, permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,10 +77,10 @@ class Look:
 
 
 class Looks:
-    """`unnamed` is the letter of the looks for which none was left."""
+    """`unnamed` is the letter of the looks for which none was left. `glyphs` are the world's."""
 
-    def __init__(self, unnamed: str = UNNAMED) -> None:
-        self.step, self.unnamed = 0, unnamed
+    def __init__(self) -> None:
+        self.step, self.unnamed, self.glyphs = 0, UNNAMED, ""
         # By step, the looks that first showed a known thing turned, or on another floor.
         self.variants: dict[int, list[Look]] = {}
         self.by_letter: dict[str, list[Look]] = {}
@@ -112,9 +112,15 @@ class Looks:
 
     def add_symbols(self, cells: Grid, letter: str | None = None) -> Look:
         """A new look that is no picture, and so faces no way."""
-        look = self.add(cells, letter)
+        look = self.add(cells, letter or self._letter_for(cells))
         look.facings = ()
         return look
+
+    def _letter_for(self, cells: Grid) -> str:
+        """A cell of one glyph goes by that glyph, and no other cell's letter is a glyph."""
+        own = "" if np.ptp(cells) else self.glyphs[cells[0, 0] :][:1].strip(" " + UNNAMED)
+        others = (letter for letter in LETTERS if letter not in self.glyphs)
+        return next((k for k in chain(own, others) if k not in self.by_letter), UNNAMED)
 
     def add_turned(self, pixels: Grid, old: Look, view: Grid) -> Look:
         """A further look of a letter, which shows the `old` one turned as in `view`."""

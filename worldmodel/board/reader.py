@@ -36,7 +36,7 @@ class BoardReader(Seen):
             self.lattice, self.tile_shape = Lattice(width, *tiles[1:]), (height, width)
         if self.by_glyph:
             self.looks.unnamed = ""
-            self._name_symbols()
+        self._name_symbols()
         self._pieces: TileReader | SpriteReader = SpriteReader(self.looks)
 
     def see(self, step: DecodedStep) -> None:
@@ -67,7 +67,8 @@ class BoardReader(Seen):
         if self.by_glyph:
             return True
         letters = {look.letter for look in self.reading.values()}
-        unreadable = sum(not letter.isascii() or letter == UNNAMED for letter in letters)
+        foreign = {letter for letter in letters if not letter.isascii() and self.world.pixels}
+        unreadable = len(foreign) + (UNNAMED in letters)
         return len(letters) <= _MOST_KINDS and unreadable <= _MOST_UNREADABLE * len(letters)
 
     def board(self) -> Board:
@@ -76,6 +77,7 @@ class BoardReader(Seen):
 
     def _name_symbols(self) -> None:
         """A world model may predict a symbol that no frame has shown yet."""
+        self.looks.glyphs = self.world.glyphs
         for value, glyph in enumerate(self.world.glyphs if self.by_glyph else ""):
             if glyph not in self.looks.by_letter:
                 self.looks.add_symbols(np.array([[value]], np.int16), glyph).born = UNBORN

@@ -34,7 +34,7 @@ def _picture(look: Look, glyphs: str) -> str:
     height, width = pixels.shape
     (colours,) = glyph_rows([sorted(set(pixels.flat) - {-1})], glyphs)
     if len(colours) == 1 and pixels.min() >= 0:
-        return f"{width}×{height} of {colours}"
+        return f"{width}×{height} of {colours if glyphs == HEX else repr(colours)}"
     if pixels.size > _LARGEST_PICTURE:
         return f"within {width}×{height}, of {'+'.join(colours)}"
     return "/".join(glyph_rows(pixels, glyphs)) + (f" (over {look.floor})" if look.floor else "")
