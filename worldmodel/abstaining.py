@@ -1,5 +1,6 @@
 """What a world model's `step` may answer in place of a state."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,15 +35,20 @@ class Chance(Unknown):
 UNKNOWN = Abstention()
 
 
-def one_of(outcomes: Any) -> State:
-    """Leave a step to chance. Where all the outcomes are the same state, that state is certain."""
+def one_of(*given: Any) -> State:
+    """Leave a step to chance. Where all the outcomes are the same state, that state is certain.
+
+    The outcomes are the arguments, or the items of one list, set or generator.
+    """
+    gathered = len(given) == 1 and isinstance(given[0], list | set | Iterator)
+    outcomes: Iterable[State] = given[0] if gathered else given
     listed = [
         inner
         for outcome in outcomes
         for inner in (outcome.outcomes if isinstance(outcome, Chance) else [outcome])
     ]
     if not listed:
-        raise ValueError("one_of needs a list of at least one state")
+        raise ValueError("one_of needs at least one state")
     if unknown := [outcome for outcome in listed if isinstance(outcome, Unknown)]:
         return unknown[0]
     distinct = tuple(dict(zip(map(StateKey(), listed), listed, strict=True)).values())

@@ -76,7 +76,7 @@ def test_a_backtest_tells_that_one_state_and_action_gave_two_outcomes():
 
 
 def test_an_outcome_that_is_left_to_chance_is_checked():
-    source = WALK.replace("b.move(at, way)", "one_of([b, b.move(at, way)])")
+    source = WALK.replace("b.move(at, way)", "one_of(b, b.move(at, way))")
     found = report(backtested(source, ICE))
     assert (found.certified, found.by_chance, found.two_outcomes) == (True, 4, ())
     assert backtested(source, ICE).verdict["claimed"] == 0

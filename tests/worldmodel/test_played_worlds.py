@@ -24,7 +24,7 @@ def piece(b, letter):
 def step(b, action):
     way = MOVES[action.id]
     moving = piece(b, "@")
-    if any(b[cell + way] == "=" for cell in moving):
+    if any("=" in (b[cell + way], b.under(cell + way)) for cell in moving):
         return b
     for cell in moving:
         ahead = b[cell + way]
@@ -87,7 +87,7 @@ def test_a_pushworld_model_is_backtested_measured_and_searched(play, cli):
     run = play(model=playback("Corner", map(str, plan)), folder="won", **settings)
     assert run.find("Corner").won and arc_schema.backtest("model.py", "won:Corner").certified
 
-    blind = written(PUSHWORLD.replace('== "="', '== "~"'))
+    blind = written(PUSHWORLD.replace('"=" in', '"~" in'))
     out = cli("backtest", blind, "run:Corner", "--unseen", 200)[1]
     assert "is =, not @" in out and "predicted" in out
 
