@@ -225,5 +225,5 @@ def with_confinement_settled(config: Config, needs_sandbox: bool) -> Config:
             f"a model's code cannot be confined here, as {reason}. To run it anyway, with your "
             "own rights, give --unconfined"
         )
-    structlog.get_logger().warning(f"no sandbox, as {reason}; only builtin's own code will run")
+    structlog.get_logger().warning(f"no sandbox, as {reason}; no player's code will run")
     return amend(config, {"sandbox": {"unconfined": True}})
