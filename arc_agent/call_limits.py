@@ -17,6 +17,8 @@ from events.types import Record
 
 # The user can add this event to a stream at any moment, so it says nothing of the stream's call.
 _ASIDE = "swap_requested"
+# After one of these, a call that has stated no cost is known to have been free.
+_OUTCOMES = ("model_replied", "tool_called", "actions_committed")
 # The answer to a request whose stream has moved on, so that nobody waits for it.
 _UNHEARD = Shortfall("max_cost")
 
@@ -90,7 +92,7 @@ class CallLimiter:
             self._versions[caller] = row.version
             if row.kind in SPENDING_KINDS:
                 self._charge(run, row.record())
-            if row.kind == "tool_called" and caller in self._holders:
+            if row.kind in _OUTCOMES and caller in self._holders:
                 self._dearest_calls.setdefault(caller, 0)
             if row.kind == "model_call_started":
                 self._hold(caller, row.record())

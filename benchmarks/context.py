@@ -28,7 +28,7 @@ from tests.models.stand_ins.server import KEY, KEY_VARIABLE, StandIn
 
 CONTEXT, ACTIONS, TEMPLATE_TOKENS = 16_384, 200, 5
 REASONING = "The last step moved something, so I will try another action and compare frames. " * 4
-TOKENIZER = Tokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+TOKENIZER = Tokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct").compile()
 
 
 @cache

@@ -8,7 +8,7 @@ from arc_agent.players.coding_agents.player import CodingAgentPlayer
 from arc_agent.players.external import ExternalPlayer
 from arc_agent.players.language_model import LanguageModelPlayer
 from arc_agent.players.playback import PlaybackPlayer
-from arc_agent.players.plugin import PluginPlayer
+from arc_agent.players.plugin import PluginPlayer, ToolkitAgentPlayer
 from arc_agent.players.protocol import Player
 from arc_agent.providers.keys import key_for
 from arc_common.errors import BadInput
@@ -32,12 +32,14 @@ def choose_player(name: str, config: Config, read_action_lists: ActionListReader
             return PlaybackPlayer(read_action_lists(Path(path)))
         case "plugin", ":", path if path:
             return PluginPlayer(path)
+        case "agent", ":", path if path:
+            return ToolkitAgentPlayer(path)
     if profile := profile_for(config, name):
         return LanguageModelPlayer(name, profile, key_for(profile))
     raise BadInput(
         f"unknown model {name!r}: use builtin, external, claude-code, codex, anthropic:ID, "
-        "openai:ID, compatible:ID, playback:PATH, plugin:MODULE:CLASS or a profile "
-        f"({', '.join(profile_names(config))})"
+        "openai:ID, compatible:ID, playback:PATH, plugin:MODULE:CLASS, agent:MODULE:CLASS or a "
+        f"profile ({', '.join(profile_names(config))})"
     )
 
 

@@ -21,6 +21,7 @@ class Turn:
 
     path: str
     news: Episode | list[Record]
+    is_toolkit_agent: bool = False
 
 
 class PluginHandler:
@@ -30,7 +31,7 @@ class PluginHandler:
     async def handle(self, episode_key: str, turn: Turn) -> Call | GiveUp | Paid | None:
         """Return None where the whole episode is needed first."""
         if isinstance(turn.news, Episode):
-            made = await asyncio.to_thread(lambda: pkgutil.resolve_name(turn.path)())
+            made = await asyncio.to_thread(_made, turn)
             self._playing[episode_key] = made, turn.news
         elif episode_key not in self._playing:
             return None
@@ -42,6 +43,16 @@ class PluginHandler:
 
     def forget(self, episode_key: str) -> None:
         self._playing.pop(episode_key, None)
+
+
+def _made(turn: Turn) -> Deliberator:
+    if turn.is_toolkit_agent:
+        # The engine is slow to import, and other plug-ins do without it.
+        from arc_agent.players.toolkit_agent import ToolkitAgent
+
+        return ToolkitAgent(turn.path)
+    plugin: Deliberator = pkgutil.resolve_name(turn.path)()
+    return plugin
 
 
 def _checked(result: object) -> Call | GiveUp | Paid:
