@@ -3,7 +3,6 @@
 This is the one loop that threads a state through history, whatever the state is wanted for.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -12,14 +11,14 @@ from worldmodel.board import Board
 from worldmodel.board.bars import Bars
 from worldmodel.board.bars.deferred import DeferredBars
 from worldmodel.board.rules import Learner
-from worldmodel.claims import Claims
-from worldmodel.contract import DecodedStep, Grid, State, WorldModel, changed_cells, pack_grid
+from worldmodel.contract import DecodedStep, Grid, State, WorldModel, changed_cells
 from worldmodel.faults import ContractError, Errors, Json
 from worldmodel.loading import Program
 from worldmodel.outcomes import Outcomes
-from worldmodel.predictions import CELLS_TOLD, Prediction, RealStep, predict, shared_grid
+from worldmodel.predictions import CELLS_TOLD, Prediction, RealStep, predict
 from worldmodel.present import Present
 from worldmodel.rivals import Rival, Rivals, candidates
+from worldmodel.scoresheet import Scoresheet, mismatch_of
 
 if TYPE_CHECKING:
     # A sandbox starts faster without pydantic.
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
 
 MIN_CLAIMED = 0.5
 UNCLAIMED_KEPT = 40
-_DETAILED_MISSES = 3
 
 
 class Backtester:
@@ -56,18 +54,9 @@ class Backtester:
         self.last: tuple[RealStep, Prediction] | None = None
         self._before: DecodedStep | None = None
         self._grounded, self._grounded_at = False, -1
-        self.checked = 0
-        self._skipped: Counter[SkipReason] = Counter()
-        self._claims = Claims(program.world.pixels)
-        self._outcomes = Outcomes()
-        self._unknown: list[int] = []
-        self._mended: list[int] = []
-        self._by_chance = self._by_learned = 0
+        self._sheet, self._outcomes = Scoresheet(program.world.pixels), Outcomes()
         # The letters that something has been moved onto.
         self.touched: set[str] = set()
-        self._wrong: list[int] = []
-        self._mismatches: list[Json] = []
-        self._news: dict[str, None] = {}
         self._errors = Errors()
 
     @property
@@ -79,20 +68,22 @@ class Backtester:
         return None if self._past_rules is None else self._past_rules.learner
 
     @property
+    def checked(self) -> int:
+        return self._sheet.checked
+
+    @property
     def exact(self) -> int:
-        return self.checked - len(self._wrong)
+        return self._sheet.exact
 
     @property
     def claimed(self) -> float:
-        changed = self._claims.changed
+        changed = self._sheet.claims.changed
         return self.survivors[0].claimed / changed if changed else float(self.checked > 0)
 
     @property
     def certified(self) -> bool:
-        held_to = self._claims.changed - self._claims.by_timers()
-        enough = self.survivors[0].claimed >= MIN_CLAIMED * held_to
-        mostly_known = self.checked >= len(self._unknown) + len(self._mended)
-        return self.checked > 0 and not self._wrong and enough and mostly_known
+        held_to = self._sheet.claims.changed - self._sheet.claims.by_timers()
+        return self._sheet.sound and self.survivors[0].claimed >= MIN_CLAIMED * held_to
 
     @property
     def standing(self) -> Json:
@@ -125,7 +116,7 @@ class Backtester:
         cleared = before is not None and step.clears(before)
         if before and (reason := self._reason_to_skip(step)):
             self.verdict["skipped"] = reason
-            self._skipped[reason] += 1
+            self._sheet.skipped[reason] += 1
         elif before and grid is not None and (earlier := before.grid) is not None:
             changed = changed_cells(earlier, grid)
             if self.reader:
@@ -149,22 +140,10 @@ class Backtester:
                     rival.state = rival.state.set(**self._present.counters)
 
     def report(self) -> Json:
-        return {
+        return self._sheet.report() | {
             "certified": self.certified,
-            "checked": self.checked,
-            "exact": self.exact,
-            "skipped": dict(self._skipped),
             "claimed": round(self.claimed, 4),
-            "by_timers": round(self._claims.by_timers() / max(self._claims.changed, 1), 4),
-            "unclaimed_steps": sorted(set(self._claims.unclaimed_steps()) - set(self._wrong)),
-            "unknown_steps": self._unknown,
-            "mended_steps": self._mended,
-            "by_chance": self._by_chance,
-            "by_learned": self._by_learned,
             "two_outcomes": self._outcomes.found,
-            "wrong": self._wrong,
-            "mismatches": self._mismatches,
-            "new_looks": list(self._news)[-CELLS_TOLD:],
             "errors": self._errors.reports(),
             "survivors": len(self.survivors),
             "unknowns": candidates([rival.values for rival in self.survivors]),
@@ -187,17 +166,18 @@ class Backtester:
         fitting = [each for each in predictions if not each.causes or each.mended]
         first = (fitting or predictions)[0]
         if first.unknown:
-            self._unknown.append(self.position)
+            self._sheet.unknown.append(self.position)
             self.verdict = {"unknown": str(first.unknown)}
         else:
             self._count(real, first, predictions)
         if fitting and first.news and not first.mended:
             self.verdict["new_looks"] = first.news[:CELLS_TOLD]
-            self._news |= dict.fromkeys(first.news)
+            self._sheet.news |= dict.fromkeys(first.news)
         # After a miss every rival's state is in doubt, so a later fit would be luck.
-        in_doubt = bool(self._wrong) and self._wrong[-1] > self._grounded_at
+        in_doubt = bool(self._sheet.wrong) and self._sheet.wrong[-1] > self._grounded_at
         if not fitting:
-            self._miss(predictions, real.grid)
+            mismatch = self.verdict["mismatch"] = mismatch_of(self.position, predictions, real.grid)
+            self._sheet.miss(self.position, mismatch, self._grounded_at)
         elif len(fitting) < len(predictions) and not in_doubt:
             self.verdict["pruned"] = self._rivals.keep([each.rival for each in fitting])
         self._report_new_error()
@@ -226,16 +206,13 @@ class Backtester:
         self.verdict = {"checked": True, "claimed": first.claimed_count, "unclaimed": unclaimed}
         self.verdict |= {"by_chance": first.by_chance, "by_learned": first.by_learned}
         if first.mended:
-            self._mended.append(self.position)
-            self.verdict |= {"mended": True, "mismatch": self._mismatch([first], real.grid)}
+            self._sheet.mended.append(self.position)
+            mismatch = mismatch_of(self.position, [first], real.grid)
+            self.verdict |= {"mended": True, "mismatch": mismatch}
             return
-        self.checked += 1
-        self._by_chance += first.by_chance and not first.causes
-        self._by_learned += first.by_learned and not first.causes
+        self._sheet.count(self.position, real, first)
         for prediction in predictions:
             prediction.rival.claimed += prediction.claimed_count
-        if real.counts_cells(first):
-            self._claims.add(self.position, real.changed, first.claimed, first.claimed_count)
 
     def _compare_outcomes(self, before: DecodedStep, step: DecodedStep) -> None:
         bars = self.reader.bars if self.reader else None
@@ -243,18 +220,6 @@ class Backtester:
         pair = self._outcomes.add(self.position, before, step, hidden, missed)
         if pair and missed:
             self.verdict["two_outcomes"] = pair
-
-    def _mismatch(self, predictions: list[Prediction], real: Grid) -> Json:
-        mismatch: Json = {"step": self.position, "causes": predictions[0].causes}
-        predicted = shared_grid(predictions, real)
-        return mismatch if predicted is None else mismatch | {"predicted": pack_grid(predicted)}
-
-    def _miss(self, predictions: list[Prediction], real: Grid) -> None:
-        mismatch = self.verdict["mismatch"] = self._mismatch(predictions, real)
-        # The first few and the latest. In a run of misses, the first is the one that teaches.
-        if self._wrong[-1:] != [self.position - 1] or self._grounded_at == self.position - 1:
-            self._mismatches[_DETAILED_MISSES:] = [mismatch]
-        self._wrong.append(self.position)
 
     def _ground(self, grid: Grid, level: int) -> None:
         self._rivals.open_level(level)

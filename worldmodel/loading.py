@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 import sys
 from dataclasses import replace
 from types import ModuleType
@@ -57,7 +58,7 @@ class Program:
         needed = globals_needed(self._code, source, ("learned", "UNKNOWN", "one_of"))
         self._may_abstain = bool(needed) or "helpers" in source
         # A wrapper around `step` slows a search, so ARC's world models get it only for a name.
-        self._uses_words = not is_arc(world) or ".name" in source
+        self._uses_words = not is_arc(world) or bool(re.search(r"\b(a|act|action)\.name\b", source))
         self.past_rules: PastRules | None = None
         if "learned" in needed:
             if self.tiles is None:

@@ -34,6 +34,9 @@ class Sandboxed:
     def search(self, **request):
         return self._run(self._sandboxes.search(SearchRequest(**request)))
 
+    def peek(self, step):
+        return self._run(self._sandboxes.peek(step))
+
     def python(self, code):
         return self._run(self._sandboxes.run_python(code))
 

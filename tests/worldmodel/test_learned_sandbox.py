@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import arc_schema
+from events.frames import decode_frames
 from events.values import GameInfo, Policy
 from tests.kit.puzzles import playback
 from tests.kit.worlds import MAZE, played
@@ -69,6 +70,11 @@ def test_a_live_step_that_is_unknown_is_not_checked_and_a_plan_may_lead_up_to_on
     check = in_text_world(HOPS, steps[:2], "open").check(steps[2], rest)
     assert (check.checked, check.mismatch, check.plan_holds) == (False, None, True)
     assert check.unknown and check.certified
+
+
+def test_a_peek_at_an_unknown_step_claims_nothing(in_text_world):
+    shown = in_text_world(HOPS, timeline("@..", ("hop", "..@"))).peek(1)
+    assert shown.text.endswith("..@") and decode_frames(shown.predicted).tolist() == [[[-1] * 3]]
 
 
 def test_the_commands_take_a_model_that_hands_its_steps_to_the_learned_rules(play):

@@ -12,6 +12,7 @@ from worldmodel.board import BoardReader, Cell
 from worldmodel.board.text import legend
 from worldmodel.contract import DecodedStep, as_action
 from worldmodel.host.history import decoded, pack_steps
+from worldmodel.loading import Program
 from worldmodel.perception import changes, show
 from worldmodel.perception.text import glyph_rows, grid_of, ruler
 from worldmodel.sandbox import wire
@@ -185,3 +186,30 @@ def test_drawn_frames_of_another_size_have_their_lattice_and_bars():
         grid[-1, n:] = 11
         reader.see(DecodedStep(Action(4 if n else 0), grid, 0))
     assert (reader.lattice.size, [bar.spent for bar in reader.bars.found]) == (4, [5])
+
+
+def test_arcs_actions_have_names_too():
+    model = Program("def step(state, action):\n    return action.name").instance({})
+    assert model.step(None, Action(6, 1, 2)) == "ACTION6"
+
+
+@pytest.mark.parametrize("cell", [(1, 1), (2, 3)])
+def test_no_grid_is_too_odd_for_the_board_the_rules_or_the_words(cell):
+    """Grids from one symbol up, which change their shape, and use the last of 256 symbols."""
+    random = np.random.default_rng(0)
+    symbols = [*map(Symbol, " ?"), *(Symbol(chr(0x100 + n)) for n in range(254))]
+    world = replace(WORLD, symbols=symbols, cell=cell, positional=("hop",))
+    sources = (f"USE_BOARD = True\nstep = {step}" for step in ("learned", "lambda b, a: UNKNOWN"))
+    backtesters, grid = [backtested(source, [], world) for source in sources], np.zeros((1, 1), int)
+    for number in range(120):
+        before, grid = grid, grid.copy()
+        if number % 8 == 7:
+            grid = random.choice([0, 0, 0, 1, 255], random.integers(1, 8, 2))
+        grid.flat[random.integers(grid.size)] = random.choice([0, 1, 2, 255])
+        action = Action(4, 0, 0) if number % 5 == 4 else Action(number and 6 + number % 4)
+        assert bool(changes(before, grid, glyphs=world.glyphs)) != np.array_equal(before, grid)
+        for backtester in backtesters:
+            backtester.advance(DecodedStep(action, grid.astype(np.int16), 0, legal=world.ids))
+            assert backtester.report()["errors"] == []
+    rival, reader = backtesters[1].survivors[0], backtesters[1].reader
+    assert repr(rival.state) == repr(reader.board())

@@ -66,7 +66,15 @@ def test_no_game_and_no_other_package_can_be_reached(model):
     game = next(BUNDLED.rglob("maze.py"))
     assert refused(model.python(f"open({str(game)!r})"))
     assert refused(model.python(f"open({pytest.__file__!r})"))
-    for module in ("arcengine", "arc_agi", "actors", "configs"):
+    for module in (
+        "arcengine",
+        "arc_agi",
+        "gymnasium",
+        "minigrid",
+        "mazebench_cli",
+        "actors",
+        "configs",
+    ):
         assert "ModuleNotFoundError" in model.python(f"import {module}").error.message
     # It has loaded a module or two of these packages, and can read no other.
     for module in ("events.log", "arc_common.files"):

@@ -23,9 +23,6 @@ def glyph_rows(grid: ArrayLike, glyphs: str = HEX) -> list[str]:
     return ["".join([marks[cell] for cell in row]) for row in cells.tolist()]
 
 
-hex_rows = glyph_rows
-
-
 def grid_of(lines: str | Sequence[str], glyphs: str) -> NDArray[np.int16]:
     """A character that is no glyph claims nothing, nor does the rest of a short line."""
     rows = lines.splitlines() if isinstance(lines, str) else lines

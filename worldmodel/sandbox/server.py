@@ -12,6 +12,7 @@ from worldmodel.sandbox import wire
 from worldmodel.sandbox.branches import answer_branches
 from worldmodel.sandbox.forks import SandboxFork
 from worldmodel.sandbox.limits import Alarm, Output
+from worldmodel.sandbox.peeking import answer_peek
 from worldmodel.sandbox.previewing import answer_preview
 from worldmodel.sandbox.script_scope import needs_model
 from worldmodel.sandbox.scripting import Interpreter
@@ -26,7 +27,7 @@ THROWAWAY: dict[str, Operation] = {
     "branches": answer_branches,
     "experiment": answer_experiment,
     "forecast": answer_forecast,
-    "peek": Workspace.peek,
+    "peek": answer_peek,
     "preview": answer_preview,
 }
 # An unfinished search, and the variables of scripts, are dropped after this long without use.

@@ -1,29 +1,18 @@
 """One episode's model and history inside a sandbox, and what can be asked of them."""
 
-import pprint
 import sys
 import time
-from collections import deque
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from events.actions import Action
 from events.worlds import ARC
-from worldmodel.backtest import Backtester, thread
+from worldmodel.backtest import Backtester
 from worldmodel.board import Board, BoardReader
 from worldmodel.board.bars import Bars
 from worldmodel.board.reader import Tiles
 from worldmodel.board.rules import Unknown
-from worldmodel.contract import (
-    SECONDS_PER_STEP,
-    DecodedStep,
-    State,
-    as_action,
-    as_claims,
-    pack_grid,
-)
+from worldmodel.contract import SECONDS_PER_STEP, DecodedStep, State, as_action
 from worldmodel.faults import Abort, ContractError, Json, describe
 from worldmodel.helper_module import HelperModule, forget_helpers
 from worldmodel.learned_model import LearnedModel
@@ -63,10 +52,8 @@ class Workspace:
         for step in wire.unpack_steps(request["steps"], blob):
             self.history.append(step)
             self.helpers.present.see(step)
-        self.world, self._learned_rules = (
-            self.helpers.present.world,
-            request.get("learned_rules", False),
-        )
+        self.world = self.helpers.present.world
+        self._learned_rules = request.get("learned_rules", False)
         if (helpers := request.get("helpers", "")) != self.helpers.source:
             self.helpers.source, self._backtester, self._failure = helpers, None, None
             forget_helpers()
@@ -184,26 +171,6 @@ class Workspace:
             for step in self.history[reader.steps :]:
                 reader.see(step)
         return reader.board()
-
-    def peek(self, request: Message) -> Message:
-        """The model's state after a step, and the grid that it predicted for that step."""
-        self.allow(request["seconds"], "following the history")
-        backtester, step = self.backtester, self.history[request["step"]]
-        states = thread(
-            backtester.program, backtester.survivors[0], self.history[: request["step"] + 1]
-        )
-        *earlier, (model, state) = deque(states, maxlen=2)
-        if state is None:
-            raise ContractError("the model has no state at that step: see run_backtest")
-        predicted: Any = state
-        followed = earlier and earlier[0][1] is not None and step.action.id
-        if followed and not step.clears(self.history[request["step"] - 1]):
-            predicted = model.step(earlier[0][1], step.action)
-        grid = model.predict(state if isinstance(predicted, Unknown) else predicted)
-        grid = np.full(grid.shape, -1) if isinstance(predicted, Unknown) else grid
-        with np.printoptions(threshold=100, linewidth=100):
-            text = pprint.pformat(state, width=100, compact=True)[:20_000]
-        return {"text": text, "predicted": pack_grid(as_claims(grid))}
 
     def allow(self, seconds: float, what: str) -> None:
         self.alarm.set(seconds, f"{what} did not end within {seconds:.0f} s")
