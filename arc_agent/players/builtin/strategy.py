@@ -26,12 +26,15 @@ class Builtin:
 
     def __init__(self, world: World, seed: int = 0) -> None:
         self._history, self._seed = History(world), seed
-        self._memory, self._explorer = Memory(self._history), Explorer(self._history, seed)
+        self.memory, self._explorer = Memory(self._history), Explorer(self._history, seed)
 
-    def deliberate(self, episode: Episode) -> Call | GiveUp:
+    def observe(self, episode: Episode) -> None:
         for step in episode.timeline[len(self._history.sights) :]:
             self._history.append(decoded(step))
-            self._memory.observe()
+            self.memory.observe()
+
+    def deliberate(self, episode: Episode) -> Call | GiveUp:
+        self.observe(episode)
         if episode.steps - episode.level_began_at_step >= GIVE_UP_AFTER:
             return GiveUp(f"no new level in {GIVE_UP_AFTER:,} actions")
         actions, note = self._choose(episode)
@@ -47,10 +50,10 @@ class Builtin:
             return [self._any_action(episode)], "The last action was refused."
         may_reset, queue = episode.refusal_of(RESET) is None, episode.queue
         if episode.policy.planner:
-            rest = queue.commit.held_back if queue and self._memory.as_foreseen else ()
+            rest = queue.commit.held_back if queue and self.memory.as_foreseen else ()
             if rest and not any(map(episode.illegality_of, rest)):
                 return rest, "The plan goes on."
-            if route := choose_plan(self._memory, self._history.clock, episode, may_reset):
+            if route := choose_plan(self.memory, self._history.clock, episode, may_reset):
                 return route.actions, route.reason
         if action := self._explorer.choose(may_reset):
             return [action], "Exploring."

@@ -10,6 +10,8 @@ MOST_STEPS = 10_000
 """Of the rules, in one search. It falls as a level goes on, so a hopeless one costs little."""
 _COMMITS_TO_QUARTER = 25
 _STEPS_TO_READ_A_BAR = 4
+_WANDERING = 30
+"""Actions on a level, after which rules that still miss lead only to goals and first tries."""
 _PATIENCE = 200
 """Actions on a level, after which the explorer has it to itself."""
 
@@ -38,6 +40,8 @@ def choose_plan(memory: Memory, clock: Clock, episode: Episode, may_reset: bool)
         anew = anew._replace(actions=(RESET,), length=anew.length + 1)
         if anew.worth > best.worth and anew.score > best.score:
             best = anew
+    if best.worth < EXPERIMENT and spent >= _WANDERING and not memory.is_exact:
+        return None
     if clock.is_unsettled and commits < _STEPS_TO_READ_A_BAR:
         best = best._replace(actions=best.actions[:_STEPS_TO_READ_A_BAR])
     return best if best.actions else None

@@ -40,15 +40,15 @@ def _agree(guess: Board, real: Board, avatar: str) -> bool:
 class Memory:
     """`board` is None where there is nothing to plan on. `refills` are letters that fill the bar.
 
-    `as_foreseen` says whether the rules predicted the last step, and `has_news` whether it was a
-    miss, a first try or a new beginning. The rest is of the present level.
+    The last step went `as_foreseen`, or the rules `missed` it, or else they abstained. It `has_news`
+    if it was a miss, a first try or a new beginning. The rest is of the present level.
     """
 
     def __init__(self, history: History) -> None:
         self._history, self._learner = history, Learner()
         self.board: Board | None = None
         self.refills: set[str] = set()
-        self.as_foreseen = self.has_news = False
+        self.as_foreseen = self.missed = self.has_news = False
         self._recent: deque[bool] = deque(maxlen=_RECENT_STEPS)
         self._open_level(0)
 
@@ -79,6 +79,10 @@ class Memory:
         """Whether the rules, or the guesses beyond them, foresaw most of the recent changes."""
         return self._recent.count(False) <= self._recent.count(True) + 2
 
+    @property
+    def is_exact(self) -> bool:
+        return self._recent.count(False) <= 1
+
     def observe(self) -> None:
         """Call this after each step that the history takes in."""
         reader, sight = self._history.reader, self._history.sights[-1]
@@ -86,7 +90,7 @@ class Memory:
         self._learner.read(reader)
         board = self._learner.board
         self.board = board if board and reader.on_grid and reader.fits else None
-        self.as_foreseen, self.has_news = False, True
+        self.as_foreseen, self.missed, self.has_news = False, False, True
         if sight.level != self._level:
             self._open_level(sight.level)
         elif before and known and (seen := sight.transition) and not seen.ran_out:
@@ -116,7 +120,7 @@ class Memory:
         else:
             dead = rules.is_dead(predicted)
             self.as_foreseen = not (dead or differences(predicted, after)) if after else dead
-            self.has_news = not self.as_foreseen
+            self.missed = self.has_news = not self.as_foreseen
             if not self.as_foreseen or predicted.changes != before.changes:
                 self._recent.append(self.as_foreseen)
         if action.x is None and (obstacle := guesser.obstacle(before, action)):
@@ -125,7 +129,7 @@ class Memory:
         if self.as_foreseen:
             self.outcomes.get(key_of(before), {}).pop(action, None)
         else:
-            outcome = Outcome(after, before.values, missed=not isinstance(predicted, Unknown))
+            outcome = Outcome(after, before.values, self.missed)
             self.outcomes.setdefault(key_of(before), {})[action] = outcome
         if after and self._history.clock.refilled:
             self.refills.update(before[c] for c in after.all(avatar) if before[c] not in avatar)
