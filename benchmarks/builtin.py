@@ -8,9 +8,8 @@ from tempfile import TemporaryDirectory
 
 from configs.loading import amend
 from configs.schema import Config
-from events.actions import CLICK_ID, RESET, RESET_ID, Action
+from events.actions import RESET, RESET_ID, Action
 from events.episode import Episode
-from events.frames import SIDE
 from events.values import Call
 from scoring.report import Report, report
 from tests.kit import runs
@@ -24,8 +23,9 @@ class RandomPlay:
         action = Action(dice.choice([key for key in episode.now.legal if key != RESET_ID]))
         if episode.game_over:
             action = RESET
-        elif action.id == CLICK_ID:
-            action = Action(CLICK_ID, dice.randrange(SIDE), dice.randrange(SIDE))
+        elif action.id in episode.world.positional_ids:
+            height, width = episode.grid_at(episode.steps).shape
+            action = Action(action.id, dice.randrange(width), dice.randrange(height))
         return Call(tool="commit_actions", arguments={"actions": [str(action)]})
 
 

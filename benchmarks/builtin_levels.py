@@ -8,6 +8,8 @@ import argparse
 import time
 from datetime import UTC, datetime
 
+import numpy as np
+
 from arc_agent.players.builtin.strategy import Builtin
 from arc_games.arc.toolkit import ToolkitGame
 from arc_games.catalogue import GameSource, local_games
@@ -51,12 +53,13 @@ class Session:
 
     def _see(self, action: Action, seen: Observation) -> None:
         told = {name: getattr(seen, name) for name in ("level", "state", "legal", "win_levels")}
-        number, frames = len(self.episode.timeline), encode_frames(seen.frames)
+        number = len(self.episode.timeline)
+        frames = encode_frames(seen.frames if np.size(seen.frames) else self.episode.grid_at(-1))
         self._apply(e.FrameObserved(step=number, action=action, frames=frames, **told))
         self.player.observe(self.episode)
 
     def _apply(self, event: e.Event) -> None:
-        self.episode.apply(e.Record(0, self.episode.stream, 0, datetime.now(UTC), event))
+        self.episode.apply(e.Record(self.episode.stream, 0, datetime.now(UTC), None, event))
 
 
 def main() -> None:

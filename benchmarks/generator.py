@@ -32,7 +32,7 @@ from arc_games.generator.design.shortcuts import is_solved_by_eye
 from arc_games.generator.design.solving import Exploration, greed_wins
 from arc_games.generator.folders import write_game
 from benchmarks.builtin import play
-from events.frames import PALETTE
+from events.worlds import ARC
 from tests.kit.generated import solutions_of, true_rules
 
 COUNTS = {"easy": 66, "medium": 67, "hard": 67}
@@ -157,7 +157,7 @@ def builtin(options):
 
 def sheet(options):
     """For each tier, the first and below it the last level of the first eight games."""
-    colours = np.array([ImageColor.getrgb(colour) for colour in PALETTE], np.uint8)
+    colours = np.array([ImageColor.getrgb(symbol.colour) for symbol in ARC.symbols], np.uint8)
     image = Image.new("RGB", (8 * 134 + 6, 3 * 280 - 6), "#8a8174")
     for row, tier in enumerate(COUNTS):
         games = local_games(str(options.folder / tier))

@@ -19,7 +19,7 @@ ROOM = """\
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])
 def test_it_wins_in_disguise_with_checked_queues_and_no_program(play, game):
     episode = play(environment=DISGUISED, games=[game], limits=LIMITS).find(game)
-    assert episode.won and episode.source is None
+    assert episode.won and episode.source is None and not episode.offers
     assert max(episode.commit_sizes.values()) > 1
     assert any(verdict.predicted_by == "rules" for verdict in episode.verdicts.values())
 

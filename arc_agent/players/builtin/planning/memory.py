@@ -94,7 +94,12 @@ class Memory:
         if sight.level != self._level:
             self._open_level(sight.level)
         elif before and known and (seen := sight.transition) and not seen.ran_out:
-            self._compare(*known, before, seen.action, seen.died or reader.bars.life_lost)
+            lost = seen.died or reader.bars.life_lost
+            if lost or (self.board and self.board.start == before.start):
+                self._compare(*known, before, seen.action, lost)
+            else:
+                # This is another place, whose boards say nothing of the last one's.
+                self._open_level(sight.level)
         if self.board:
             census = Census(self.board, self.rules.mechanics.avatar)
             situation = census.situation(self.board)
