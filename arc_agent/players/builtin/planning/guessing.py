@@ -9,7 +9,7 @@ from worldmodel.board.cells import Cell
 from worldmodel.board.rules.mechanics import Mechanics, Moves, Question
 
 # Any other topic is a change of some letter, which is guessed to stay the same.
-_USUAL = {"meet": "enter", "carry": "stop", "whole": "yes", "reach": "no"}
+_USUAL = {"meet": "enter", "carry": "stop", "whole": "yes", "reach": "no", "pull": "no"}
 _HUNCHED = ("key", "click", "meet", "carry", "leave", "reach", "flip", "use")
 _NEVER_GUESSED = ("key", "click", "aim")
 

@@ -40,8 +40,8 @@ def _agree(guess: Board, real: Board, avatar: str) -> bool:
 class Memory:
     """`board` is None where there is nothing to plan on. `refills` are letters that fill the bar.
 
-    The last step went `as_foreseen`, or the rules `missed` it, or else they abstained. It `has_news`
-    if it was a miss, a first try or a new beginning. The rest is of the present level.
+    The last step went `as_foreseen`, or the rules `missed` it, or else they abstained. It
+    `has_news` if it was a miss, a first try or a new beginning. The rest is of the present level.
     """
 
     def __init__(self, history: History) -> None:
@@ -116,11 +116,9 @@ class Memory:
             self.tries[predicted] += 1
             self.has_news = self.tries[predicted] == 1 and not isinstance(predicted, Unexplained)
             guess = guesser.step(before, action)
-            if (
-                after
-                and not self.has_news
-                and (not guess or guess.changes != after.changes or after.changes != before.changes)
-            ):
+            # To foresee that nothing happens is no credit.
+            idle = guess and after and guess.changes == after.changes == before.changes
+            if after and not self.has_news and not idle:
                 self._recent.append(guess is not None and _agree(guess, after, avatar))
         else:
             dead = rules.is_dead(predicted)

@@ -13,7 +13,20 @@ from worldmodel.board.rules import Disputed, Unexplained, Unknown, UntriedAction
 
 # What it is worth to reach each kind of end.
 GOAL, EXPERIMENT, NEW_OUTLINE, SECOND_TRY, NEW_SITUATION = 1000.0, 4.0, 3.0, 2.0, 1.0
-_MOVING = ("key", "click", "aim", "meet", "whole", "carry", "stride", "use", "reach", "flip")
+# The topics that decide what an action itself does, as against what follows from it.
+_MOVING = (
+    "key",
+    "click",
+    "aim",
+    "meet",
+    "whole",
+    "carry",
+    "stride",
+    "pull",
+    "use",
+    "reach",
+    "flip",
+)
 _COST_OF_A_TRY, _COST_OF_A_GUESS = 3, 0.5
 _STEPS_IN_A_GUESS = 2
 # With an experiment in hand, a search goes on for only this many steps.
@@ -56,13 +69,13 @@ class RouteFinder:
         frontier.add(root, self._census.situation(root.board), 0)
         enough = _STEPS_AFTER_A_WIN if self._rules.goals else _STEPS_BEFORE_A_WIN
         for node in frontier:
-            if self._steps >= (
-                min(enough, most_steps) if self._best.worth >= NEW_OUTLINE else most_steps
-            ):
+            if self._steps >= enough and self._best.worth >= NEW_OUTLINE:
                 break
             played = self._memory.outcomes.get(key_of(node.board), {})
             for action in self._actions(node.board) if node.left > 0 else ():
                 self._steps += 1
+                if self._steps > most_steps:
+                    return self._best
                 if (child := self._step(node, action, played.get(action))) is None:
                     continue
                 if child.sure and child.board.changes == node.board.changes:
