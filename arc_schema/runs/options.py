@@ -33,7 +33,7 @@ def _seeds(seeds: Sequence[int] | str) -> list[int] | list[str]:
 
 _PLAYERS = (
     "builtin, external, claude-code, codex, anthropic:ID, openai:ID, compatible:ID, playback:PATH, "
-    "plugin:MODULE:CLASS, or a profile's name."
+    "plugin:MODULE:CLASS, agent:MODULE:CLASS, or a profile's name."
 )
 _MODES = "normal downloads the public games; online and competition play on ARC's service."
 _LAYOUT = "Games in the toolkit's environment_files layout, or the environment's own files."
