@@ -2,7 +2,7 @@
 
 python -m benchmarks.small_form RECORDING...
 
-It needs the package `tokenizers`, and downloads the tokenizer of SmolLM2.
+It needs the package `tokenizers` 1.0, and downloads the tokenizer of SmolLM2.
 """
 
 import json
@@ -30,7 +30,7 @@ def first_frame(play, policy):
 
 
 if __name__ == "__main__":
-    tokenizer = Tokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+    tokenizer = Tokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct").compile()
     plays = [play for name in sys.argv[1:] for play in read_recording(Path(name))]
 
     def tokens(text):

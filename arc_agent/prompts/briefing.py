@@ -5,6 +5,7 @@ import asyncio
 from arc_agent.context import EpisodeContext
 from arc_agent.prompts.system import system_prompt
 from arc_agent.text import present
+from arc_agent.text.paging import page
 from arc_agent.text.sizes import sizes_of
 from arc_agent.tools.read_history import ReadHistory, history_text
 from arc_agent.tools.registry import specifications, tools_under
@@ -27,6 +28,7 @@ DOUBT = (
     "This level has taken long. Doubt your representation: what the objects are, what the goal is, "
     "and what you have never tried. Look at the frame afresh before you change another detail."
 )
+_SMALL_FILE = 2500
 
 
 async def begin_conversation(
@@ -41,11 +43,19 @@ async def begin_conversation(
 async def brief(context: EpisodeContext, with_notes: bool = True) -> AgentTold:
     """Tell a player enough to take a game over, at its start or in the middle."""
     episode = context.episode
-    parts = [f"# notes.md\n{episode.notes}"] if episode.notes and with_notes else []
-    if episode.helpers:
-        parts.append(f"# helpers.py\n```python\n{episode.helpers}\n```")
+    notes, helpers, source = (
+        _file(episode, text, view)
+        for text, view in (
+            (episode.notes, "notes"),
+            (episode.helpers, "code"),
+            (episode.source or "", "code"),
+        )
+    )
+    parts = [f"# notes.md\n{notes}"] if notes and with_notes else []
+    if helpers:
+        parts.append(f"# helpers.py\n```python\n{helpers}\n```")
     if episode.source is not None:
-        parts.append(f"# world_model.py ({_standing(episode)})\n```python\n{episode.source}\n```")
+        parts.append(f"# world_model.py ({_standing(episode)})\n```python\n{source}\n```")
     parts += _limits(episode.policy, context.config.sandbox)
     if episode.steps:
         first = max(episode.steps - sizes_of(episode).recent_steps + 1, 1)
@@ -61,6 +71,11 @@ async def brief(context: EpisodeContext, with_notes: bool = True) -> AgentTold:
     parts.append("\n".join(filter(None, now)))
     image = await asyncio.to_thread(present.image, episode)
     return AgentTold(purpose="briefing", text="\n\n".join(parts), image=image)
+
+
+def _file(episode: Episode, text: str, view: str) -> str:
+    """A long file would fill a short context before the first call."""
+    return page(text, hint=f"inspect {view}", most=_SMALL_FILE) if episode.policy.small else text
 
 
 def _standing(episode: Episode) -> str:
