@@ -6,7 +6,7 @@ from arc_agent.context import EpisodeContext
 from arc_agent.prompts.system import system_prompt
 from arc_agent.text import present
 from arc_agent.text.paging import page
-from arc_agent.text.sizes import sizes_of
+from arc_agent.text.sizes import SMALL, sizes_of
 from arc_agent.tools.read_history import ReadHistory, history_text
 from arc_agent.tools.registry import specifications, tools_under
 from configs.schema import SandboxSettings
@@ -86,9 +86,9 @@ def _limits(policy: Policy, sandbox: SandboxSettings) -> list[str]:
     """They come from the run's config, which a resume may change."""
     tools, limits = tools_under(policy), []
     if "run_python" in tools:
+        printed = SMALL.page if policy.small else KEPT_CHARACTERS
         limits.append(
-            f"A script may run for {sandbox.python_seconds:g} s and print {KEPT_CHARACTERS:,} "
-            "characters."
+            f"A script may run for {sandbox.python_seconds:g} s and print {printed:,} characters."
         )
     if "write_code" in tools:
         limits.append(f"The model may take {sandbox.seconds:g} s to load, and as long for a step.")

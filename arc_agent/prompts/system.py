@@ -10,14 +10,15 @@ from events.worlds import ARC, World
 _ACTIONS_NAMED = 30
 _WITH_NO_CODE = (
     "Start with no code: the harness learns simple rules from your steps. Try each action, then "
-    "commit whole routes, or let run_bfs find one. Write a program only if the rules keep missing."
+    "commit whole routes, or let run_bfs find one. Write a program only if the rules keep missing; "
+    "its step may return learned(b, action) for what they get right."
 )
 _WITH_A_PROGRAM = "Write the game's rules as a program, and play the plans that write_code finds."
 _GATES = {
-    "certified": "One action is always allowed, and so is a `probe` of up to 6 different actions, "
-    "or of one action 3 times. Other queues, and search, need a certified or untested model.",
+    "certified": "One action is always allowed, as is a `probe` of up to 6 different actions, "
+    "or of one 3 times. Other queues, and search, need a certified or untested model.",
     "checked": "The model is optional. One action is always allowed; a longer queue needs a model "
-    "that loads, certified or not, or your own expectations (`expect`) for each step.",
+    "that loads, certified or not, or an `expect` for each step.",
 }
 
 
@@ -63,7 +64,7 @@ def _actions(world: World) -> str:
         f'"{world.written(Action(number))}{":x,y" * (number in world.positional_ids)}"'
         for number in world.ids
     ]
-    text = f"Write the actions as {', '.join(forms)}."
+    text = f"Write actions as {', '.join(forms)}."
     if len(forms) > _ACTIONS_NAMED:
         text = f"Of the {len(forms)} actions you are told those that are legal. Write their names."
         text += ' One that takes a position is written "NAME:x,y".' * bool(world.positional)

@@ -19,7 +19,7 @@ from worldmodel.perception.text import glyph_rows
 # A smaller grid is taken in at a glance as text.
 _PICTURED = 1024
 # In the small form: the characters of a frame, of a board's legend, and the actions that are named.
-_SMALL_FRAME, _SMALL_LEGEND, _SMALL_ACTIONS = 1000, 300, 24
+_SMALL_FRAME, _SMALL_LEGEND, _SMALL_ACTIONS = 1000, 700, 24
 # Smaller tiles say too little of a frame to stand in for it.
 _TELLING_TILE = 3
 

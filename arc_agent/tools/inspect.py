@@ -52,20 +52,20 @@ class Inspect(Arguments):
         "notes",
     ] = Field("hex", description=f"{FRAME_VIEWS} {_MODEL_VIEWS}")
     step: int | None = Field(None, description="Negative counts back.")
-    frame: int = Field(-1, description="Of the step's animation, from 0.")
+    frame: int = Field(-1, description="Of the animation, from 0.")
     crop: Annotated[list[Count], Field(min_length=4, max_length=4)] | None = Field(
         None, description="[x, y, width, height]"
     )
     against: int | None = None
     tile: Annotated[list[Count], Field(min_length=3, max_length=3)] | None = Field(
-        None, description="For tiles: [size, x, y] of the first whole tile."
+        None, description="[size, x, y] of the first whole tile."
     )
     offset: Count = 0
 
 
 @tool(order=70)
 async def inspect(context: EpisodeContext, arguments: Inspect) -> ToolResult:
-    """Look at a frame, or at your model. Costs no action."""
+    """Look at a frame, or at your model."""
     episode = context.episode
     number = _step_number(episode, arguments.step)
     if arguments.view == "image":

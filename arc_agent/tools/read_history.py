@@ -27,7 +27,7 @@ _SHORTEST_LINE = 16
 class ReadHistory(Arguments):
     first: Count | None = None
     last: Count | None = None
-    level: Positive | None = Field(None, description="From 1.")
+    level: Positive | None = None
     scenes: bool | None = Field(None, description="List the distinct views seen.")
     glyph: str | None = Field(None, description="Only where it came or went.")
     message: str | None = Field(None, description="Only messages with this text.")
