@@ -19,7 +19,7 @@ from events.episode import Episode
 from events.folds.lifecycle import Lifecycle
 from events.values import GameInfo
 
-_CLOSING_SECONDS = 5
+_CLOSING_SECONDS = 8
 
 
 class Coordinator:

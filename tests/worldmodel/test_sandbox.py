@@ -12,7 +12,7 @@ import pytest
 from arc_common.processes.forks import in_fork
 from arc_games.catalogue import BUNDLED
 from tests.kit.worlds import CORRIDOR, history
-from worldmodel.sandbox import confinement, syscalls
+from worldmodel.sandbox import confinement, libc, syscalls
 
 MOUNTING = "unshare -m true || unshare -rm true"
 needs_mounts = pytest.mark.skipif(
@@ -23,14 +23,14 @@ forks_here = pytest.mark.filterwarnings("ignore:This process .* is multi-threade
 
 
 def system_call(numbers, *arguments):
-    confinement._call("syscall", syscalls.number(numbers), *arguments)
+    libc.call("syscall", syscalls.number(numbers), *arguments)
 
 
 TRUNCATIONS = {
     "truncate": lambda file: os.truncate(file, 0),
     "ftruncate": lambda file: os.ftruncate(os.open(file, os.O_RDONLY), 0),
-    "creat": lambda file: confinement._call("creat", bytes(file), 0o600),
-    "fallocate": lambda file: confinement._call("fallocate", os.open(file, os.O_RDONLY), 3, 0, 5),
+    "creat": lambda file: libc.call("creat", bytes(file), 0o600),
+    "fallocate": lambda file: libc.call("fallocate", os.open(file, os.O_RDONLY), 3, 0, 5),
     "open": lambda file: system_call((2, 56), bytes(file), os.O_TRUNC),
     "openat2": lambda file: system_call(
         (437, 437), -100, bytes(file), os.O_TRUNC.to_bytes(24, sys.byteorder), 24
