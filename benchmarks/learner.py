@@ -5,7 +5,7 @@ python -m benchmarks.learner traces [GAME...]  the shared traces
 python -m benchmarks.learner cost              CPU time at 200 and at 2,000 actions
 
 Each step is predicted before it is learned from. A step that clears a level counts as predicted
-only if the candidate goals agree on it.
+only if the candidate goals agree on it. Steps that are predicted only in part are counted apart.
 """
 
 import json
@@ -45,14 +45,19 @@ class Examiner:
 
     def see(self, step):
         before, began = self.reader.now, time.process_time()
-        board, predicted = self.learner.board, None
+        board, predicted, part = self.learner.board, None, None
         if board is not None and step.action.id and step.grid is not None:
             rules = self.learner.rules
-            predicted = rules.step(board, step.action)
+            if isinstance(predicted := rules.step(board, step.action), Unknown):
+                part = rules.partly(board, step.action)
         spent = time.process_time() - began
         self.reader.see(step)
         if predicted is not None:
-            verdict = self._verdict(rules, predicted, step.won or step.level > before.level)
+            cleared = step.won or step.level > before.level
+            verdict = self._verdict(rules, predicted, cleared)
+            if part and not (cleared or step.dead or self.reader.bars.life_lost):
+                extent = "place" if "any" in part.letters else "part"
+                verdict = "part wrong" if part.differences(self.reader.board()) else extent
             self.total.update([verdict, *[f"later {verdict}"] * (before.level > 0)])
         began = time.process_time()
         self.learner.read(self.reader)
@@ -100,19 +105,25 @@ class HiddenCounts:
             if self._effects[name] == 2 and name not in self.listed:
                 events = ("step", "move") if name in CLOCKS else ("meet",)
                 self.listed[name] = any(
-                    (e.kind, e.n) == (kind, rule.chosen[option]) and e.event.startswith(events)
+                    (e.kind.replace("delay", "timer"), e.n) == (kind, rule.chosen[option])
+                    and e.event.startswith(events)
                     for conflict in learner.conflicts
                     for e in conflict.explanations
                 )
 
 
 def summary(name, total):
-    later = sum(total[f"later {verdict}"] for verdict in ("right", "wrong", "open"))
+    later = sum(n for verdict, n in total.items() if verdict.startswith("later"))
+    parts = total["part"] + total["place"] + total["part wrong"]
     made = total["right"] + total["wrong"]
-    predicted = total["later right"] / max(later, 1)
+    predicted, part, place = (
+        total[f"later {v}"] / max(later, 1) for v in ("right", "part", "place")
+    )
     return (
         f"{name:22} {predicted:6.1%} of {later:5,} steps from level 2 on;"
-        f" wrong: {total['wrong']} of {made:,} ({total['wrong'] / max(made, 1):.1%})"
+        f" wrong: {total['wrong']} of {made:,} ({total['wrong'] / max(made, 1):.1%});"
+        f" all but some things: {part:.1%}, the avatar's place alone: {place:.1%},"
+        f" wrong: {total['part wrong']} of {parts:,}"
     )
 
 

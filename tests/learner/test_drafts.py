@@ -6,7 +6,7 @@ from events.actions import Action
 from tests.kit.worlds import all_actions, decoded, played
 from tests.learner.small_worlds import KEYS, Play, World
 from tests.learner.test_hidden_state import BELL, Bell
-from tests.learner.test_mechanics import ROOM, Icy, Steered, Switched
+from tests.learner.test_mechanics import ROOM, Icy, Pulling, Round, Steered, Switched
 from worldmodel.backtest import Backtester
 from worldmodel.board import BoardReader, adapter
 from worldmodel.board.rules import UNKNOWN, Learner, Unknown, draft
@@ -37,6 +37,8 @@ def test_the_draft_of_a_bundled_game_is_exact_on_its_history(game):
         Icy("@.~~..", "......", ".~~~~.", "......"),
         Steered(*ROOM),
         Bell(*BELL),
+        Pulling("......", ".b@...", "......", "......"),
+        Round(*ROOM),
     ],
     ids=lambda world: type(world).__name__,
 )

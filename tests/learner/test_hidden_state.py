@@ -90,6 +90,29 @@ def test_a_timer_is_kept_in_the_board_and_searched_with_it():
     assert play.predict("u").values["step, modulo 3"] == 1
 
 
+class Fused(World):
+    """The gate changes four steps after `o` is entered."""
+
+    due = None
+
+    def enter(self, letter, way):
+        self.due = self.steps + 4 if letter == "o" else self.due
+
+    def act(self, action):
+        super().act(action)
+        if self.steps == self.due:
+            self.swap("+", "-")
+
+
+def test_a_timer_that_acts_as_it_runs_out_is_found():
+    play = Play(Fused("@.o...", "......", "......", ".....+"))
+    play.keys("rdulr")
+    for wait in (2, 4, 3, 2, 5, 3, 2, 4):
+        play.keys("rl" + "du" * wait)
+    assert ("delay", ringing(play), 4) in explanations(play)
+    assert play.keys("rldudu") == ["right"] * 6
+
+
 class Moody(World):
     """`o` opens the door unseen, and `x` shuts it."""
 

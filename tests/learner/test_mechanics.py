@@ -97,6 +97,66 @@ def test_sliding_goes_on_for_any_length():
     assert play.world.at == Cell(2, 3)
 
 
+class Pulling(World):
+    def walk(self, way):
+        behind = self.at - way
+        if not self.blocks(self.at + way) and self.at + way not in self.boxes:
+            if behind in self.boxes:
+                self.boxes[self.at] = self.boxes.pop(behind)
+            self.at += way
+
+
+def test_a_thing_behind_the_avatar_may_follow_it():
+    play = Play(Pulling(".........", "b.@......", "........."))
+    assert play.keys("rdulrdull" + "rrrrr")[-3:] == ["right"] * 3
+    assert play.world.boxes == {Cell(6, 2): "b"}
+
+
+class Round(World):
+    def walk(self, way):
+        x, y = self.at + way
+        self.at = Cell((x - 1) % 6 + 1, (y - 1) % 4 + 1)
+
+
+def test_the_avatar_may_leave_by_one_edge_and_come_in_by_the_other():
+    play = Play(Round(*ROOM))
+    assert play.keys("rdlu" + "l" * 3 + "u" * 4)[-4:] == ["right"] * 4
+
+
+class Haunted(World):
+    """`c` wanders in a room of its own."""
+
+    def act(self, action):
+        super().act(action)
+        self.boxes = {Cell(8 + self.steps * self.steps % 7 % 3, 1 + self.steps % 3): "c"}
+
+
+def test_all_but_a_thing_that_moves_by_itself_is_predicted():
+    play = Play(Haunted("......#c..", ".@....#...", "......#..."))
+    play.keys("rdlu" * 3)
+    rules, board = play.learner.rules, play.learner.board
+    right, left = (rules.partly(board, Action(KEYS[key])) for key in "rl")
+    assert isinstance(play.keys("r")[0], Unknown)
+    assert right.letters == {play.letter("c")}
+    assert right.differences(play.reader.board()) == []
+    assert len(left.differences(play.reader.board())) == 2
+    assert rules.partly(board, Action(KEYS["x"])) is None
+
+
+class Keyed(World):
+    def enter(self, letter, way):
+        super().enter(letter, way)
+        if letter == "k" and "k" not in self.ground.values():
+            self.swap("+", "-")
+
+
+def test_taking_the_last_of_a_kind_is_not_taken_to_be_like_the_others():
+    play = Play(Keyed("@.k.k.k.", "........", ".......+"))
+    second, _, last = play.keys("rrrrrr")[-3:]
+    assert second == "right"
+    assert isinstance(last, Unknown)
+
+
 class Steered(World):
     facing = Cell(0, -1)
 

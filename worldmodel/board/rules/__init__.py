@@ -6,6 +6,7 @@ from worldmodel.board.rules.goals import CandidateGoal
 from worldmodel.board.rules.learned import LearnedRules, differences
 from worldmodel.board.rules.learner import Conflict, Learner
 from worldmodel.board.rules.mechanics import Question
+from worldmodel.board.rules.partial import PartialPrediction
 from worldmodel.board.rules.unknown import (
     UNKNOWN,
     Disputed,
@@ -24,6 +25,7 @@ __all__ = [
     "Explanation",
     "LearnedRules",
     "Learner",
+    "PartialPrediction",
     "Question",
     "Unconfirmed",
     "Unexplained",

@@ -19,6 +19,8 @@ _DEAREST_IF_SHAKY = 8.0
 _BESIDE_A_CONTRADICTION = 1.3
 # Rivals to the way that a letter carries the avatar are many, and are tried only this often.
 _ENOUGH = 6
+# The work that one step may spend on its account, and as much again on rival answers.
+_MOST_WORK = 5000
 
 
 def account(known: Knowledge, change: Change) -> Trial | None:
@@ -33,7 +35,7 @@ def account(known: Knowledge, change: Change) -> Trial | None:
             and (total := cost + trial.misfit()) < least
         ):
             best, least, most = trial, total, number + _FEWEST_TRIALS
-        if floor >= min(least, dearest) or number >= most:
+        if floor >= min(least, dearest) or number >= most or change.work > _MOST_WORK:
             break
     return best
 
@@ -61,11 +63,16 @@ def allowed(known: Knowledge, change: Change, best: Trial, question: Question) -
     fixed = {q: best.chosen[q] for q in earlier[: earlier.index(question)] if q in best.chosen}
 
     def fits(answer: Any) -> bool:
+        # An answer that there was no time to rule out is still allowed.
+        if change.work > 2 * _MOST_WORK:
+            return True
         for floor, cost, trial in _trials(
             known, change, fixed | {question: answer}, _MOST_RIVAL_TRIALS
         ):
             if floor > _DEAREST_RIVAL:
                 break
+            if change.work > 2 * _MOST_WORK:
+                return True
             if cost <= _DEAREST_RIVAL and trial.misfit() <= misfit:
                 return True
         return False

@@ -11,6 +11,9 @@ from worldmodel.board.rules.mechanics import Question
 
 # A letter with this many cells is taken for floor or wall.
 _PLENTY = 8
+# A change is a new scene if it is scattered over more cells than this, and over this share of the
+# board or a great many cells.
+_FEW, _SHARE, _MANY = 24, 0.15, 200
 Tops = dict[Cell, str]
 
 
@@ -24,6 +27,16 @@ class Change:
         # The priced answers to each question, which all the trials of this step share.
         self.options: dict[Question, list[tuple[float, Any]]] = {}
         self.on_grid = before._layout.on_grid
+        # What the trials of this step have cost so far, in questions asked and cells looked at.
+        self.work = 0
+
+    @property
+    def is_new_scene(self) -> bool:
+        """Whether too much changed for local rules, as when a view scrolls or a door is passed."""
+        changed = Counter(self.old.get(cell, NOTHING) for cell in self.cells)
+        # A switch changes every cell of a letter, however many there are.
+        scattered = sum(n for letter, n in changed.items() if n != self.counts[letter])
+        return len(changed) > _FEW or scattered > min(max(_FEW, _SHARE * len(self.old)), _MANY)
 
     def plentiful(self, letter: str) -> bool:
         return letter == NOTHING or self.counts[letter] >= _PLENTY

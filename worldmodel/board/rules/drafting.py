@@ -20,6 +20,7 @@ _NOTES = {
     "meet": "a mover and the letter that it meets",
     "stride": "how far the avatar steps",
     "whole": "whether joined cells move as one",
+    "pull": "whether a letter behind the avatar follows it",
     "carry": "whether the avatar goes on from a letter",
     "leave": "what a letter becomes when it is left; '' removes it",
     "take": "what a letter becomes when it is entered",

@@ -20,11 +20,11 @@ class Evidence:
     def __init__(self, own: str) -> None:
         """`own` is the event that raises the question."""
         self._own = own
-        self.count = self._level = 0
+        self.count = self.fits = self._level = 0
         # The answers that all findings allow, and those that the latest in a row allow.
         self.common: tuple[Any, ...] = ()
         self.lately: tuple[Any, ...] = ()
-        self._run = self._breaks = self._misses = self._failed_fits = 0
+        self.run = self._breaks = self._misses = self._failed_fits = 0
         # How many findings the rule must yet foretell before it is used.
         self.owed = 0
         # The first answer, and the letters of the levels on which alone it has failed.
@@ -34,7 +34,7 @@ class Evidence:
         self.clash: tuple[Finding, Finding] | None = None
         self._kept: dict[tuple[Any, ...], list[Finding]] = {}
 
-    def add(self, finding: Finding) -> bool:
+    def add(self, finding: Finding, may_fit: bool) -> bool:
         """Say whether the finding contradicts the rule as it stood."""
         if self.count == 1 and self.common == (ODD,) != finding.answers:
             # A first step that could not be followed may have been another question's fault.
@@ -50,16 +50,16 @@ class Evidence:
         elif foretold is not None or not self.count:
             self.owed = max(self.owed - 1, 0)
         self.common = _both(finding.answers, self.common) if self.count else finding.answers
-        self.lately, self._run = _both(finding.answers, self.lately), self._run + 1
+        self.lately, self.run = _both(finding.answers, self.lately), self.run + 1
         if not self.lately:
-            self.lately, self._run = finding.answers, 1
+            self.lately, self.run = finding.answers, 1
             self._breaks += bool(self.count)
             self._note_clash(finding)
         self.count += 1
         self._keep(finding)
         if not self.common and (missed or foretold is None):
-            self._explain()
-        if self._breaks == 2 and self._run >= _RUN_AFTER_A_SLIP:
+            self._explain(may_fit)
+        if self._breaks == 2 and self.run >= _RUN_AFTER_A_SLIP:
             self.explanations = [e for e in self.explanations if not e.hidden]
         if not self.common and self._constant() is None:
             self._confine()
@@ -84,10 +84,14 @@ class Evidence:
         """Whether some finding had this as its likeliest answer."""
         return any(answers[0] == answer for answers in self._kept)
 
+    def showing(self, letter: str) -> set[bool]:
+        """Whether the letter was on the board, in the findings that are kept."""
+        return {letter in finding.letters for kept in self._kept.values() for finding in kept}
+
     def _constant(self) -> Any:
         if self.common:
             return self.common[0]
-        return self.lately[0] if self.count and self._run >= _RUN << self._breaks - 1 else None
+        return self.lately[0] if self.count and self.run >= _RUN << self._breaks - 1 else None
 
     def _foretold(self, finding: Finding) -> Any:
         if not self.explanations:
@@ -95,8 +99,11 @@ class Evidence:
         answers = {e.outcomes.get(e.value(finding)) for e in self.explanations}
         return answers.pop() if len(answers) == 1 else None
 
-    def _explain(self) -> None:
-        if self._failed_fits < _MOST_FAILED_FITS:
+    def _explain(self, may_fit: bool) -> None:
+        if not may_fit:
+            self.explanations = []
+        elif self._failed_fits < _MOST_FAILED_FITS:
+            self.fits += 1
             # An early step may have been misread, when less was known.
             findings = self._findings()
             self.explanations = fitting(findings, self._own) or self._fitting_lately(findings)

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from worldmodel.board.rules.wording import happening, saying
 
 _LONGEST_PERIOD = _LONGEST_TIMER = 8
+# An attempt counts only so many kinds of event, the first to happen.
+_MOST_COUNTED = 100
 _MOST_LISTED, _MOST_EVENTS, _MODE_EVENTS = 12, 24, 8
 # An explanation that takes this many more bits than the simplest is not listed.
 _SLACK = 4.0
@@ -35,6 +37,8 @@ class Past(NamedTuple):
 
     def then(self, events: Sequence[str]) -> "Past":
         now = self.counts.get("step", 0) + 1
+        if len(self.counts) >= _MOST_COUNTED:
+            events = [event for event in events if event in self.counts]
         counts = {event: self.counts.get(event, 0) + 1 for event in events}
         return Past({**self.counts, **counts}, {**self.last, **dict.fromkeys(events, now)})
 
@@ -43,7 +47,7 @@ class Past(NamedTuple):
         count, last = self.counts.get(event, 0), self.last.get(event, 0)
         if kind == "mode":
             return int(last > 0 and last >= self.last.get(n, 0))
-        if kind == "timer":
+        if kind in ("timer", "delay"):
             return int(max(n - (self.counts["step"] - last), 0)) if last else 0
         return int(count % n if kind == "modulo" else min(count, n))
 
@@ -63,8 +67,9 @@ class Finding(NamedTuple):
 class Explanation:
     """An outcome depends on a hidden counter, or on something that the board shows.
 
-    The hidden kinds are "modulo", "threshold" and "timer", with a number `n`, and "mode", which
-    the event `n` ends. The others are "has", with a letter as its `event`, and "fact".
+    The hidden kinds are "modulo", "threshold", "timer" and "delay", with a number `n`, and "mode",
+    which the event `n` ends. A timer acts while it runs, and a delay as it runs out.
+    The others are "has", with a letter as its `event`, and "fact".
     """
 
     kind: str
@@ -91,6 +96,8 @@ class Explanation:
         value = finding.past.value(self.kind, self.event, self.n)
         if self.kind == "modulo":
             return value
+        if self.kind == "delay":
+            return value == 1
         return value == self.n if self.kind == "threshold" else value > 0
 
     def __str__(self) -> str:
@@ -108,6 +115,7 @@ class Explanation:
             "modulo": f"the count of earlier steps on which {event}, modulo {self.n}",
             "threshold": f"whether there were {self.n} or more earlier steps on which {event}",
             "timer": f"a timer that runs for {self.n} steps after {event}",
+            "delay": f"a timer that runs out {self.n} steps after {event}",
         }[self.kind]
 
 
@@ -172,6 +180,8 @@ def _rivals(findings: Sequence[Finding], own: str) -> Iterator[tuple[float, Expl
             yield bits + 1 + log2(n), Explanation("threshold", event, n)
         for n in range(1, _LONGEST_TIMER + 1) if event != "step" else ():
             yield bits + 3 + log2(n), Explanation("timer", event, n)
+            if n > 1 and event != "move":
+                yield bits + 1.5 + log2(n), Explanation("delay", event, n)
     for begins, ends in permutations(rare[:_MODE_EVENTS], 2):
         yield 7, Explanation("mode", begins, ends)
 

@@ -1,6 +1,6 @@
 """Follows the steps of a history with one idea of the avatar, and gathers their evidence."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Hashable
 from typing import Any
 
@@ -29,6 +29,9 @@ _FACTS = {
 }
 _WITHIN_TWO = [Cell(x, y) for x in range(-2, 3) for y in range(-2, 3) if abs(x) + abs(y) <= 2]
 _MOST_UNDONE, _MOST_CENTRES = 30, 4
+# Past this many questions the evidence is gathered anew, and past this many changed cells a board
+# is taken as it is read. Otherwise each step would cost more than the last.
+_MOST_QUESTIONS, _MOST_CHANGES = 3000, 1000
 
 
 class Follower:
@@ -40,10 +43,16 @@ class Follower:
         self.begin(board)
 
     def begin(self, board: Board) -> None:
+        self.past = Past()
+        self._look_anew(board)
+        self._first = self._shown
+
+    def _look_anew(self, board: Board) -> None:
         self.board = self._read = board
-        self.past, self.tops = Past(), tops(board)
-        self.letters = set(self.tops.values())
-        self._first = frozenset(self.letters)
+        self.tops = tops(board)
+        self.letters = Counter(self.tops.values())
+        self._shown = frozenset(self.letters)
+        # What the cells of each earlier change held before it, and the state then.
         self._earlier: deque[tuple[Tops, Board, Past]] = deque(maxlen=_MOST_UNDONE)
 
     def change(self, action: Action, after: Board) -> Change:
@@ -51,21 +60,31 @@ class Follower:
 
     def go_on(self, change: Change) -> None:
         """Learn from a step that neither cleared the level nor ended the attempt."""
+        if len(self.known.evidence) > _MOST_QUESTIONS:
+            self.known = Knowledge(self.known.avatar)
+        if change.is_new_scene:
+            self.past = self.past.then(self._give_up(change)[1])
+            self._look_anew(change.after)
+            return
         best = account(self.known, change)
         if self._undoes(change, best):
             _, board, self.past = self._earlier.pop()
         else:
             board, events = self._learn(change, best) if best else self._give_up(change)
             if change.cells:
-                self._earlier.append((self.tops, self.board, self.past))
+                held = {cell: change.before[cell] for cell in change.cells}
+                self._earlier.append((held, self.board, self.past))
             self.past = self.past.then(events)
         self.board, self._read, self.tops = (
             mended(board, change, self.known.avatar),
             change.after,
             change.new,
         )
-        self.letters.update(self.tops.values())
+        shown = Counter(self.tops.values())
+        self._shown, self.letters = frozenset(shown), self.letters | shown
         self.goals.see(self.board, self.known.avatar, won=False)
+        if len(self.board.changes) > _MOST_CHANGES:
+            self._look_anew(change.after)
 
     def win(self, action: Action) -> None:
         """The winning board is inferred: what the avatar met for the first time let it in."""
@@ -78,7 +97,7 @@ class Follower:
                 if question not in self.known.evidence:
                     answers = tuple(answer for _, answer in asked.options if answer != "block")
                     self._add(trial, question, answers)
-        mechanics, events = self.known.mechanics(()), ["step"]
+        mechanics, events = self.known.mechanics({}), ["step"]
         moves: Moves = []
         try:
             board = mechanics.act(self.valued(mechanics.counters), action, events, moves)
@@ -140,9 +159,8 @@ class Follower:
         return True
 
     def _returns(self, change: Change) -> bool:
-        return (
-            change.action.x is None and bool(self._earlier) and self._earlier[-1][0] == change.new
-        )
+        now = {cell: change.after[cell] for cell in change.cells}
+        return change.action.x is None and bool(self._earlier) and self._earlier[-1][0] == now
 
     def _learn(self, change: Change, best: Trial) -> tuple[Board, list[str]]:
         assert best.board is not None
@@ -164,8 +182,8 @@ class Follower:
         touched.update(board.all(known.avatar))
         events = best.events + [f"leave {board[cell]}" for cell in trail]
         self._learn_effects(change, best, touched, events)
-        looks = {change.after[cell] for cell in board.all(known.avatar)}
-        known.avatar = best.avatar = known.avatar + "".join(sorted(looks - set(known.avatar)))
+        known.note_looks({change.after[cell] for cell in board.all(known.avatar)})
+        best.avatar = known.avatar
         settled = best.settle(board, best.events, best.moves)
         for question, asked in best.asked.items():
             if question.topic in ("leave", "look", "face"):
@@ -198,7 +216,7 @@ class Follower:
         known, board = self.known, best.board
         found = effects(known, change, board, touched, events)
         near = {board[cell + gap] for cell in board.all(known.avatar) for gap in _WITHIN_TWO}
-        letters = frozenset(tops(board).values())
+        letters = frozenset(k for k in self._shown if change.counts[k] > len(touched) or k in board)
         best.tables = dict(best.tables)
         for event in events:
             # A letter whose cells were all touched is taken to do as it did before.
@@ -209,7 +227,7 @@ class Follower:
             if answers[0] not in ("same", ODD):
                 best.tables[event][letter] = answers[0]
             if event == "step" and answers != ("same",):
-                known.note_restless([letter, *(new for new in answers[:1] if len(new) == 1)])
+                known.note_restless(letter, answers[0])
             facts = {"near": letter in near} if letter != "any" else {}
             finding = Finding(
                 self.number,
@@ -240,9 +258,10 @@ class Follower:
 
         self.known.failures += 1
         blamed = min(reversed(chosen), key=acquaintance)
-        if blamed not in evidence or (self.known.is_shaky(blamed) and blamed.topic != "key"):
+        shaky = self.known.is_shaky(blamed) and blamed.topic != "key"
+        if shaky or blamed not in evidence or change.is_new_scene:
             self._add(trial, blamed, (ODD,))
-        else:
+        elif trial.board is not None:
             facts = {"level": self.board.level}
             self.known.add(Question("step", "any"), self._finding((ODD,), facts))
         return self.board, trial.events
@@ -254,6 +273,4 @@ class Follower:
         self.known.add(question, self._finding(answers, facts))
 
     def _finding(self, answers: tuple[Any, ...], facts: dict[str, Any]) -> Finding:
-        return Finding(
-            self.number, answers, facts, frozenset(self.tops.values()), self._first, self.past
-        )
+        return Finding(self.number, answers, facts, self._shown, self._first, self.past)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from worldmodel.board.board import Board
 
-_MOST_BOARDS, _MOST_GOALS = 400, 6
+_MOST_BOARDS, _MOST_GOALS, _MOST_TERMS = 400, 6, 24
 # The simplest kinds come first. Each has its words and its expression.
 _KINDS = {
     "on": ("{thing} is on {0}", "any(b.under(c) == {0!r} for c in b.all({avatar!r}))"),
@@ -74,7 +74,7 @@ class GoalFinder:
         terms = [term for term in terms if all(summary.meets((term,)) for summary in won)]
         terms.sort(key=lambda term: (list(_KINDS).index(term[0]), term))
         for size in (1, 2):
-            rivals = combinations(terms, size)
+            rivals = combinations(terms[:_MOST_TERMS], size)
             if found := [g for g in rivals if not any(s.meets(g) for s in self._others)]:
                 return found[:_MOST_GOALS]
         return []

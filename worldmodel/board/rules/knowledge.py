@@ -1,9 +1,9 @@
 """The evidence on every question, and the tables that it supports."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from worldmodel.board.cells import Cell
+from worldmodel.board.cells import MOVES, Cell
 from worldmodel.board.rules.change import Change
 from worldmodel.board.rules.evidence import ODD, Evidence
 from worldmodel.board.rules.explanations import Finding
@@ -12,7 +12,7 @@ from worldmodel.board.rules.mechanics import Counters, Mechanics, Question, Tabl
 UNDO = "undo"
 # The topics of the mechanics. Any other is an event, and its subjects are the letters it changes.
 _TOPICS = (
-    *("key", "click", "aim", "meet", "whole", "stride", "carry"),
+    *("key", "click", "aim", "meet", "whole", "pull", "stride", "carry"),
     *("leave", "look", "face", "use", "reach", "flip"),
 )
 # A topic that has only ever had this answer is left out of the tables, and is not asked.
@@ -23,6 +23,11 @@ _CLICKS_TO_AIM, _WELL_KNOWN = 3, 4
 _MISFIT = 0.1
 # A letter that came by itself is watched for this long before it is believed to stay.
 _STEPS_AT_REST = 3
+# And one that has moved by itself, for this long.
+_AT_REST_AGAIN = 10
+# A rare thing that seems to do nothing may be counting, so it is first met this often.
+_IDLE_CONTACTS = 3
+_MOST_LOOKS, _MOST_FITS_A_STEP = 12, 6
 
 
 class Knowledge:
@@ -36,6 +41,9 @@ class Knowledge:
         self._step = self._contradicted_at = self._contradictions = 0
         self.met: set[str] = set()
         self.restless: set[str] = set()
+        # Those of them that were seen to change, and not only to come.
+        self._changing: set[str] = set()
+        self._fits = 0
         # The letters that were seen to go as soon as the avatar stood on them.
         self.taken: set[str] = set()
         # The subjects of each topic. An event has only the letters that it has ever changed.
@@ -49,7 +57,9 @@ class Knowledge:
             own = f"meet {self.avatar[:1]}{subject}" if topic == "carry" else own
             own = "move" if topic == "stride" else own
             evidence = self.evidence[question] = Evidence(own)
-        missed, self._step = evidence.add(finding), finding.step
+        fits = (self._fits if finding.step == self._step else 0) - evidence.fits
+        missed = evidence.add(finding, fits + evidence.fits < _MOST_FITS_A_STEP)
+        self._fits, self._step = fits + evidence.fits, finding.step
         if missed and self._contradicted_at != finding.step:
             self._contradicted_at, self._contradictions = finding.step, self._contradictions + 1
         restless = topic == "step" and subject in self.restless
@@ -64,10 +74,15 @@ class Knowledge:
             for other in self.subjects[topic].values():
                 other.owed = max(other.owed, 1)
 
-    def note_restless(self, letters: Collection[str]) -> None:
-        """These letters change by themselves, so events were wrongly blamed for their changes."""
-        for letter in set(letters) - self.restless:
-            self.restless.add(letter)
+    def note_looks(self, letters: Collection[str]) -> None:
+        """The avatar has shown these letters."""
+        self.avatar = (self.avatar + "".join(sorted({*letters} - {*self.avatar})))[:_MOST_LOOKS]
+
+    def note_restless(self, letter: str, new: str) -> None:
+        """A letter changes by itself, so events were wrongly blamed for its changes."""
+        self.restless.update([letter, *[new] * (len(new) == 1)])
+        if letter not in self._changing:
+            self._changing.add(letter)
             for event, seen in self.subjects.items():
                 if " " in event and letter in seen:
                     del seen[letter], self.evidence[Question(event, letter)]
@@ -88,6 +103,8 @@ class Knowledge:
             return None
         if evidence.count < _WELL_KNOWN and self._contradictions > 3 + _MISFIT * self._step:
             return None
+        if question.topic == "step" and evidence.run < _AT_REST_AGAIN and evidence.allowed(ODD):
+            return None
         left, entry = evidence.common, evidence.entry()
         if question.topic in ("key", "click", "whole"):
             if len(left) > 1 and not self._may_steer():
@@ -103,8 +120,8 @@ class Knowledge:
             return left[1]
         return None if "block" in left and "enter" in left else entry
 
-    def mechanics(self, letters: Collection[str]) -> Mechanics:
-        """`letters` are those that may be on a board of the present level."""
+    def mechanics(self, letters: Mapping[str, int]) -> Mechanics:
+        """`letters` may be on a board of the present level, each in so many cells."""
         tables: Tables = {}
         for topic, seen in self.subjects.items():
             table = {subject: self.entry(Question(topic, subject)) for subject in seen}
@@ -112,6 +129,10 @@ class Knowledge:
                 table = self._event_table(topic, table, letters)
             if any(entry != _USUAL.get(topic, ...) for entry in table.values()):
                 tables[topic] = table
+        for letter in sorted(letters) if self.avatar else ():
+            if (doubt := self._doubt(letter, letters[letter] > 1)) != "same":
+                event = f"meet {self.avatar[0]}{letter}"
+                tables[event] = {"any": doubt} | tables.get(event, {})
         if not self.aims:
             tables.pop("aim", None)
         # Unless the rules need a facing, one that is hard to foretell is merely not claimed.
@@ -126,7 +147,14 @@ class Knowledge:
             if click := change.before.cell(change.action):
                 near = [c for c in change.cells if max(map(abs, c - click)) <= 1]
                 flips |= dict.fromkeys(change.before[cell] for cell in near)
-            tables: Tables = {"flip": flips} | {topic: {} for topic in _USUAL}
+            pulls = dict.fromkeys(self.subjects["pull"])
+            own = change.before.all(self.avatar)
+            if len(own) == 1 and not change.plentiful(letter := change.after[own[0]]):
+                beside = (own[0] + way for way in MOVES.values())
+                if any(change.before[c] == letter != change.after[c] for c in beside):
+                    pulls |= dict.fromkeys({letter} - {*self.avatar})
+            tables: Tables = {"flip": flips, "pull": pulls}
+            tables |= {topic: {} for topic in _USUAL}
             self._trial_tables = change, tables | self._derived()
         return self._trial_tables[1]
 
@@ -148,8 +176,23 @@ class Knowledge:
         if not table and event != "step":
             return {}
         unseen = [k for k in sorted(letters) if Question(event, k) not in self.evidence]
-        unseen = [k for k in unseen if event == "step" or k not in self.restless]
+        if event != "step":
+            # What takes part in an event has moved, and so is never seen beside it.
+            unseen = [k for k in unseen if k not in self.restless and k not in event[5:]]
         return table | dict.fromkeys(k for k in unseen if k not in self.avatar)
+
+    def _doubt(self, letter: str, several: bool) -> Any:
+        """The entry for whatever else may happen when the avatar enters a rare letter."""
+        event, known = f"meet {self.avatar[0]}{letter}", self.evidence
+        seen, left = known.get(Question(event, "any")), known.get(Question("leave", letter))
+        if seen is None or left is None or self.entry(Question("carry", letter)) != "stop":
+            return "same"
+        if left.common == ("same",):
+            idle = not self.subjects.get(event) and seen.count < _IDLE_CONTACTS
+            return None if idle else "same"
+        # To take the last of a kind is not known to be like taking any other.
+        others = seen.showing(letter) | ({True} if not several else set())
+        return [(f"has {letter}", {others.pop(): "same"})] if len(others) == 1 else "same"
 
     def _derived(self) -> Tables:
         left = {letter: self.entry(Question("leave", letter)) for letter in sorted(self.taken)}

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from events.actions import Action
 from worldmodel.board.board import Board
 from worldmodel.board.cells import Cell
-from worldmodel.board.drawing import is_guess
 from worldmodel.board.rules.goals import CandidateGoal
 from worldmodel.board.rules.mechanics import Mechanics, Moves, Question
+from worldmodel.board.rules.partial import PartialPrediction, partial_prediction, wrong_cells
 from worldmodel.board.rules.unknown import (
     Disputed,
     Unconfirmed,
@@ -26,7 +26,9 @@ class LearnedRules:
         mechanics: Mechanics,
         goals: tuple[CandidateGoal, ...],
         unexplained: Collection[Question],
+        offers_parts: bool = True,
     ) -> None:
+        self._offers_parts = offers_parts
         self.mechanics, self.goals, self._unexplained = mechanics, goals, unexplained
 
     def step(self, board: Board, action: Action) -> Board | Unknown:
@@ -40,13 +42,17 @@ class LearnedRules:
             # No frame shows what else happens on a winning step.
             return after if after is not board and self.is_goal(after) else self._unknown(*gap.args)
 
-    def withheld(self) -> "LearnedRules":
-        """The same rules, but with every step unconfirmed that they would have predicted."""
-        old = self.mechanics
-        tables = old.tables | {"step": old.tables.get("step", {}) | {"any": None}}
-        return LearnedRules(
-            Mechanics(old.avatar, tables, old.counters), self.goals, self._unexplained
-        )
+    def partly(self, board: Board, action: Action) -> PartialPrediction | None:
+        """What can be said of a step that `step` leaves open. It is None if the moves are open."""
+        return partial_prediction(self.mechanics, board, action) if self._offers_parts else None
+
+    def withheld(self, whole: bool, parts: bool) -> "LearnedRules":
+        """The same rules, without their whole predictions, or their partial ones, or both."""
+        mechanics = old = self.mechanics
+        if whole:
+            tables = old.tables | {"step": old.tables.get("step", {}) | {"any": None}}
+            mechanics = Mechanics(old.avatar, tables, old.counters)
+        return LearnedRules(mechanics, self.goals, self._unexplained, not parts)
 
     def is_goal(self, board: Board) -> bool:
         """Whether the simplest candidate goal holds."""
@@ -79,12 +85,8 @@ class LearnedRules:
 
 def differences(predicted: Board, real: Board) -> list[str]:
     """Where a prediction is wrong. A floor that no frame had shown is not held against it."""
-    cells = {*predicted._layout.stacks, *predicted.changes, *real._layout.stacks, *real.changes}
-    guessed = predicted._layout.on_grid
-    wrong = [
-        c for c in cells if predicted[c] != real[c] and not (guessed and is_guess(predicted, c))
-    ]
-    found = [f"{cell} is {real[cell]}, not {predicted[cell]}" for cell in sorted(wrong)]
+    wrong = wrong_cells(predicted, real)
+    found = [f"{cell} is {real[cell]}, not {predicted[cell]}" for cell in wrong]
     for cell in predicted.all(predicted._turned) if not found else ():
         if not may_face(real, cell, predicted.facing_of(cell)):
             found.append(f"{real[cell]} at {cell} faces another way")

@@ -1,20 +1,23 @@
 """Learns a game's rules from its history, one step at a time."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from events.actions import RESET_ID, Action
 from worldmodel.board.board import Board
 from worldmodel.board.reader import BoardReader
 from worldmodel.board.rules.avatar import AvatarFinder
+from worldmodel.board.rules.evidence import ODD
 from worldmodel.board.rules.explanations import Explanation
 from worldmodel.board.rules.following import Follower
+from worldmodel.board.rules.knowledge import UNDO
 from worldmodel.board.rules.learned import LearnedRules, differences
 from worldmodel.board.rules.mechanics import Question
 from worldmodel.board.rules.wording import asking, saying
 
 # Within this many steps the avatar may prove to be another thing, and they are learned again.
-_OPENING = 40
+# Fewer are kept of a large board, so that they hold no more cells than this.
+_OPENING, _OPENING_CELLS = 40, 200_000
 # It takes this many right predictions to make up for a miss. While more than one miss is to be
 # made up for, predictions are still checked, but are withheld.
 _MISS = 12
@@ -57,7 +60,9 @@ class Learner:
         self._finder = AvatarFinder()
         self._opening: list[_Lesson] = []
         self._rules: LearnedRules | None = None
-        self._number, self._distrust, self._playing = 0, 0, False
+        self._number, self._playing, self._is_opening = 0, False, True
+        # Of whole predictions, and of partial ones.
+        self._distrust = self._distrust_of_parts = 0
 
     def read(self, reader: BoardReader) -> None:
         """Learn from the step that the reader has just seen."""
@@ -101,8 +106,7 @@ class Learner:
 
     @property
     def rules(self) -> LearnedRules:
-        rules = self._trusting()
-        return rules.withheld() if self._distrust > _MISS else rules
+        return self._trusting().withheld(self._distrust > _MISS, self._distrust_of_parts > _MISS)
 
     def _trusting(self) -> LearnedRules:
         if self._rules is None:
@@ -138,6 +142,13 @@ class Learner:
                     )
         return sorted(found, key=lambda conflict: conflict.steps[1])
 
+    @property
+    def hunches(self) -> dict[Question, Any]:
+        """The latest answer to each question, even where the rules do not trust it."""
+        evidence = self._follower.known.evidence if self._follower else {}
+        latest = {question: seen.lately[0] for question, seen in evidence.items()}
+        return {q: answer for q, answer in latest.items() if answer not in (ODD, UNDO)}
+
     def has_tried(self, board: Board, action: Action) -> bool:
         """Whether the action has been played with the same letters near the avatar or the click."""
         follower = self._follower
@@ -146,12 +157,12 @@ class Learner:
     def _check(self, action: Action, after: Board) -> None:
         assert self._follower is not None
         rules = self._trusting()
-        predicted = rules.step(self._follower.valued(rules.mechanics.counters), action)
-        if isinstance(predicted, Board):
+        board = self._follower.valued(rules.mechanics.counters)
+        if part := self.rules.withheld(False, False).partly(board, action):
+            self._distrust_of_parts = _distrust(self._distrust_of_parts, part.differences(after))
+        if isinstance(predicted := rules.step(board, action), Board):
             wrong = rules.is_dead(predicted) or differences(predicted, after)
-            self._distrust = (
-                min(self._distrust + _MISS, 2 * _MISS) if wrong else max(self._distrust - 1, 0)
-            )
+            self._distrust = _distrust(self._distrust, wrong)
 
     def _is_another_place(self, after: Board) -> bool:
         assert self._follower is not None
@@ -171,15 +182,21 @@ class Learner:
                 absent = not any(change.counts[letter] for letter in avatar)
                 proven = any(earlier.cleared for earlier in self._opening)
                 mistaken = beaten and not absent and not proven
-                if len(self._opening) < _OPENING and (not avatar or mistaken):
+                if self._is_opening and (not avatar or mistaken):
                     follower = self._follower = Follower(self._opening[0].board, movers[0])
                     for earlier in self._opening:
                         _teach(follower, earlier)
-                elif absent:
-                    follower.known.avatar += movers[0]
-        if len(self._opening) < _OPENING:
+                elif absent and movers[0] not in follower.known.met:
+                    follower.known.note_looks(movers[0])
+        if self._is_opening:
             self._opening.append(lesson)
+            cells = sum(len(earlier.board._layout.stacks) for earlier in self._opening)
+            self._is_opening = len(self._opening) < _OPENING and cells < _OPENING_CELLS
         _teach(follower, lesson)
+
+
+def _distrust(before: int, wrong: object) -> int:
+    return min(before + _MISS, 2 * _MISS) if wrong else max(before - 1, 0)
 
 
 def _teach(follower: Follower, lesson: _Lesson) -> None:

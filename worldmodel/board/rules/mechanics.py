@@ -54,7 +54,7 @@ class Mechanics:
             return self.change(b, cell, self.ask(b, "use", f"{action.id}{b[cell]}", cell))
         if isinstance(way, str):
             return b
-        if not own:
+        if not 0 < len(own) <= 100:
             raise LookupError("avatar", self.avatar)
         if "stride" in self.tables and self.ask(b, "stride", "", at, way) == "two cells":
             b = self.advance(b, own, way, events, moves)
@@ -91,7 +91,11 @@ class Mechanics:
                 return b
             if how == "die":
                 return b.set(dead=True)
+            if how == "wrap":
+                return self.wrap(b, cell, way, events, moves)
             if how == "push":
+                if len(moving) > 200:
+                    raise LookupError("meet", pair)
                 group = next(group for group in b.groups(b[to]) if to in group)
                 whole = len(group) > 1 and self.ask(b, "whole", b[to], to, way) == "yes"
                 moving += [part for part in (group if whole else [to]) if part not in moving]
@@ -99,12 +103,31 @@ class Mechanics:
         if "take" in self.tables:
             for to in (cell + way for cell in piece):
                 b = self.change(b, to, self.tables["take"].get(b[to], "same"))
+        if (
+            "pull" in self.tables
+            and not moves
+            and b[behind := piece[0] - way] in self.tables["pull"]
+        ):
+            moving += [behind] * (self.ask(b, "pull", b[behind], behind, way) == "yes")
         b = b.move(moving, way)
         events += ["move", *contacts]
         moves += [(cell, cell + way, way) for cell in sorted(moving, reverse=way > (0, 0))]
         if "carry" in self.tables and len(piece) == 1:
             return self.carry(b, piece[0] + way, met, way, events, moves)
         return b
+
+    def wrap(self, b: Board, at: Cell, way: Cell, events: list[str], moves: Moves) -> Board:
+        """Leave by one edge, and come in by the opposite one."""
+        edge, end, cell = b[at + way], at, at
+        while b[cell := cell - way] != " ":
+            end = end if b[cell] == edge else cell
+        pair = self.avatar[0] + b[end]
+        pulls = b[at - way] in self.tables.get("pull", ())
+        if pulls or end == at or self.ask(b, "meet", pair, at, way) != "enter":
+            raise LookupError("meet", self.avatar[0] + edge)
+        events += ["move", f"meet {pair}"]
+        moves.append((at, end, way))
+        return b.move(at, end - at)
 
     def carry(
         self, b: Board, at: Cell, met: str, way: Cell, events: list[str], moves: Moves
@@ -118,7 +141,7 @@ class Mechanics:
                 raise LookupError("carry", met)
             moves.append((at, ends[0], way))
             return b.move(at, ends[0] - at)
-        if moves.count(moves[-1]) > 1:
+        if len(moves) > 100 or moves.count(moves[-1]) > 1:
             raise LookupError("carry", met)
         return self.walk(b, [at], way if how == "onward" else how, events, moves)
 
@@ -198,6 +221,8 @@ class Mechanics:
                 value = min(value + happened, n)
             if kind == "timer":
                 value = n if happened else max(value - 1, 0)
+            if kind == "delay":
+                value = n if happened else max(value - 1, 0)
             if kind == "mode":
                 value = 1 if happened else 0 if n in events else value
             values[name] = value
@@ -220,6 +245,8 @@ class Mechanics:
     def fact(self, b: Board, name: str, subject: Any, at: Cell | None, way: Cell | None) -> Any:
         if self.counters and name in self.counters:
             (kind, _, n), value = self.counters[name], b.values.get(name, 0)
+            if kind == "delay":
+                return value == 1
             return value if kind == "modulo" else value == n if kind == "threshold" else value > 0
         if name[:4] == "has ":
             return name[4:] in b

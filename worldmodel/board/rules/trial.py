@@ -45,11 +45,14 @@ class Trial(Mechanics):
             self.board = self.act(change.before, change.action, self.events, self.moves)
         except LookupError:
             self.board = None
+        changed = len(change.cells) + len(change.before.changes)
+        change.work += (1 + len(self.moves)) * (1 + changed // 32)
 
     def ask(
         self, b: Board, topic: str, subject: Any, at: Cell | None = None, way: Cell | None = None
     ) -> Any:
         question = Question(topic, subject)
+        self._change.work += 1
         if (options := self._change.options.get(question)) is None:
             options = self._options(question, self._assumptions(b, question, at))
             self._change.options[question] = options
@@ -154,6 +157,8 @@ class Trial(Mechanics):
             return self._contacts(*subject)
         if topic == "stride":
             return [(-_NEW_RULE, "one cell"), (1.2, "two cells")]
+        if topic == "pull":
+            return [(0, "no"), (0.3, "yes")]
         if topic == "whole":
             return [(0, "yes"), (0.1, "no")]
         if topic == "carry":
@@ -165,9 +170,11 @@ class Trial(Mechanics):
         return []
 
     def _contacts(self, mover: str, letter: str) -> Options:
+        wraps = mover in self.avatar and self._change.leaps(self.avatar)
+        found: Options = [(1, "wrap")] * (wraps and self._change.plentiful(letter))
         if letter == NOTHING:
-            return [(0, "block")]
-        found: Options = [(0, "enter")]
+            return [(0, "block"), *found]
+        found.insert(0, (0, "enter"))
         if self._change.counts[letter] <= _MOST_PUSHED:
             found.append((0.1, "push"))
         if mover in self.avatar:

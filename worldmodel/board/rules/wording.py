@@ -15,6 +15,7 @@ _QUESTIONS = {
     "meet": "what happens when {0} meets {1}",
     "stride": "how far the avatar steps",
     "whole": "whether joined cells of {all} move as one",
+    "pull": "whether {all} follows the avatar",
     "carry": "whether the avatar goes on from {all}",
     "leave": "what {all} becomes when it is left",
     "look": "how {0} looks after this step",
