@@ -139,8 +139,8 @@ class Judgement:
     news: list[str] = field(default_factory=list)
 
     def differs_from(self, grid: Grid) -> bool:
-        wrong = self.claims != grid if self.claims.shape == grid.shape else True
-        return bool(((self.claims >= 0) & wrong).any())
+        wrong = self.claims[self.claims != grid] if self.claims.shape == grid.shape else self.claims
+        return bool(wrong.size) and bool(wrong.max() >= 0)
 
 
 def never(state: State) -> bool:

@@ -71,9 +71,17 @@ def _tiles(board: Board, learned: Learned, guessing: bool) -> Grid:
     # One unnamed look may give way to another, with no change of letter.
     for cell in layout.places.get(looks.unnamed, ()):
         tiles[cell.y, cell.x] = _UNCLAIMED
+    pictures: dict[object, Grid | np.int8] = {}
     for cell in {*board.changes, *board.all(board._turned)} & layout.stacks.keys():
-        drawn = guessing or not is_guess(board, cell)
-        tiles[cell.y, cell.x] = tile(board, cell, learned) if drawn else _UNCLAIMED
+        if not guessing and is_guess(board, cell):
+            tiles[cell.y, cell.x] = _UNCLAIMED
+            continue
+        # Unless things turn, equal stacks over equal floors are drawn alike.
+        stack = "" if board._turned else board.changes[cell]
+        kind = (stack, board.under(cell)) if stack else cell
+        if kind not in pictures:
+            pictures[kind] = tile(board, cell, learned)
+        tiles[cell.y, cell.x] = pictures[kind]
     return grid
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -64,21 +65,24 @@ def objects(grid: ArrayLike, ignore: int | None = None) -> list[Object]:
     joined = (cells[1:] == cells[:-1]) & (begins[1:] | begins[:-1])
     starts = np.flatnonzero(begins)
     leaders = list(range(len(starts)))
-
-    def leader(run: int) -> int:
-        while leaders[run] != run:
-            leaders[run] = leaders[leaders[run]]
-            run = leaders[run]
-        return run
-
     for above, below in zip(run_at[:-1][joined].tolist(), run_at[1:][joined].tolist(), strict=True):
-        first, second = sorted((leader(above), leader(below)))
-        leaders[second] = first
+        while leaders[above] != above:
+            leaders[above] = above = leaders[leaders[above]]
+        while leaders[below] != below:
+            leaders[below] = below = leaders[leaders[below]]
+        if above < below:
+            leaders[below] = above
+        else:
+            leaders[above] = below
     groups: dict[int, list[Run]] = {}
-    lengths = np.diff(starts, append=cells.size).tolist()
-    for run, start in enumerate(starts.tolist()):
-        row, column = divmod(start, width)
-        groups.setdefault(leader(run), []).append((row, column, lengths[run]))
+    rows, columns = np.divmod(starts, width)
+    lengths = np.diff(starts, append=cells.size)
+    for number, run in enumerate(
+        zip(rows.tolist(), columns.tolist(), lengths.tolist(), strict=True)
+    ):
+        # A run's leader comes before it, and so has been resolved already.
+        leader = leaders[number] = leaders[leaders[number]]
+        groups.setdefault(leader, []).append(run)
     colours = cells.ravel()[starts].tolist()
     return [
         _object(int(colours[run]), runs) for run, runs in groups.items() if colours[run] != ignore
@@ -98,7 +102,8 @@ def extent(mask: NDArray[np.bool_]) -> tuple[slice, slice]:
 
 
 def _object(colour: int, runs: list[Run]) -> Object:
-    top, left = runs[0][0], min(x for _, x, _ in runs)
-    width, height = max(x + n for _, x, n in runs) - left, runs[-1][0] - top + 1
-    shape = tuple((y - top, x - left, n) for y, x, n in runs)
-    return Object(colour, left, top, width, height, sum(n for _, _, n in runs), shape)
+    ys, xs, lengths = zip(*runs, strict=True)
+    top, left = ys[0], min(xs)
+    width, height = max(map(add, xs, lengths)) - left, ys[-1] - top + 1
+    shape = tuple([(y - top, x - left, n) for y, x, n in runs])
+    return Object(colour, left, top, width, height, sum(lengths), shape)
