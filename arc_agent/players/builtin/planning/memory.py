@@ -68,11 +68,7 @@ class Memory:
 
     @property
     def guesser(self) -> Guesser:
-        follower = self._learner._follower
-        evidence = follower.known.evidence if follower else {}
-        latest = {question: seen.lately[0] for question, seen in evidence.items()}
-        hunches = {q: answer for q, answer in latest.items() if answer not in ("odd", "undo")}
-        return Guesser(self.rules.mechanics, hunches)
+        return Guesser(self.rules.mechanics, self._learner.hunches)
 
     @property
     def is_credible(self) -> bool:
