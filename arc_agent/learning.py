@@ -12,7 +12,14 @@ from events.types import RuleCheck
 from events.worlds import World
 from worldmodel.board import Board, BoardReader
 from worldmodel.board.drawing import draw
-from worldmodel.board.rules import LearnedRules, Learner, Unexplained, Unknown, differences
+from worldmodel.board.rules import (
+    LearnedRules,
+    Learner,
+    PartialPrediction,
+    Unexplained,
+    Unknown,
+    differences,
+)
 
 _CELLS_TOLD, _MOST_REDRAWN = 4, 0.25
 _WRONG = "the learned rules were wrong: "
@@ -21,10 +28,14 @@ _NO_BOARD = "No board could be read before this step."
 
 @dataclass(frozen=True)
 class Prediction:
-    """What the `rules` made of a step before it was played. `avatar` was then on the board."""
+    """What the `rules` made of a step before it was played. `avatar` was then on the board.
+
+    Where the outcome is unknown, they may still know a `part` of it, such as the avatar's move.
+    """
 
     rules: LearnedRules
     outcome: Board | Unknown
+    part: PartialPrediction | None
     avatar: bool
 
 
@@ -49,7 +60,9 @@ class Learning:
         if action.id == RESET_ID or (board := self.board) is None:
             return None
         rules = self.learner.rules
-        return Prediction(rules, rules.step(board, action), rules.mechanics.avatar in board)
+        outcome = rules.step(board, action)
+        part = rules.partly(board, action) if isinstance(outcome, Unknown) else None
+        return Prediction(rules, outcome, part, rules.mechanics.avatar in board)
 
     def check(self, prediction: Prediction | None, before: Grid, cleared: bool) -> RuleCheck:
         reader, step = self._reader, self._reader.now
@@ -58,9 +71,13 @@ class Learning:
         if prediction is None:
             return RuleCheck(gap=_NO_BOARD, unexplained=not reader.fits)
         rules, board = prediction.rules, prediction.outcome
-        if isinstance(board, Unknown):
-            return RuleCheck(gap=str(board), unexplained=isinstance(board, Unexplained))
         died = not cleared and (step.dead or reader.bars.life_lost)
+        if isinstance(board, Unknown):
+            # A part that is wrong is a miss. One that is right does not make the step predicted.
+            part = None if cleared or died else prediction.part
+            if part and (wrong := part.differences(reader.board())):
+                return self._miss(_first(wrong))
+            return RuleCheck(gap=str(board), unexplained=isinstance(board, Unexplained))
         clears, dies = rules.clears(board), rules.is_dead(board)
         # The rules do not count the actions that are left.
         if (cleared and clears is None) or (died and reader.bars.ran_out):
@@ -73,8 +90,7 @@ class Learning:
         if drawn.shape != step.grid.shape or drawn.shape != before.shape:
             return self._miss("the grid changed its shape")
         if wrong := differences(board, reader.board()):
-            more = [f"{len(wrong) - _CELLS_TOLD} more"] * (len(wrong) > _CELLS_TOLD)
-            return self._miss("; ".join(wrong[:_CELLS_TOLD] + more), encode_frames(drawn))
+            return self._miss(_first(wrong), encode_frames(drawn))
         unclaimed = (step.grid != before) & (step.grid != drawn) & ~reader.bars.mask
         return RuleCheck(predicted=True, unclaimed=bool(unclaimed.any()))
 
@@ -109,6 +125,11 @@ class Learning:
         step = self._reader.steps - 1
         mismatch = Mismatch(step=step, causes=(_WRONG + cause,), predicted=predicted)
         return RuleCheck(predicted=True, mismatch=mismatch)
+
+
+def _first(wrong: list[str]) -> str:
+    more = len(wrong) - _CELLS_TOLD
+    return "; ".join(wrong[:_CELLS_TOLD] + [f"{more} more"] * (more > 0))
 
 
 def _ending(cleared: bool, died: bool) -> str:

@@ -21,7 +21,7 @@ class FindExperiment(Arguments):
 
 @tool(order=50, phase="planning", needs_planner=True)
 async def find_experiment(context: EpisodeContext, arguments: FindExperiment) -> ToolResult:
-    """The shortest actions on which rival explanations, or your UNKNOWNS, disagree."""
+    """The shortest actions on which rival explanations or UNKNOWNS disagree."""
     episode = context.episode
     require_searchable(episode)
     seconds = min(arguments.seconds, context.config.sandbox.max_search_seconds)

@@ -24,11 +24,9 @@ class RunBfs(Arguments):
     goal: Text | None = Field(
         None,
         description='"reach D", "reach [3,4]", "no K", "cover T", "B on T", joined by "and"; or '
-        "Python over `state`. By default is_goal, or the goal that fits the levels won.",
+        "Python over `state`. By default is_goal, or a guess from past wins.",
     )
-    heuristic: Text | None = Field(
-        None, description="An expression over `state`, in place of the model's heuristic."
-    )
+    heuristic: Text | None = Field(None, description="An expression over `state`.")
     method: Literal["auto", "bfs", "astar", "greedy", "novelty"] = Field(
         "auto", description="auto runs them all, and keeps the shortest plan."
     )

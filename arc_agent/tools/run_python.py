@@ -42,7 +42,7 @@ async def run_python(context: EpisodeContext, arguments: RunPython) -> ToolResul
     simulate(actions, start=None) → states, search(goal=None, start=None) → actions,
     store_plan(actions) → an id to commit, objects(grid, ignore=None) (each has .colour .x .y
     .width .height .size .cells .centre), changes(a, b), read_board(), show(grid). Prints and a
-    last expression's value come back."""
+    last value come back."""
     episode, results = context.episode, []
     if arguments.helpers is None and not arguments.code:
         raise ToolError("give code or helpers")

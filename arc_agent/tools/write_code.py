@@ -33,8 +33,8 @@ class WriteCode(Arguments):
 async def write_code(
     context: EpisodeContext, arguments: WriteCode
 ) -> ToolResult | ActionsCommitted:
-    """Write world_model.py whole (`source`) or patch it (`edits`). Answers with the backtest and a
-    quick search. An empty source deletes it."""
+    """Write world_model.py whole (`source`) or patch it (`edits`). Answers with a backtest and a
+    search. An empty source deletes it."""
     episode = context.episode
     is_edit = arguments.source is not None or bool(arguments.edits or arguments.draft)
     if not is_edit and not (arguments.commit and episode.source):

@@ -8,6 +8,7 @@ WAYS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 WORLD = World(actions=(*WAYS, "wait", "poke"), positional=("poke",), reset="level")
 ROOMS = "tests.episodes.rooms:Rooms"
 # G wins, ~ kills, and O swallows the walker. D gives way to each third knock, and ? by chance.
+# In the last row of "moth", an m flits about at random.
 MAPS = {
     "hall": ["@......G"],
     "lava": ["@....~.G", "........"],
@@ -15,6 +16,7 @@ MAPS = {
     "hole": ["@...O..G"],
     "knock": ["@..D.D.D.D.D.D..G"],
     "dice": ["@..?.?.?.?.?.?.?.?.?.?.?.?..G"],
+    "moth": ["@..................D...G", "#" * 24, "." * 24],
     "timed": ["@......G"],
 }
 
@@ -25,6 +27,7 @@ class Room:
         wall = "#" * (len(rows[0]) + 2)
         self.first = [wall, *(f"#{row}#" for row in rows), wall]
         self.limit, self.dice = 5 if name == "timed" else None, random.Random(0)
+        self.moth = 9 if name == "moth" else None
         self.restart()
 
     def restart(self):
@@ -35,11 +38,15 @@ class Room:
         rows, (x, y) = [[*row] for row in self.rows], self.place
         state = {"G": "WIN", "~": "GAME_OVER"}.get(rows[y][x], "NOT_FINISHED")
         rows[y][x] = "O" if rows[y][x] == "O" else "@"
+        if self.moth:
+            rows[3][self.moth] = "m"
         state = "OUT_OF_TIME" if self.steps == self.limit else state
         return Observation(["".join(row) for row in rows], state=state)
 
     def act(self, action):
         self.steps += 1
+        if self.moth:
+            self.moth = self.dice.choice([x for x in range(1, 25) if x != self.moth])
         (dx, dy), (x, y) = WAYS.get(WORLD.name_of(action.id), (0, 0)), self.place
         ahead = self.rows[y + dy][x + dx]
         self.knocks += ahead == "D"

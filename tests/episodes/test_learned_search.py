@@ -22,8 +22,8 @@ def test_a_player_with_no_program_clears_push_in_queues_that_are_all_checked(pla
 
 
 def test_short_goals_are_searched_and_a_guess_is_named(room):
-    goals = "reach [5,1]", "@ on [4,1] and no G", "reach Z", "cover [1,1]", "reach G"
-    calls = commit("right*2"), search(), *(search(goal=goal) for goal in goals)
+    goals = "reach [6,1]", "@ on [5,1] and no G", "reach Z", "cover [1,1]", "reach G"
+    calls = commit("right*3"), search(), *(search(goal=goal) for goal in goals)
     episode, (first, unnamed, cell, both, absent, wrong, letter, _) = room(
         "hall", *calls, commit_plan("latest")
     )
@@ -31,12 +31,12 @@ def test_short_goals_are_searched_and_a_guess_is_named(room):
     assert "No goal is known yet" in unnamed.text and "plan p1" in unnamed.text
     assert ": right*2\n" in cell.text and "No plan through known steps" in both.text
     assert "has shown no Z" in absent.text and "takes letters" in wrong.text
-    assert "Move 5 is a guess" in letter.text and "Uncertified" not in letter.text
+    assert "Move 4 is a guess" in letter.text and "Uncertified" not in letter.text
     assert episode.won
 
 
 def test_a_program_that_does_not_load_leaves_the_search_to_the_rules(room):
-    calls = commit("right*2"), code("def step(:"), search(goal="reach G"), commit_plan("latest")
+    calls = commit("right*3"), code("def step(:"), search(goal="reach G"), commit_plan("latest")
     episode, answers = room("hall", *calls)
     assert answers[1].is_error and episode.won
 

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 from pydantic import Field
 
+from arc_agent.prompts.system import system_prompt
 from arc_agent.tools import registry
 from arc_agent.tools.definition import Arguments, ToolResult, tool
 from events.values import Policy
@@ -42,3 +45,9 @@ def test_arguments_named_like_schema_keywords_stay_in_the_schema(with_draw):
     assert arguments["title"] == {"type": "string"}
     assert arguments["maximum"] == {"type": "integer", "default": 3}
     assert caption.items() <= arguments["default"]["anyOf"][0].items()
+
+
+@pytest.mark.parametrize("gate", ["learned", "certified", "checked"])
+def test_the_prompt_and_the_tools_stay_short_under_every_gate(gate):
+    tools = json.dumps(registry.specifications(Policy(gate=gate)), ensure_ascii=False)
+    assert len(system_prompt(Policy(gate=gate))) + len(tools) <= 10_900
