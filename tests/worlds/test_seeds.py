@@ -58,6 +58,13 @@ def test_add_begins_each_seed_and_retry_finds_one(cli):
         assert len(phases()) >= 5
 
 
+def test_each_arm_of_an_experiment_plays_each_seed():
+    Path("seeds.toml").write_text('games = ["flip"]\n[arms.a]\n[arms.b]\n')
+    arc_schema.experiment("seeds.toml", "out", max_actions=1, seeds=[1, 2])
+    played = [list(read_run(log.parent).episodes) for log in Path("out").glob("*/*/*.db")]
+    assert played == [["flip-v1.seed1@1", "flip-v1.seed2@1"]] * 2
+
+
 def test_a_whole_name_wins_over_a_prefix_and_long_lists_are_cut():
     assert match_game("Pull", ["Pull.seed1", "Pull_Up.seed1"]) == "Pull.seed1"
     with pytest.raises(BadInput, match=r"and 970 more$"):
