@@ -3,6 +3,7 @@
 python -m benchmarks.learner games FOLDER...   the solutions of generated games
 python -m benchmarks.learner traces [GAME...]  the shared traces
 python -m benchmarks.learner cost              CPU time at 200 and at 2,000 actions
+python -m benchmarks.learner random ENVIRONMENT FOLDER GAME...   random play in other worlds
 
 Each step is predicted before it is learned from. A step that clears a level counts as predicted
 only if the candidate goals agree on it. Steps that are predicted only in part are counted apart.
@@ -13,12 +14,14 @@ import random
 import sys
 import time
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from arc_games.catalogue import local_games
 from arc_games.local import LocalGame
 from benchmarks.traces import traces
 from events.actions import RESET, Action, parse_action
+from events.worlds import ARC
 from tests.kit.worlds import decoded
 from worldmodel.board import BoardReader
 from worldmodel.board.rules import Learner, Unknown, differences
@@ -39,8 +42,8 @@ CLOCKS = ("rhythm", "spikes")
 class Examiner:
     """`total` counts the verdicts, and under "later" those from level 2 on."""
 
-    def __init__(self):
-        self.reader, self.learner, self.total = BoardReader(), Learner(), Counter()
+    def __init__(self, world=ARC):
+        self.reader, self.learner, self.total = BoardReader(world=world), Learner(), Counter()
         self.seconds = []
 
     def see(self, step):
@@ -166,6 +169,23 @@ def shared_traces(*names):
     print(summary("all", every))
 
 
+def other_worlds(environment, folder, *names):
+    """300 random actions on each game."""
+    for game_id, source in local_games(folder or None, environment, names).items():
+        if names and not game_id.endswith(names):
+            continue
+        play, dice = LocalGame(source), random.Random(0)
+        examiner = Examiner(source.info.world)
+        for _ in range(300):
+            (step,) = decoded([play.last])
+            examiner.see(replace(step, new_symbols=play.last.new_symbols))
+            if play.last.state == "NOT_FINISHED":
+                play.act(Action(dice.choice([key for key in play.last.legal if key])))
+            else:
+                play = LocalGame(source)
+        print(f"{game_id:26} {dict(examiner.total)}", flush=True)
+
+
 def cost(folder=None):
     """Random keys, on the bundled games that have keys or on a folder's."""
     for game_id, source in local_games(folder).items():
@@ -188,4 +208,5 @@ def cost(folder=None):
 
 
 if __name__ == "__main__":
-    {"games": games, "traces": shared_traces, "cost": cost}[sys.argv[1]](*sys.argv[2:])
+    modes = {"games": games, "traces": shared_traces, "random": other_worlds, "cost": cost}
+    modes[sys.argv[1]](*sys.argv[2:])

@@ -90,6 +90,12 @@ def test_a_timer_is_kept_in_the_board_and_searched_with_it():
     assert play.predict("u").values["step, modulo 3"] == 1
 
 
+def test_a_clock_whose_first_tick_was_laid_at_a_contact_is_still_found():
+    play = Play(Blinking("@..k.......#x", "...........##", "...........#x"))
+    play.keys("r" * 9)
+    assert ("modulo", "step", 3) in explanations(play)
+
+
 class Fused(World):
     """The gate changes four steps after `o` is entered."""
 

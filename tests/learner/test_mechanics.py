@@ -225,6 +225,13 @@ def test_a_goal_that_did_not_clear_a_level_gives_way():
     assert all(on_exit != goal.description for goal in play.learner.rules.goals)
 
 
+def test_what_holds_as_a_level_opens_is_no_goal():
+    play = Play(World("@.k.e", ".....", "....."), World("@...e", ".....", "....."))
+    play.keys("rrrr")
+    assert play.learner.rules.goals
+    assert not any(goal.holds(play.learner.board) for goal in play.learner.rules.goals)
+
+
 def test_a_new_letter_is_watched_for_a_step_before_it_is_taken_to_be_still():
     play = Play(World("@..e", "....", "...."), World("@.....", "....x."))
     first, second = play.keys("rrr" + "rr")[-2:]

@@ -8,7 +8,7 @@ from worldmodel.board.rules.explanations import Explanation, Finding, fitting
 ODD = "odd"
 # For each set of answers, its first and its latest findings are kept, so a step's cost is flat.
 _FIRST, _LATEST, _MOST_SETS = 6, 12, 10
-_MOST_FAILED_FITS = 3
+_MOST_FAILED_FITS, _FORETOLD = 3, 2
 # An answer that has been contradicted stands again after this many findings in a row. The number
 # doubles with each contradiction, so a random outcome is soon left open for good.
 _RUN = 3
@@ -65,6 +65,10 @@ class Evidence:
             self._confine()
         return missed
 
+    def forgive(self) -> None:
+        """The findings so far were not foretold by this evidence, and so were not missed by it."""
+        self._misses, self.owed = 0, min(self.owed, 1)
+
     def entry(self) -> Any:
         """What the tables hold for the question."""
         if self.explanations:
@@ -105,13 +109,15 @@ class Evidence:
         elif self._failed_fits < _MOST_FAILED_FITS:
             self.fits += 1
             # An early step may have been misread, when less was known.
-            findings = self._findings()
+            findings = self.findings()
+            # Among so many explanations, one may fit by luck.
+            self.owed = max(self.owed, 0 if self.explanations else _FORETOLD)
             self.explanations = fitting(findings, self._own) or self._fitting_lately(findings)
             self._failed_fits += not self.explanations
 
     def _confine(self) -> None:
         """Exceptions that nothing explains may yet be confined to the levels with some letter."""
-        findings = self._findings()
+        findings = self.findings()
         self._usual, self._suspects = findings[-1].answers[0], frozenset[str]()
         exceptions = [f for f in findings if self._usual not in f.answers]
         if exceptions and self._usual != ODD:
@@ -129,7 +135,7 @@ class Evidence:
         return fitting(latest, self._own)
 
     def _note_clash(self, finding: Finding) -> None:
-        others = [old for old in self._findings() if not _both(old.answers, finding.answers)]
+        others = [old for old in self.findings() if not _both(old.answers, finding.answers)]
         if others:
             self.clash = (
                 max(others, key=lambda old: (old.facts == finding.facts, old.step)),
@@ -143,7 +149,7 @@ class Evidence:
         if len(self._kept) > _MOST_SETS:
             del self._kept[next(iter(self._kept))]
 
-    def _findings(self) -> list[Finding]:
+    def findings(self) -> list[Finding]:
         """The latest first, since a false explanation most often fails on those."""
         return sorted((f for kept in self._kept.values() for f in kept), key=lambda f: -f.step)
 

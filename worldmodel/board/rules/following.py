@@ -46,6 +46,7 @@ class Follower:
         self.past = Past()
         self._look_anew(board)
         self._first = self._shown
+        self.goals.see(board, self.known.avatar, won=False)
 
     def _look_anew(self, board: Board) -> None:
         self.board = self._read = board

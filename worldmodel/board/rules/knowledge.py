@@ -26,7 +26,7 @@ _STEPS_AT_REST = 3
 # And one that has moved by itself, for this long.
 _AT_REST_AGAIN = 10
 # A rare thing that seems to do nothing may be counting, so it is first met this often.
-_IDLE_CONTACTS = 3
+_IDLE_CONTACTS, _RARE = 3, 4
 _MOST_LOOKS, _MOST_FITS_A_STEP = 12, 6
 
 
@@ -83,10 +83,19 @@ class Knowledge:
         self.restless.update([letter, *[new] * (len(new) == 1)])
         if letter not in self._changing:
             self._changing.add(letter)
-            for event, seen in self.subjects.items():
-                if " " in event and letter in seen:
-                    del seen[letter], self.evidence[Question(event, letter)]
-                    self.evidence.pop(Question("step", letter), None)
+            blamed = [e for e, seen in self.subjects.items() if " " in e and letter in seen]
+            findings = {}
+            for event in [*blamed, "step"] if blamed else ():
+                self.subjects[event].pop(letter, None)
+                if seen := self.evidence.pop(Question(event, letter), None):
+                    # An event's "same" may only mean that the change was laid at another's door.
+                    kept = (f for f in seen.findings() if event == "step" or f.answers != ("same",))
+                    findings |= {finding.step: finding for finding in kept}
+            if findings:
+                evidence = self.evidence[Question("step", letter)] = Evidence("step")
+                for step in sorted(findings):
+                    evidence.add(findings[step], may_fit=False)
+                evidence.forgive()
 
     def is_shaky(self, question: Question) -> bool:
         seen = self.evidence.get(question)
@@ -130,7 +139,7 @@ class Knowledge:
             if any(entry != _USUAL.get(topic, ...) for entry in table.values()):
                 tables[topic] = table
         for letter in sorted(letters) if self.avatar else ():
-            if (doubt := self._doubt(letter, letters[letter] > 1)) != "same":
+            if (doubt := self._doubt(letter, letters[letter])) != "same":
                 event = f"meet {self.avatar[0]}{letter}"
                 tables[event] = {"any": doubt} | tables.get(event, {})
         if not self.aims:
@@ -181,7 +190,7 @@ class Knowledge:
             unseen = [k for k in unseen if k not in self.restless and k not in event[5:]]
         return table | dict.fromkeys(k for k in unseen if k not in self.avatar)
 
-    def _doubt(self, letter: str, several: bool) -> Any:
+    def _doubt(self, letter: str, cells: int) -> Any:
         """The entry for whatever else may happen when the avatar enters a rare letter."""
         event, known = f"meet {self.avatar[0]}{letter}", self.evidence
         seen, left = known.get(Question(event, "any")), known.get(Question("leave", letter))
@@ -189,9 +198,9 @@ class Knowledge:
             return "same"
         if left.common == ("same",):
             idle = not self.subjects.get(event) and seen.count < _IDLE_CONTACTS
-            return None if idle else "same"
+            return None if idle and cells <= _RARE else "same"
         # To take the last of a kind is not known to be like taking any other.
-        others = seen.showing(letter) | ({True} if not several else set())
+        others = seen.showing(letter) | ({True} if cells == 1 else set())
         return [(f"has {letter}", {others.pop(): "same"})] if len(others) == 1 else "same"
 
     def _derived(self) -> Tables:
