@@ -42,7 +42,7 @@ def test_it_wins_with_queues_that_the_learned_rules_check(default_run, game):
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])
 def test_a_fresh_instance_plans_as_the_long_lived_one(default_run, game):
     run, folder = read_run(default_run[0]), default_run[0]
-    assert_fresh_instances_decide_as_logged(records_of(folder, run.find(game).stream), every=6)
+    assert_fresh_instances_decide_as_logged(records_of(folder, run.find(game).stream), every=3)
 
 
 def test_it_shows_progress_and_a_closing_table(default_run):
