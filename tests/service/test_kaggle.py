@@ -11,14 +11,17 @@ import pytest
 import arc_schema
 from tests.kit.worlds import ROOT
 
+# The suite's fixtures take the certificates away from each test.
+WITH_AN_INDEX = dict(os.environ)
+
 
 @pytest.mark.slow
 @pytest.mark.parametrize("mode", ["competition"])
 def test_the_notebook_plays_with_no_network_on_the_toolkit_that_kaggle_ships(service):
-    uv, python = os.environ.get("UV", "uv"), "notebook/bin/python"
-    subprocess.run([uv, "venv", "-q", "--seed", "--python", sys.executable, "notebook"], check=True)
+    python = "notebook/bin/python"
+    subprocess.run([sys.executable, "-m", "venv", "notebook"], check=True)
     wheels = [python, "-m", "pip", "wheel", "-q", ROOT, "arc-agi==0.9.8", "-w", "wheels"]
-    subprocess.run(wheels, check=True)
+    subprocess.run(wheels, env=WITH_AN_INDEX, check=True)
     cells = json.loads((ROOT / "examples" / "kaggle.ipynb").read_text())["cells"]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     # It is given no index and no proxy, and the gateway is this test's own.
