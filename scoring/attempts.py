@@ -1,5 +1,6 @@
 """The row that every report is made from: one attempt at one game."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any, Literal, Protocol
@@ -8,17 +9,20 @@ from pydantic import BaseModel
 
 from events.endings import Cause
 from events.episode import Episode
+from events.types import Predictor
 from events.values import Ending, GameState, Usage
 from scoring.baselines import Baselines, with_baselines
+from scoring.metric import RHAE, Scale
 from scoring.rhae import Rules, game_score, level_scores
 from scoring.tally import Tally
 
-_FINISHED = ("won", "limit", "player failed")
+_FINISHED = ("won", "lost", "out of time", "limit", "player failed")
 _STATUSES: dict[Cause, str] = {
     # All games share that limit, so it says nothing about how this one was played.
     "max_cost": "out of money",
     # Were it left out, a player would gain by failing on the games that it finds hard.
     "player_failed": "player failed",
+    "out_of_time": "out of time",
 }
 
 
@@ -50,7 +54,7 @@ class AttemptScore(BaseModel, frozen=True):
     status: str
     """How it ended, or why it has not."""
     finished: bool
-    """Whether it was won, reached a limit of its own, or ended by its player's failure."""
+    """Whether it was won or lost, reached a limit of its own, or ended by its player's failure."""
     replaced: bool = False
     """Whether `retry` put another attempt in its place, so that it does not count."""
     cause: Cause | None = None
@@ -64,6 +68,16 @@ class AttemptScore(BaseModel, frozen=True):
     arm: str | None = None
     """With `trial`, its place in an experiment, if its log names one."""
     trial: int | None = None
+    metric: Scale = RHAE
+    """What `score` measures."""
+    seed: int | None = None
+    """The game's seed, if it is played once for each of several."""
+    predicted: dict[Predictor, int] = {}
+    """The actions that the program, the learned rules and the player's expectations predicted."""
+
+    @property
+    def base_id(self) -> str:
+        return self.game_id.removesuffix(f".seed{self.seed}")
 
     @property
     def jumped(self) -> bool:
@@ -76,7 +90,7 @@ class AttemptScore(BaseModel, frozen=True):
         return [model for model, _ in groupby(self.models)]
 
     def level_rows(self) -> list[dict[str, Any]]:
-        """A row for each level. Only a game with a score has baselines and scores in them."""
+        """A row for each level. Only a game with an RHAE has baselines and scores in them."""
         rows: list[dict[str, Any]] = [
             {"level": index + 1, "cleared": index < self.levels_completed, "actions": actions}
             for index, actions in enumerate(self.level_actions)
@@ -101,15 +115,21 @@ def score_attempt(
     credited, _ = tally.level_actions()
     cleared, spent = tally.level_actions(official=False)
     known = max(levels, tally.level)
-    scores = level_scores(game.baselines, credited, rules, known)
+    metric = Scale.of(game)
+    scores = level_scores(game.baselines, credited, rules, known) if metric == RHAE else []
     no_level_left = state == "WIN" or 0 < levels <= tally.level
+    score = {
+        "rhae": game_score(game.baselines, credited, rules, known),
+        "return": tally.reward,
+        "success": float(no_level_left),
+    }[metric.name]
     predicted, single = tally.method_shares()
     status = _status(tally, live, damaged)
     return AttemptScore(
         game_id=game.game_id,
         attempt=tally.attempt,
         origin="fork" if tally.fork else "first" if tally.attempt == 1 else "retry",
-        score=game_score(game.baselines, credited, rules, known),
+        score=score,
         levels_completed=tally.level,
         levels=levels or len(game.baselines),
         actions=tally.steps,
@@ -132,6 +152,9 @@ def score_attempt(
         unpredicted_single_share=single,
         tool_calls=tally.call_count,
         digest=game.digest,
+        metric=metric,
+        seed=game.seed,
+        predicted=Counter(tally.predictors.values()),
     )
 
 

@@ -50,11 +50,13 @@ def _of_games(games: list[_Listed], path: Path) -> Baselines:
 def with_baselines(game: GameInfo, baselines: Baselines) -> GameInfo:
     """An id without a version matches any version; two different versions never match.
 
-    A file does not say who made its values, so they are `given` unless they repeat the game's own.
+    An id without a seed matches any seed. A file does not say who made its values, so they are
+    `given` unless they repeat the game's own.
     """
-    name = without_version(game.game_id)
+    name = without_version(game.base_id)
     versions = [key for key in baselines if without_version(key) == name]
-    keys = [game.game_id, name, *(versions if game.game_id == name and len(versions) == 1 else [])]
+    only_version = versions if game.base_id == name and len(versions) == 1 else []
+    keys = [game.game_id, game.base_id, name, *only_version]
     given = next((baselines[key] for key in keys if key in baselines), game.baselines)
     if given == game.baselines:
         return game

@@ -1,17 +1,16 @@
-"""Sets arms against each other. The game is the unit, so a game's trials are averaged first."""
+"""Sets arms against each other, in each metric apart. They are paired by game and seed."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
-from statistics import fmean
 
 from pydantic import BaseModel
 
 from events.values import BaselineKind
-from scoring.attempts import total_cost
+from scoring.arms import Arm, Pair, arm_of, pair_of
 from scoring.games import GameResult, by_game
 from scoring.grouping import grouped, listed
-from scoring.intervals import estimate
-from scoring.metric import RHAE
+from scoring.means import unit_of
+from scoring.metric import RHAE, Scale, in_order
 from scoring.notes import caveats, weakest_kind
 from scoring.results import RunResult
 from scoring.rhae import Rules
@@ -20,47 +19,11 @@ from scoring.settings import differing, settings_notes, values_by_name
 _FEW_GAMES = 8
 
 
-class Arm(BaseModel, frozen=True):
-    """An arm's mean over its finished games, with the 95% interval. Totals cover the same games."""
-
-    name: str
-    mean: float | None
-    low: float | None
-    high: float | None
-    n: int
-    """The number of games in the mean."""
-    finished: int
-    unfinished: int
-    levels_completed: int
-    levels: int
-    actions: int
-    tool_calls: int
-    tokens: int
-    cost: float | None
-    at_least: float | None
-    """The mean over all its games, if the unfinished ones gain nothing more."""
-    at_most: float | None
-    """The same, if they all reach the highest score."""
-    scores: dict[str, float]
-    """Each game's mean over its finished trials."""
-
-
-class Pair(BaseModel, frozen=True):
-    """`difference` is b minus a, over the `n` games that have a score in both."""
-
-    a: str
-    b: str
-    difference: float | None
-    low: float | None
-    high: float | None
-    n: int
-    verdict: str
-    differences: dict[str, float]
-    """Each of those games' own difference."""
-
-
 class Comparison(BaseModel, frozen=True):
-    """`settings` holds those that differ: for each, its values and the arms that had each value."""
+    """`settings` holds those that differ: for each, its values and the arms that had each value.
+
+    `arms` and `pairs` have a row for each of the `metrics` that an arm was scored by.
+    """
 
     arms: list[Arm]
     pairs: list[Pair]
@@ -72,26 +35,34 @@ class Comparison(BaseModel, frozen=True):
     baseline_kind: BaselineKind
     """`reference` if any baseline is, else `given` if any is, else `human`."""
     notes: list[str]
+    metrics: list[Scale]
 
 
 def compare_results(runs: Sequence[RunResult], rules: Rules = "current") -> Comparison:
     """Each run is one trial of its arm."""
     by_arm = grouped(runs, lambda run: run.arm)
-    games = {arm: [game for run in by_arm[arm] for game in run.games()] for arm in by_arm}
+    attempts = [attempt for run in runs for attempt in run.attempts]
+    games = {arm: [game for run in by_arm[arm] for game in run.games(attempts)] for arm in by_arm}
     plays = [game for of_arm in games.values() for game in of_arm]
     settings = {
         arm: values_by_name(setting for run in trials for setting in run.settings)
         for arm, trials in by_arm.items()
     }
-    arms = [_arm(name, games[name]) for name in by_arm]
-    unlike = {
-        (a.name, b.name): _unlike_games([*games[a.name], *games[b.name]])
-        for a, b in combinations(arms, 2)
-    }
+    unlike = {(a, b): _unlike_games([*games[a], *games[b]]) for a, b in combinations(games, 2)}
+    metrics = in_order(play.metric for play in plays) or [RHAE]
+    arms: list[Arm] = []
+    pairs: list[Pair] = []
+    for metric in metrics:
+        alike = [play for play in plays if play.metric == metric]
+        of_arm, unit = grouped(alike, lambda play: play.arm), unit_of(alike)
+        # An arm with no games at all is still shown.
+        names = [name for name in games if name in of_arm or not games[name]]
+        arms += (found := [arm_of(name, of_arm.get(name, []), metric, unit) for name in names])
+        pairs += [pair_of(a, b, alike, unlike[a.name, b.name]) for a, b in combinations(found, 2)]
     kind = weakest_kind(play.baseline_kind for play in plays)
     return Comparison(
         arms=arms,
-        pairs=[_pair(a, b, unlike[a.name, b.name]) for a, b in combinations(arms, 2)],
+        pairs=pairs,
         plays=plays,
         settings=differing(settings),
         rules=rules,
@@ -104,77 +75,21 @@ def compare_results(runs: Sequence[RunResult], rules: Rules = "current") -> Comp
                 for (a, b), keys in unlike.items()
                 if keys
             ),
-            *_sample_notes(arms, runs),
+            *dict.fromkeys(
+                note for metric in metrics for note in _sample_notes(arms, plays, metric)
+            ),
+            *_attempt_notes(runs),
             *settings_notes(settings),
-            *caveats([attempt for run in runs for attempt in run.attempts]),
+            *caveats(attempts),
         ],
-    )
-
-
-def _means(
-    games: Iterable[GameResult], score: Callable[[GameResult], float | None]
-) -> dict[str, float]:
-    known = [(game.pairing_key, value) for game in games if (value := score(game)) is not None]
-    groups = grouped(sorted(known), lambda item: item[0])
-    return {key: fmean(value for _, value in group) for key, group in groups.items()}
-
-
-def _arm(name: str, games: list[GameResult]) -> Arm:
-    finished = [game for game in games if game.finished]
-    scores = _means(games, lambda game: game.score)
-    mean = low = high = None
-    if scores:
-        mean, low, high = estimate([*scores.values()], RHAE.lowest, RHAE.highest)
-    # A trial that has not begun cannot tell that a game has no baselines, but another trial can.
-    unscored = {game.pairing_key for game in games if game.score_so_far is None} - scores.keys()
-    scored = [game for game in games if game.pairing_key not in unscored]
-    least = _means(scored, lambda game: game.score_so_far).values()
-    most = _means(scored, lambda game: game.score_at_most).values()
-    return Arm(
-        name=name,
-        mean=mean,
-        low=low,
-        high=high,
-        n=len(scores),
-        finished=len(finished),
-        unfinished=len(games) - len(finished),
-        levels_completed=sum(game.levels_completed for game in finished),
-        levels=sum(max(game.levels, game.levels_completed) for game in finished),
-        actions=sum(game.actions for game in finished),
-        tool_calls=sum(game.tool_calls for game in finished),
-        tokens=sum(game.tokens for game in finished),
-        cost=total_cost(finished),
-        at_least=fmean(least) if least else None,
-        at_most=fmean(most) if most else None,
-        scores=scores,
+        metrics=metrics,
     )
 
 
 def _unlike_games(games: Iterable[GameResult]) -> set[str]:
-    """The keys that stand for more than one source. A log with no digest agrees with any."""
-    groups = grouped((game for game in games if game.digest), lambda game: game.pairing_key)
+    """The ids that stand for more than one source. A log with no digest agrees with any."""
+    groups = grouped((game for game in games if game.digest), lambda game: game.game_id)
     return {key for key, group in groups.items() if len({game.digest for game in group}) > 1}
-
-
-def _pair(a: Arm, b: Arm, unlike: set[str]) -> Pair:
-    paired = sorted((a.scores.keys() & b.scores.keys()) - unlike)
-    differences = {key: b.scores[key] - a.scores[key] for key in paired}
-    mean = low = high = None
-    verdict = "no game has a score in both"
-    if differences:
-        mean, low, high = estimate([*differences.values()], -RHAE.span, RHAE.span)
-        higher = b.name if low > 0 else a.name
-        verdict = "cannot be told from zero" if low <= 0 <= high else f"{higher} scores higher"
-    return Pair(
-        a=a.name,
-        b=b.name,
-        difference=mean,
-        low=low,
-        high=high,
-        n=len(differences),
-        verdict=verdict,
-        differences=differences,
-    )
 
 
 def _unfinished_notes(runs: Sequence[RunResult], plays: list[GameResult]) -> Iterator[str]:
@@ -189,13 +104,25 @@ def _unfinished_notes(runs: Sequence[RunResult], plays: list[GameResult]) -> Ite
     yield from (f"{run.name}: {run.damage}." for run in runs if run.damage)
 
 
-def _sample_notes(arms: list[Arm], runs: Sequence[RunResult]) -> Iterator[str]:
+def _sample_notes(arms: list[Arm], plays: list[GameResult], metric: Scale) -> Iterator[str]:
+    arms = [arm for arm in arms if arm.metric == metric]
+    alike, unit = [play for play in plays if play.metric == metric], arms[0].unit
     if len({tuple(arm.scores) for arm in arms if arm.scores}) > 1:
         yield "The arms' means cover different games, so go by the paired differences."
+    if unit == "seed":
+        yield f"The intervals for {alike[0].base_id} are over its seeds, and speak of it alone."
+    elif len({play.game_id for play in alike}) > len({play.base_id for play in alike}):
+        yield "A game's seeds are averaged first, and count as one game in an interval."
     if 0 < max(arm.n for arm in arms) < _FEW_GAMES:
-        yield f"With fewer than {_FEW_GAMES} games the intervals are rough. Add games, not trials."
+        yield (
+            f"With fewer than {_FEW_GAMES} {unit}s the intervals are rough. "
+            f"Add {unit}s, not trials."
+        )
     if len(arms) > 2:
         yield "Each interval stands alone, so among many pairs one may exclude zero by chance."
+
+
+def _attempt_notes(runs: Sequence[RunResult]) -> Iterator[str]:
     scored = by_game(attempt for run in runs for attempt in run.attempts if attempt.level_scores)
     unlike = [game for game, found in scored.items() if len({(*a.baselines,) for a in found}) > 1]
     if unlike:

@@ -5,22 +5,35 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from events.types import Predictor
 from scoring.attempts import AttemptScore, total_cost
 from scoring.grouping import grouped
-from scoring.metric import RHAE
+from scoring.metric import RHAE, Scale
 
 
 def counting_attempt(attempts: Iterable[AttemptScore]) -> AttemptScore:
     """The best of a game's attempts, but never one that `retry` replaced. A tie goes to the first.
 
-    Every table, page and comparison goes by this.
+    A return may yet fall, so an unfinished one never beats a finished one. Every table, page and
+    comparison goes by this.
     """
-    return max(attempts, key=lambda a: (not a.replaced, a.score or 0.0, a.levels_completed))
+
+    def rank(attempt: AttemptScore) -> tuple[bool, bool, float, int]:
+        earned = attempt.finished or not attempt.metric.can_fall
+        return not attempt.replaced, earned, attempt.score or 0.0, attempt.levels_completed
+
+    return max(attempts, key=rank)
 
 
 def by_game(attempts: Iterable[AttemptScore]) -> dict[str, list[AttemptScore]]:
     """In the order of the games' ids."""
     return dict(sorted(grouped(attempts, lambda attempt: attempt.game_id).items()))
+
+
+def rival_attempts(attempts: Iterable[AttemptScore]) -> list[list[AttemptScore]]:
+    """The groups in each of which one attempt counts. Two runs may score a game differently."""
+    groups = grouped(attempts, lambda attempt: (attempt.game_id, attempt.metric.label))
+    return [groups[key] for key in sorted(groups)]
 
 
 class GameResult(BaseModel, frozen=True):
@@ -44,10 +57,16 @@ class GameResult(BaseModel, frozen=True):
     tokens: int = 0
     cost: float | None = 0.0
     detail: str = ""
-    score_so_far: float | None = RHAE.lowest
+    score_so_far: float | None = 0.0
     """What `score` reports for the game, finished or not."""
     digest: str = ""
     """A hash of the game's source, where the log has one."""
+    metric: Scale = RHAE
+    """What the scores measure."""
+    seed: int | None = None
+    """The game's seed, if it is played once for each of several. Its id then ends in it."""
+    predicted: dict[Predictor, int] = {}
+    """The actions that the program, the learned rules and the player's expectations predicted."""
 
     @classmethod
     def of(cls, arm: str, trial: int, attempts: Sequence[AttemptScore]) -> Self:
@@ -62,7 +81,7 @@ class GameResult(BaseModel, frozen=True):
             finished=latest.finished,
             attempt=shown.attempt if shown.models else None,
             score=counting.score if latest.finished else None,
-            baseline_kind=None if shown.score is None else shown.baseline_kind,
+            baseline_kind=shown.baseline_kind if shown.level_scores else None,
             levels_completed=shown.levels_completed,
             levels=shown.levels,
             actions=shown.actions,
@@ -72,14 +91,22 @@ class GameResult(BaseModel, frozen=True):
             detail=shown.detail,
             score_so_far=counting.score,
             digest=shown.digest,
+            metric=shown.metric,
+            seed=shown.seed,
+            predicted=shown.predicted,
         )
+
+    @property
+    def base_id(self) -> str:
+        return self.game_id.removesuffix(f".seed{self.seed}")
+
+    @property
+    def score_at_least(self) -> float | None:
+        falling = self.metric.can_fall and not self.finished
+        return self.metric.bounds[0] if falling else self.score_so_far
 
     @property
     def score_at_most(self) -> float | None:
         """A further attempt may begin, so any unfinished game can still reach the top."""
-        return self.score_so_far if self.finished or self.score_so_far is None else RHAE.highest
-
-    @property
-    def pairing_key(self) -> str:
-        """Results with one key are averaged within an arm, and paired between arms."""
-        return self.game_id
+        settled = self.finished or self.score_so_far is None
+        return self.score_so_far if settled else self.metric.bounds[1]

@@ -1,13 +1,12 @@
 """The 95% interval of a mean over games. docs/results.md gives its measured coverage."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from scoring.metric import RHAE
-
-_TAIL, _RESAMPLES = 0.025, 1999
+_TAIL, _RESAMPLES, _ROUNDING = 0.025, 1999, 1e-9
 
 
 class Estimate(NamedTuple):
@@ -16,12 +15,22 @@ class Estimate(NamedTuple):
     high: float
 
 
-def estimate(values: Sequence[float], lowest: float, highest: float = RHAE.highest) -> Estimate:
-    """There is a value for each game, within those ends. Their order makes no difference."""
+def estimate(
+    values: Sequence[float], lowest: float, highest: float, paired: bool = False
+) -> Estimate:
+    """There is a value for each game, within ends that may be infinite. Order makes no difference.
+
+    `paired` values are differences between two arms.
+    """
     sample = np.sort(values)
     mean = float(sample.mean())
-    equal = np.ptp(sample) < 1e-9
-    low, high = _without_spread(sample, lowest, highest) if equal else _bootstrap(sample)
+    # An end that a score has passed is no end.
+    lowest = -math.inf if sample[0] < lowest - _ROUNDING else lowest
+    highest = math.inf if sample[-1] > highest + _ROUNDING else highest
+    if np.ptp(sample) < _ROUNDING:
+        low, high = _without_spread(sample, lowest, highest, paired)
+    else:
+        low, high = _bootstrap(sample)
     return Estimate(mean, min(max(low, lowest), mean), max(min(high, highest), mean))
 
 
@@ -50,12 +59,14 @@ def _bootstrap(sample: np.ndarray) -> tuple[float, float]:
     return float(mean - max(above, student) * error), float(mean + max(-below, student) * error)
 
 
-def _without_spread(sample: np.ndarray, lowest: float, highest: float) -> tuple[float, float]:
+def _without_spread(
+    sample: np.ndarray, lowest: float, highest: float, paired: bool
+) -> tuple[float, float]:
     """Equal values give nothing to resample, yet a share of games unlike them may go unseen.
 
     Such games may reverse a difference, so that it is told from zero when a sign test tells it.
     """
     value, unseen = float(sample[0]), 1 - _TAIL ** (1 / len(sample))
-    least = max(lowest, -value) if value > 0 else lowest
-    most = -value if value < 0 else highest
+    least = max(lowest, -value) if paired and value > 0 else lowest
+    most = -value if paired and value < 0 else highest
     return value + unseen * (least - value), value + unseen * (most - value)

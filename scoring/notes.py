@@ -7,6 +7,7 @@ from events.values import BaselineKind
 from scoring.attempts import AttemptScore, score_attempt
 from scoring.games import by_game, counting_attempt
 from scoring.grouping import grouped, listed
+from scoring.metric import RHAE
 from scoring.tally import RunTally
 
 # What is said of a score, by the kind of its baselines. The furthest from human comes first.
@@ -23,19 +24,28 @@ def weakest_kind(kinds: Iterable[str | None]) -> BaselineKind:
 
 
 def _too_few_baselines(attempt: AttemptScore) -> bool:
-    return 0 < len(attempt.baselines) < max(attempt.levels, attempt.levels_completed)
+    levels = max(attempt.levels, attempt.levels_completed)
+    return attempt.metric == RHAE and 0 < len(attempt.baselines) < levels
+
+
+def _cut_short(attempt: AttemptScore) -> bool:
+    ended_by_world = attempt.status in ("won", "lost", "out of time")
+    return attempt.metric.favours_stopping and not ended_by_world and not attempt.replaced
 
 
 _CAVEATS: dict[str, Callable[[AttemptScore], object]] = {
-    NOT_HUMAN["reference"]: lambda a: a.baseline_kind == "reference" and a.score is not None,
-    NOT_HUMAN["given"]: lambda a: a.baseline_kind == "given" and a.score is not None,
+    NOT_HUMAN["reference"]: lambda a: a.baseline_kind == "reference" and a.level_scores,
+    NOT_HUMAN["given"]: lambda a: a.baseline_kind == "given" and a.level_scores,
     "No usable baseline, so no score": lambda a: a.score is None and not _too_few_baselines(a),
     "The baselines do not cover every level, so no score": _too_few_baselines,
     "There are more baselines than levels, and the spare ones count as levels not cleared": (
         lambda a: len(a.level_scores) > a.levels
     ),
     "One action cleared several levels, which the official scorecard scores as one level": (
-        lambda a: a.jumped
+        lambda a: a.jumped and a.metric == RHAE
+    ),
+    "Cut short in a world where steps can cost, so the return may beat that of a whole play": (
+        _cut_short
     ),
     "Played by an external agent, which arc-schema cannot confine": (
         lambda a: "external" in a.models
@@ -79,7 +89,8 @@ def replaced_by_worse(attempts: Sequence[AttemptScore]) -> list[str]:
     return [
         game_id
         for (_, game_id), tried in grouped(attempts, lambda a: (a.run, a.game_id)).items()
-        if max(a.score or 0.0 for a in tried) > (counting_attempt(tried).score or 0.0)
+        if tried[0].metric == RHAE
+        and max(a.score or 0.0 for a in tried) > (counting_attempt(tried).score or 0.0)
     ]
 
 

@@ -9,7 +9,9 @@ from events.values import Usage
 from scoring.attempts import AttemptScore, total_cost
 from scoring.attempts import score_attempt as score_attempt
 from scoring.baselines import Baselines
-from scoring.games import by_game, counting_attempt
+from scoring.games import counting_attempt, rival_attempts
+from scoring.means import means_by_key
+from scoring.metric import Scale, in_order
 from scoring.notes import caveats
 from scoring.results import RunResult, result_of
 from scoring.rhae import Rules
@@ -21,8 +23,19 @@ class GameScore(AttemptScore, frozen=True):
     first_attempt_score: float | None
 
 
+class MetricScore(BaseModel, frozen=True):
+    """The means over the games of one metric. A game's seeds are averaged first."""
+
+    metric: Scale
+    score: float | None
+    first_attempt_score: float | None
+
+
 class Report(BaseModel, frozen=True):
-    """`score` is best-of, so far. Games without a score are left out of both means."""
+    """`score` is best-of, so far. Games without a score are left out of both means.
+
+    Both are missing where the games have several metrics. `metrics` has the means of each.
+    """
 
     rules: Rules
     score: float | None
@@ -34,6 +47,7 @@ class Report(BaseModel, frozen=True):
     notes: list[str]
     predicted_share: float | None = None
     unpredicted_single_share: float | None = None
+    metrics: list[MetricScore] = []
 
 
 def report(
@@ -51,10 +65,13 @@ def combine(runs: Sequence[RunResult], rules: Rules) -> Report:
         attempts += [attempt.model_copy(update={"run": name}) for attempt in run.attempts]
         notes += [f"{name}: {note}" if name else note for note in _run_notes(run)]
     games = game_scores(attempts)
+    metrics = [_means(metric, games) for metric in in_order(game.metric for game in games)]
+    only = metrics[0] if len(metrics) == 1 else None
     return Report(
         rules=rules,
-        score=_mean(game.score for game in games),
-        first_attempt_score=_mean(game.first_attempt_score for game in games),
+        score=only.score if only else None,
+        first_attempt_score=only.first_attempt_score if only else None,
+        metrics=metrics,
         games=games,
         attempts=attempts,
         usage=sum((attempt.usage for attempt in attempts), Usage()),
@@ -73,7 +90,7 @@ def game_scores(attempts: Iterable[AttemptScore]) -> list[GameScore]:
             **dict(counting_attempt(tried)),
             first_attempt_score=next((a.score for a in tried if a.origin == "first"), None),
         )
-        for tried in by_game(attempts).values()
+        for tried in rival_attempts(attempts)
     ]
 
 
@@ -90,6 +107,15 @@ def _pooled(shares: Sequence[tuple[float | None, int]]) -> float | None:
     return sum(share * actions for share, actions in known) / total if total else None
 
 
-def _mean(scores: Iterable[float | None]) -> float | None:
-    known = [score for score in scores if score is not None]
+def _means(metric: Scale, games: Sequence[GameScore]) -> MetricScore:
+    alike = [game for game in games if game.metric == metric]
+    return MetricScore(
+        metric=metric,
+        score=_mean((game.base_id, game.score) for game in alike),
+        first_attempt_score=_mean((game.base_id, game.first_attempt_score) for game in alike),
+    )
+
+
+def _mean(scores: Iterable[tuple[str, float | None]]) -> float | None:
+    known = means_by_key(scores).values()
     return sum(known) / len(known) if known else None

@@ -7,6 +7,7 @@ from events.run import Run
 from scoring.attempts import AttemptScore, score_attempt
 from scoring.baselines import Baselines
 from scoring.games import GameResult, by_game
+from scoring.metric import RHAE
 from scoring.notes import card_notes, replaced_by_worse
 from scoring.rhae import Rules
 from scoring.settings import Setting, settings_of
@@ -30,15 +31,27 @@ class RunResult:
     trial: int = 1
     planned: Collection[str] = ()
 
-    def games(self) -> list[GameResult]:
-        status = "damaged" if self.damage else "not started"
+    def games(self, elsewhere: Sequence[AttemptScore] = ()) -> list[GameResult]:
+        """A planned game that has no row takes its metric and seed from the rows of other runs."""
         tried = by_game(self.attempts)
         return [
             GameResult.of(self.arm, self.trial, tried[game_id])
             if game_id in tried
-            else GameResult(arm=self.arm, trial=self.trial, game_id=game_id, status=status)
+            else self._unplayed(game_id, elsewhere)
             for game_id in sorted({*self.planned, *tried})
         ]
+
+    def _unplayed(self, game_id: str, elsewhere: Sequence[AttemptScore]) -> GameResult:
+        same = next((attempt for attempt in elsewhere if attempt.game_id == game_id), None)
+        like = same or next(iter(elsewhere), None)
+        return GameResult(
+            arm=self.arm,
+            trial=self.trial,
+            game_id=game_id,
+            status="damaged" if self.damage else "not started",
+            metric=like.metric if like else RHAE,
+            seed=same.seed if same else None,
+        )
 
 
 def result_of(

@@ -17,13 +17,15 @@ from events.values import GameState, Policy
 class Tally(Lifecycle, Spending):
     """The counts of one episode. Each set of integers holds numbers of steps.
 
-    `clears` has the step at which the level changed, and the new level. `unclaimed` are checked
-    steps of which nothing was predicted. `rejected` are the features that a model refused in play.
+    `clears` has the step at which the level changed, and the new level. `predictors` says who
+    predicted a step, and `checked` also has the steps at which a program claimed nothing.
+    `rejected` are the features that a model refused in play.
     """
 
     steps: int = 0
     now: e.Step | None = None
     level: int = 0
+    reward: float = 0.0
     states: set[GameState] = field(default_factory=set)
     clears: list[tuple[int, int]] = field(default_factory=list)
     resets: set[int] = field(default_factory=set)
@@ -31,7 +33,7 @@ class Tally(Lifecycle, Spending):
     commit_sizes: dict[int, int] = field(default_factory=dict)
     checked: set[int] = field(default_factory=set)
     missed: set[int] = field(default_factory=set)
-    unclaimed: set[int] = field(default_factory=set)
+    predictors: dict[int, e.Predictor] = field(default_factory=dict)
     probed: set[int] = field(default_factory=set)
     call_count: int = 0
     policies: set[Policy] = field(default_factory=set)
@@ -77,6 +79,8 @@ class Tally(Lifecycle, Spending):
                 self.clears.append((self.steps, step.level))
             if step.action.id == RESET_ID:
                 self.resets.add(self.steps)
+            if step.kind == "frame_observed" and step.reward:
+                self.reward += step.reward
         if step.kind == "frame_lost":
             self.unknown_actions += step.outcome == "unknown"
         self.now = step
@@ -85,12 +89,17 @@ class Tally(Lifecycle, Spending):
     def count_verdict(self, verdict: e.StepJudged) -> None:
         if verdict.probed:
             self.probed.add(verdict.step)
-        elif (check := verdict.check) and (check.checked or check.mismatch):
-            self.checked.add(verdict.step)
-            if check.mismatch:
+        elif verdict.check or verdict.rules:
+            if predictor := verdict.predicted_by:
+                self.predictors[verdict.step] = predictor
+            if verdict.mismatch:
                 self.missed.add(verdict.step)
-            elif verdict.stop == "unclaimed":
-                self.unclaimed.add(verdict.step)
+            if (
+                predictor
+                or verdict.step in self.missed
+                or (verdict.check and verdict.check.checked)
+            ):
+                self.checked.add(verdict.step)
 
     def count_commit(self, commit: e.ActionsCommitted) -> None:
         self.commit_sizes[self.steps + 1] = len(commit.actions)
@@ -118,7 +127,7 @@ class Tally(Lifecycle, Spending):
         """
         if not self.commit_sizes or not self.steps:
             return None, None
-        predicted = self.checked - self.unclaimed
+        predicted = self.predictors.keys() | self.missed
         alone = self.probed | {step for step, size in self.commit_sizes.items() if size == 1}
         single = sum(step <= self.steps for step in alone - predicted - self.resets)
         return len(predicted) / self.steps, single / self.steps

@@ -1,5 +1,6 @@
 """Our events as JSON Lines: one record a line, in the log's order."""
 
+import struct
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -92,5 +93,5 @@ def _parse(fields: dict[str, Any], where: str) -> tuple[_Line, e.Event | None]:
 def _decodes(frames: bytes) -> bool:
     try:
         return len(decode_frames(frames)) > 0
-    except (ZstdError, ValueError):
+    except (ZstdError, ValueError, struct.error):
         return False

@@ -3,6 +3,7 @@
 import re
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -18,7 +19,9 @@ from events import types as e
 from events.actions import RESET_ID
 from events.frames import decode_frames
 from events.log import Log
-from events.run import read_run
+from events.run import Run, read_run
+from events.worlds import ARC, World
+from scoring.grouping import listed
 from scoring.notes import NOT_HUMAN, weakest_kind
 from scoring.reading import read_for_scoring
 from scoring.scorecard import scorecard
@@ -66,7 +69,7 @@ def _write_one_run(sources: _Sources, format: Format, folder: Path) -> set[str]:
     }
     writers[format](first.folder, folder)
     episodes = read_run(first.folder, ["episode_started"]).episodes.values()
-    return {episode.game.baseline_kind for episode in episodes}
+    return {episode.game.baseline_kind for episode in episodes if episode.game.baselines}
 
 
 def _write_events(run: Path, folder: Path) -> None:
@@ -74,10 +77,25 @@ def _write_events(run: Path, folder: Path) -> None:
         file.writelines(map(event_line, log.read()))
 
 
+def _refuse_other_worlds(path: Path, run: Run, what: str) -> None:
+    games = [*run.games, *(episode.game for episode in run.episodes.values())]
+    if others := [game.game_id for game in games if not _is_arc(game.world)]:
+        raise BadInput(
+            f"{path}: {what} is ARC-AGI-3's format, and cannot hold games of another world: "
+            f"{listed(others)}. The formats events, transitions, csv and parquet hold any world"
+        )
+
+
+def _is_arc(world: World) -> bool:
+    """What the player is told of it may differ between releases."""
+    return replace(world, prompt=ARC.prompt) == ARC
+
+
 def _write_scorecard(path: Path, folder: Path) -> None:
     run = read_for_scoring(path)
     if run.damage:
         raise Fault(run.damage)
+    _refuse_other_worlds(path, run, "a scorecard")
     with Log(path) as log:
         guids = {stream: _guid(log, stream) for stream in run.episodes}
         card_id = run.card.card_id if run.card else _stable_id(log, e.RUN_STREAM)
@@ -89,6 +107,7 @@ def _write_recordings(path: Path, folder: Path) -> None:
     run = read_run(path, ("episode_started", "frame_observed", "frame_lost"))
     if run.damage:
         raise Fault(run.damage)
+    _refuse_other_worlds(path, run, "a recording")
     played = {stream: episode for stream, episode in run.episodes.items() if episode.timeline}
     if not played:
         raise BadInput(f"{path}: no game has begun, so there is no recording to write")

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from arc_common.terminal import printable
 from arc_schema.reports.csv_writer import save_csv
+from arc_schema.reports.flat_rows import columns_of, flat
+from arc_schema.reports.score_tables import what_scores_are
 from arc_schema.reports.table_printer import (
     Cells,
     dollars,
@@ -13,19 +15,21 @@ from arc_schema.reports.table_printer import (
     points,
     print_table,
 )
-from scoring.comparison import Arm, Comparison, Pair
+from scoring.arms import Arm, Pair
+from scoring.comparison import Comparison
 from scoring.games import GameResult
-from scoring.metric import RHAE
+from scoring.metric import range_in_words
 
-_NUMERIC = (
-    *(RHAE.name, "95% interval", "Can end at", "Games", "Finished", "Levels won", "Actions"),
-    *("Tool calls", "Tokens", "Cost", "Difference"),
-)
+_WORDS = {"Arm", "Pair", "Verdict", "Setting", "Value", "Arms", "Game"}
+
+
+def numeric(rows: list[Cells]) -> set[str]:
+    return rows[0].keys() - _WORDS
 
 
 def print_comparison(comparison: Comparison) -> None:
     for _, rows in _tables(comparison):
-        print_table(rows, _NUMERIC)
+        print_table(rows, numeric(rows))
         print()
     for note in _notes(comparison):
         print(printable(note, one_line=True))
@@ -35,7 +39,7 @@ def markdown(comparison: Comparison, images: dict[str, str]) -> str:
     """`images` gives each plot's description by its file's name."""
     lines = ["# Comparison"]
     for title, rows in _tables(comparison):
-        lines += ["", f"## {title}", "", *markdown_lines(rows, _NUMERIC)]
+        lines += ["", f"## {title}", "", *markdown_lines(rows, numeric(rows))]
     lines += ["", "## Notes", "", *(f"- {for_markdown(note)}" for note in _notes(comparison))]
     lines += ["", "## Plots", "", *(f"![{words}]({name})" for name, words in images.items())]
     return "\n".join(lines) + "\n"
@@ -44,15 +48,19 @@ def markdown(comparison: Comparison, images: dict[str, str]) -> str:
 def write_csv_tables(comparison: Comparison, folder: Path) -> None:
     kind = {"baseline_kind": comparison.baseline_kind}
     for name, model, rows in (("arms", Arm, comparison.arms), ("pairs", Pair, comparison.pairs)):
-        columns = [field for field in model.model_fields if field not in ("scores", "differences")]
-        save_csv(folder / f"{name}.csv", [*columns, *kind], [dict(row) | kind for row in rows])
-    save_csv(folder / "games.csv", [*GameResult.model_fields], map(dict, comparison.plays))
+        found = [flat(row) | (kind if row.metric.name == "rhae" else {}) for row in rows]
+        save_csv(folder / f"{name}.csv", [*columns_of(model), *kind], found)
+    save_csv(folder / "games.csv", columns_of(GameResult), map(flat, comparison.plays))
 
 
 def _tables(comparison: Comparison) -> Iterator[tuple[str, list[Cells]]]:
-    yield "Arms", [_arm_row(arm, _is_open(comparison)) for arm in comparison.arms]
-    if comparison.pairs:
-        yield "Differences", [*map(_pair_row, comparison.pairs)]
+    mixed = len(comparison.metrics) > 1
+    for metric in comparison.metrics:
+        by = f", by {metric.label}" if mixed else ""
+        arms = [arm for arm in comparison.arms if arm.metric == metric]
+        yield f"Arms{by}", [_arm_row(arm, _is_open(comparison)) for arm in arms]
+        if pairs := [pair for pair in comparison.pairs if pair.metric == metric]:
+            yield f"Differences{by}", [*map(_pair_row, pairs)]
     settings = [
         {"Setting": name, "Value": value, "Arms": ", ".join(arms)}
         for name, values in comparison.settings.items()
@@ -67,12 +75,14 @@ def _is_open(comparison: Comparison) -> bool:
 
 
 def _arm_row(arm: Arm, with_range: bool) -> Cells:
+    scored = arm.metric.name != "rhae" or arm.at_least is not None
+    ends = range_in_words(arm.at_least, arm.at_most) if scored else "-"
     return {
         "Arm": arm.name,
-        RHAE.name: points(arm.mean),
-        "95% interval": _between(arm.low, arm.high),
-        **({"Can end at": _between(arm.at_least, arm.at_most)} if with_range else {}),
-        "Games": f"{arm.n:,}",
+        arm.metric.label: points(arm.mean),
+        "95% interval": range_in_words(arm.low, arm.high) if arm.n else "-",
+        **({"Can end at": ends} if with_range else {}),
+        f"{arm.unit.title()}s": f"{arm.n:,}",
         "Finished": f"{arm.finished}/{arm.finished + arm.unfinished}",
         "Levels won": f"{arm.levels_completed}/{arm.levels}",
         "Actions": f"{arm.actions:,}",
@@ -86,24 +96,21 @@ def _pair_row(pair: Pair) -> Cells:
     return {
         "Pair": f"{pair.b} minus {pair.a}",
         "Difference": "-" if pair.difference is None else f"{pair.difference:+z.2f}",
-        "95% interval": _between(pair.low, pair.high),
-        "Games": f"{pair.n:,}",
+        "95% interval": range_in_words(pair.low, pair.high) if pair.n else "-",
+        f"{pair.unit.title()}s": f"{pair.n:,}",
         "Verdict": pair.verdict,
     }
 
 
-def _between(low: float | None, high: float | None) -> str:
-    return "-" if low is None else f"{low:z.2f} to {high:z.2f}"
-
-
 def _notes(comparison: Comparison) -> Iterator[str]:
+    seeded = any(play.seed is not None for play in comparison.plays)
     yield (
-        f"Scores are {RHAE.name} under the {comparison.rules} rules. Differences are paired by "
-        "game, and totals cover the finished games of all trials."
+        f"{what_scores_are(comparison.metrics, comparison.rules)} Differences are paired by "
+        f"game{' and seed' * seeded}, and totals cover the finished games of all trials."
     )
     if _is_open(comparison):
         yield (
-            '"Can end at" is an arm\'s mean over all its games, with the unfinished ones at their '
-            "score so far, and at the highest."
+            '"Can end at" is an arm\'s mean over all its games, with the unfinished ones at the '
+            "lowest and at the highest score that they can still have."
         )
     yield from comparison.notes

@@ -6,7 +6,9 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from arc_schema.reports.flat_rows import flat
 from events import types as e
+from events.worlds import World
 from scoring.attempts import AttemptScore
 from scoring.games import by_game, counting_attempt
 from scoring.results import RunResult
@@ -42,7 +44,8 @@ class RunRows:
         match event.kind:
             case "frame_observed" | "frame_lost":
                 cleared = kept.steps[-1]["levels_completed"] if kept.steps else 0
-                kept.steps.append({**when, "level": cleared + 1, **_outcome(event)})
+                outcome = _outcome(event, self.tally.episodes[record.stream].world)
+                kept.steps.append({**when, "level": cleared + 1, **outcome})
             case "step_judged":
                 kept.stops[event.step] = event.stop
             case "tool_called":
@@ -79,15 +82,16 @@ class RunRows:
                 "revisions": kept.revisions,
             }
             key = {**place, "game_id": score.game_id, "attempt": score.attempt}
+            key |= {"base_id": score.base_id, "seed": score.seed}
             yield from ((name, row | key) for name, rows in tables.items() for row in rows)
 
 
 def _game(score: AttemptScore, tally: Tally, kept: _Details) -> Fields:
     return {
-        **dict(score),
+        **flat(score),
         **{f"{kind}_tokens": tokens for kind, tokens in score.usage},
         "model": score.models[-1] if score.models else None,
-        "baseline_kind": None if score.score is None else score.baseline_kind,
+        "baseline_kind": score.baseline_kind if score.level_scores else None,
         "misses": len(tally.missed),
         "revisions": kept.revisions[-1]["revision"] if kept.revisions else 0,
         "tokens": score.usage.total,
@@ -95,17 +99,25 @@ def _game(score: AttemptScore, tally: Tally, kept: _Details) -> Fields:
     }
 
 
-def _outcome(step: e.Step) -> Fields:
+def _outcome(step: e.Step, world: World) -> Fields:
+    seen = step if step.kind == "frame_observed" else None
     return {
         "action": step.action.id,
         "x": step.action.x,
         "y": step.action.y,
         "levels_completed": step.level,
         "state": step.state,
-        "frame_lost": step.kind == "frame_lost",
+        "frame_lost": seen is None,
+        "action_name": world.name_of(step.action.id),
+        "message": seen and seen.message,
+        "reward": seen and seen.reward,
     }
 
 
 def _verdict(step: int, tally: Tally, kept: _Details) -> Fields:
-    checked, missed = step in tally.checked, step in tally.missed
-    return {"checked": checked, "missed": missed, "stop": kept.stops.get(step)}
+    return {
+        "checked": step in tally.checked,
+        "missed": step in tally.missed,
+        "stop": kept.stops.get(step),
+        "predicted_by": tally.predictors.get(step, "nobody") if step else None,
+    }

@@ -10,34 +10,28 @@ from arc_common.terminal import printable
 from arc_schema.reports.csv_writer import write_csv
 from arc_schema.reports.table_printer import Cells, dollars, points, print_table, table_lines
 from scoring.attempts import AttemptScore, total_cost
-from scoring.games import by_game, counting_attempt
+from scoring.games import counting_attempt, rival_attempts
 from scoring.grouping import grouped
-from scoring.report import GameScore, Report, game_scores
+from scoring.metric import RHAE, Scale
+from scoring.report import GameScore, MetricScore, Report, game_scores
 
 _NUMERIC = ("Levels", "Actions", "First attempt", "Best-of", "Tokens", "Cost")
 _CSV_COLUMNS = (
     *("game_id", "attempt", "model", "level", "cleared", "actions", "baseline"),
-    *("level_score", "game_score", "counts", "baseline_kind", "run"),
+    *("level_score", "game_score", "counts", "baseline_kind", "run", "metric", "seed"),
 )
 
 
 def print_report(report: Report) -> None:
     rows = [
         _game_row(attempts, report)
-        for of_game in by_game(report.attempts).values()
+        for of_game in rival_attempts(report.attempts)
         for attempts in grouped(of_game, lambda attempt: attempt.run).values()
     ]
-    total = {
-        "Game": "Total",
-        "Levels": _levels(*report.games),
-        "Actions": f"{sum(game.actions for game in report.games):,}",
-        "First attempt": points(report.first_attempt_score),
-        "Best-of": points(report.score),
-        **_spending(report, report.attempts),
-    }
-    below = _make_narrow(rows, total) if sys.stdout.isatty() else []
-    print_table([*rows, total], _NUMERIC)
-    below.append(f"Scores are RHAE under the {report.rules} rules.")
+    totals = [_total_row(means, report) for means in report.metrics]
+    below = _make_narrow(rows, totals) if sys.stdout.isatty() else []
+    print_table([*rows, *totals], _NUMERIC)
+    below.append(what_scores_are([means.metric for means in report.metrics], report.rules))
     if report.predicted_share is not None:
         below.append(
             f"{report.predicted_share:.0%} of actions were sent with a prediction, and "
@@ -45,6 +39,26 @@ def print_report(report: Report) -> None:
         )
     for line in (*below, *report.notes):
         print(printable(line, one_line=True))
+
+
+def what_scores_are(metrics: Sequence[Scale], rules: str) -> str:
+    names = [f"RHAE under the {rules} rules" if m == RHAE else m.label for m in metrics or [RHAE]]
+    if len(names) == 1:
+        return f"Scores are {names[0]}."
+    return f"Scores are in several metrics, each averaged apart: {'; '.join(names)}."
+
+
+def _total_row(means: MetricScore, report: Report) -> Cells:
+    games = [game for game in report.games if game.metric == means.metric]
+    return {
+        "Game": "Total",
+        "Metric": means.metric.label,
+        "Levels": _levels(*games),
+        "Actions": f"{sum(game.actions for game in games):,}",
+        "First attempt": points(means.first_attempt_score),
+        "Best-of": points(means.score),
+        **_spending(report, [a for a in report.attempts if a.metric == means.metric]),
+    }
 
 
 def _game_row(attempts: list[AttemptScore], report: Report) -> Cells:
@@ -57,6 +71,7 @@ def _game_row(attempts: list[AttemptScore], report: Report) -> Cells:
         "Levels": _levels(game),
         "Actions": f"{game.actions:,}",
         "Attempt": f"{game.attempt}" + ("" if game.origin == "first" else f" ({game.origin})"),
+        **({"Metric": game.metric.label} if len(report.metrics) > 1 else {}),
         "First attempt": points(game.first_attempt_score),
         "Best-of": points(game.score),
         **_spending(report, attempts),
@@ -76,11 +91,11 @@ def _spending(report: Report, attempts: Sequence[AttemptScore]) -> Cells:
     return {"Tokens": f"{tokens:,}", "Cost": dollars(total_cost(attempts))}
 
 
-def _make_narrow(rows: list[Cells], total: Cells) -> list[str]:
+def _make_narrow(rows: list[Cells], totals: list[Cells]) -> list[str]:
     """Take long cells out until the table fits the terminal, and return them as lines."""
 
     def fits() -> bool:
-        widest = max(map(cell_len, table_lines([*rows, total])))
+        widest = max(map(cell_len, table_lines([*rows, *totals])))
         return widest <= shutil.get_terminal_size().columns
 
     below = []
@@ -104,15 +119,16 @@ def print_csv(report: Report) -> None:
 
 
 def _csv_rows(report: Report) -> Iterator[dict[str, object]]:
-    counting = {game: counting_attempt(tried) for game, tried in by_game(report.attempts).items()}
+    counting = {id(counting_attempt(tried)) for tried in rival_attempts(report.attempts)}
     for attempt in report.attempts:
         for level in attempt.level_rows():
             yield {
-                **attempt.model_dump(include={"game_id", "attempt", "run"}),
+                **attempt.model_dump(include={"game_id", "attempt", "run", "seed"}),
+                "metric": attempt.metric.label,
                 **level,
                 "model": attempt.models[-1] if attempt.models else None,
                 "cleared": int(level["cleared"]),
                 "level_score": level.get("score"),
                 "game_score": attempt.score,
-                "counts": int(attempt is counting[attempt.game_id]),
+                "counts": int(id(attempt) in counting),
             }

@@ -41,7 +41,7 @@ def for_markdown(text: str) -> str:
 
 
 def points(score: float | None) -> str:
-    return "-" if score is None else f"{score:.2f}"
+    return "-" if score is None else f"{score:z.2f}"
 
 
 def dollars(cost: float | None) -> str:

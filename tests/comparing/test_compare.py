@@ -200,7 +200,7 @@ def test_names_stay_text_and_a_plot_says_what_it_leaves_out():
     assert "| =1+1 \\| \\<b\\>\\$\\\\x\\$\\\\u001b |" in Path("out/comparison.md").read_text()
     assert "\x1b" not in command("compare", name, B)
     figure = plot(result, "cost")
-    assert figure.legends[0].get_texts()[0].get_text().endswith("(no known price)")
+    assert figure.axes[0].get_legend().get_texts()[0].get_text().endswith("(no known price)")
     assert figure.axes[0].containers[1].lines[0].get_xydata().tolist() == [[0.5, 100]]
     with pytest.raises(BadInput, match="never overwritten"):
         compare(B, output="out")

@@ -49,5 +49,5 @@ def coverage(scenario, games, experiments):
     """The share of experiments whose interval holds the true difference."""
     a, b = scenario(np.random.default_rng(1), 200_000)
     truth, samples = (b - a).mean(), (b - a)[: games * experiments].reshape(experiments, games)
-    intervals = [estimate(sample, lowest=-100) for sample in samples]
+    intervals = [estimate(sample, -100, 100, paired=True) for sample in samples]
     return sum(low <= truth <= high for _, low, high in intervals) / experiments

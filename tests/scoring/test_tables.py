@@ -111,5 +111,14 @@ def test_status_is_printed_by_the_same_printer(tmp_path, monkeypatch):
     found = Status(episodes=[episode], cost=0)
     monkeypatch.setattr("arc_schema.status", lambda _: found)
     heading, row, _ = CliRunner().invoke(app, ["status", str(tmp_path)]).stdout.splitlines()
-    assert heading.split() == ["Game", "Model", "Levels", "Actions", "Cost", "Phase"]
+    assert heading.split() == [
+        "Game",
+        "Model",
+        "Levels",
+        "Actions",
+        "Score",
+        "Metric",
+        "Cost",
+        "Phase",
+    ]
     assert row.startswith("walk-v1@1") and row.endswith(r"limit: bad\u001b[2J")

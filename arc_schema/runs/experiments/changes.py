@@ -10,7 +10,7 @@ from configs.profiles import profile_for
 from configs.schema import Config
 
 # These say where and how fast an arm is played. Its games and limits have rules of their own.
-_FREE = {"games", "games_dir", "ray_address", "service", "limits"}
+_FREE = {"games", "seeds", "games_dir", "ray_address", "service", "limits"}
 _PARTLY_FREE = {"profiles", "sandbox", "coding_agents"}
 _FREE_IN_SANDBOX = {"unconfined", "warm"}
 _FREE_IN_PROFILE = {"price", "timeout_seconds", "preflight"}

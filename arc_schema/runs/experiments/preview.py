@@ -103,7 +103,8 @@ def _game_cost(name: str, config: Config, runs: list[ScheduledRun]) -> tuple[flo
         for run in runs
         for episode in run.stored.episodes.values()
         if episode.models[0] == name and episode.cost and not episode.unpriced
-        if (end := episode.ending) and end.reason in ("won", "limit") and end.cause != "max_cost"
+        if (end := episode.ending) and end.reason in ("won", "lost", "limit")
+        if end.cause != "max_cost"
     ]
     if costs:
         return fmean(costs), "measured"
