@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Page
 from benchmarks.made_up_runs import write_run
 from tests.kit.browser import chromium, serving
 
-STEPS, GAMES, REPEATS = 3000, 250, 5
+SHORT, LONG, GAMES, REPEATS, MOVES = 200, 20_000, 250, 3, 100
 
 # Looks at every frame of the screen. Playwright's own wait looks up to half a second apart.
 _SHOWN = """async (selector) => {
@@ -38,35 +38,45 @@ _SCRUB = """async (steps) => {
 }"""
 
 
-def _opened(page: Page, address: str, selector: str) -> float:
-    began = time.perf_counter()
+def _opened(page: Page, address: str, *selectors: str) -> list[float]:
+    """The seconds until each is on the page."""
+    began, seconds = time.perf_counter(), []
     page.goto(address)
-    page.evaluate(_SHOWN, selector)
-    return time.perf_counter() - began
+    for selector in selectors:
+        page.evaluate(_SHOWN, selector)
+        seconds.append(time.perf_counter() - began)
+    return seconds
 
 
-def _episode(browser: Browser, run: Path) -> None:
-    first_frames, moves = [], []
+def _episode(browser: Browser, run: Path, steps: int) -> None:
+    openings, leaps, single_steps = [], [], []
+    stages = "[data-step='0']", f".track input[max='{steps}']"
     for _ in range(REPEATS):
         with serving(run) as address, browser.new_page() as page:
-            first_frames.append(_opened(page, f"{address}#/run/game000@1", "[data-step='0']"))
-            moves += page.evaluate(_SCRUB, list(range(17, STEPS, 17)))
-    print(f"{STEPS:,} steps, first frame from a cold server: median {median(first_frames):.2f} s")
-    slow = quantiles(moves, n=20)[-1]
-    print(f"a move of the slider: median {median(moves):.1f} ms, 95th percentile {slow:.1f} ms")
+            openings.append(_opened(page, f"{address}#/run/game000@1", *stages))
+            leaps += page.evaluate(_SCRUB, list(range(1, steps, steps // MOVES)))
+            single_steps += page.evaluate(_SCRUB, list(range(steps - MOVES, steps)))
+    first, whole = map(median, zip(*openings, strict=True))
+    print(
+        f"{steps:,} steps, from a cold server: first frame {first:.2f} s, all steps {whole:.2f} s"
+    )
+    for name, times in {"from end to end": leaps, "step by step": single_steps}.items():
+        slow = quantiles(times, n=20)[-1]
+        print(f"  the slider {name}: median {median(times):.1f} ms, 95th percentile {slow:.1f} ms")
 
 
 def _overview(browser: Browser, run: Path) -> None:
     seconds = []
     for _ in range(REPEATS):
         with serving(run) as address, browser.new_page() as page:
-            seconds.append(_opened(page, address, "table.games"))
+            seconds += _opened(page, address, "table.games")
     print(f"{GAMES} games of 200 actions, overview from a cold server: {median(seconds):.2f} s")
 
 
 def main() -> None:
     with TemporaryDirectory() as scratch, chromium() as browser:
-        _episode(browser, write_run(Path(scratch) / "long", 1, STEPS))
+        for steps in (SHORT, LONG):
+            _episode(browser, write_run(Path(scratch) / f"{steps}", 1, steps), steps)
         _overview(browser, write_run(Path(scratch) / "wide", GAMES, 200))
 
 

@@ -20,6 +20,10 @@ def view(
     ] = None,
 ) -> None:
     """Watch a run or an experiment in the browser, live or finished."""
+    from arc_schema.viewer.waiting import wait_to_begin
+
+    for folder in filter(None, (run, compare)):
+        wait_to_begin(folder)
     if static:
         from arc_schema.viewer.static import write_static
 

@@ -30,6 +30,7 @@ class NoSuchDocument(Exception):
 class Documents:
     """Names are `index`, `RUN/overview`, `RUN/EPISODE/outline` and `RUN/EPISODE/PART/NUMBER`.
 
+    The part `opening` is the outline as far as the step NUMBER, and only a server has it.
     Two runs also have a `comparison`, in which they are the arms A and B.
     """
 
@@ -49,9 +50,7 @@ class Documents:
         self._runs: list[ViewedRun] = []
         with ExitStack() as on_failure:
             for folder, name in zip(folders, distinct_names(folders), strict=True):
-                self._runs.append(
-                    ViewedRun(folder, name, name if shared else str(folder.resolve()))
-                )
+                self._runs.append(ViewedRun(folder, name, shared))
                 on_failure.callback(self._runs[-1].close)
             on_failure.pop_all()
         self._lock = Lock()
@@ -75,7 +74,7 @@ class Documents:
             yield f"{side}/overview"
             for number in range(len(run.streams())):
                 yield f"{side}/{number}/outline"
-                for part, index in list(run.playback(number)[0].parts()):
+                for part, index in run.parts(number):
                     yield f"{side}/{number}/{part}/{index}"
 
     def json(self, name: str) -> bytes:
@@ -101,5 +100,6 @@ class Documents:
             return run.overview()
         if not asked["part"]:
             return run.outline(int(asked["episode"]))
-        playback, _ = run.playback(int(asked["episode"]))
-        return playback.part(asked["part"], int(asked["number"]))
+        if asked["part"] == "opening":
+            return run.outline(int(asked["episode"]), int(asked["number"]))
+        return run.part(int(asked["episode"]), asked["part"], int(asked["number"]))

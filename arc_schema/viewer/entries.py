@@ -1,19 +1,29 @@
 """What an event says in the feed of an agent's thinking."""
 
 from base64 import b64encode
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic_core import to_json
 
+from arc_schema.viewer.revisions import Line, compare
 from events import types as e
+from events.actions import Action
 from events.backtests import Backtest
 from events.values import Call, CodeError
+from events.worlds import World
 
 Entry = dict[str, Any]
 _TOLD = {"briefing": "Briefing", "nudge": "Reminder", "handover": "Handover"}
+_WHY_OFFERED = {
+    "misses": "the learned rules keep missing",
+    "abstentions": "the learned rules leave many steps unpredicted",
+    "waste": "many actions have been wasted",
+    "length": "the level has taken long",
+}
 
 
-def entry_for(event: e.Event) -> Entry | None:
+def entry_for(event: e.Event, world: World) -> Entry | None:
     match event:
         case e.ConversationOpened():
             return _told(f"System prompt for {event.model}", event.system, b"")
@@ -26,19 +36,34 @@ def entry_for(event: e.Event) -> Entry | None:
         case e.WorldModelBacktested():
             return {"kind": "backtest", "revision": event.revision, **_backtest(event.report)}
         case e.WorldModelSearched():
-            return _search(event)
+            return _search(event, world)
         case e.ActionsCommitted():
-            return {"kind": "commit", "actions": [*map(str, event.actions)], "plan": event.plan_id}
-    notice = _notice(event)
-    return {"kind": "notice", "text": notice} if notice else None
+            return {
+                "kind": "commit",
+                "actions": _named(event.actions, world),
+                "plan": event.plan_id,
+            }
+        case e.CommitRefused():
+            return {"kind": "refusal", "actions": _named(event.actions, world)}
+    return notice(text) if (text := _notice(event)) else None
+
+
+def notice(text: str) -> Entry:
+    return {"kind": "notice", "text": text}
+
+
+def _named(actions: Iterable[Action], world: World) -> list[str]:
+    return [*map(world.written, actions)]
 
 
 def _notice(event: e.Event) -> str | None:
     match event:
         case e.ModelSwapped():
             return f"Model swapped to {event.model} ({event.reason})."
-        case e.EpisodeForked():
-            return f"Forked here from {event.parent_stream}, to go on with {event.model}."
+        case e.SwapRequested():
+            return f"The user asked that {event.model} take over."
+        case e.ProgramOffered():
+            return f"The player was told that a program would pay: {_WHY_OFFERED[event.reason]}."
         case e.EpisodeResumed():
             return "The run was resumed."
         case e.DoubtRaised():
@@ -74,7 +99,22 @@ def _call(call: Call) -> Entry:
         if value is not None
     }
     note = arguments.pop("note", "")
-    return {"kind": "call", "tool": call.tool, "note": note, "arguments": [*arguments.items()]}
+    if edits := _edits(given.get("edits")):
+        del arguments["edits"]
+    shown = {"note": note, "arguments": [*arguments.items()], "edits": edits}
+    return {"kind": "call", "tool": call.tool, **shown}
+
+
+def _edits(given: object) -> list[list[Line]]:
+    """The log has a call as it was made. Anything but a list of edits is shown as it is."""
+    diffs: list[list[Line]] = []
+    for edit in given if isinstance(given, list) else []:
+        match edit:
+            case {"old": str(old), "new": str(new)} if len(edit) == 2:
+                diffs.append([(sign, None, text) for sign, _, text in compare(old, new)])
+            case _:
+                return []
+    return diffs
 
 
 def _backtest(report: Backtest) -> Entry:
@@ -88,12 +128,16 @@ def _backtest(report: Backtest) -> Entry:
     }
 
 
-def _search(event: e.WorldModelSearched) -> Entry:
-    shown = {"outcome", "plan", "shortest", "stopped", "states", "seconds", "untested", "rivals"}
+def _search(event: e.WorldModelSearched, world: World) -> Entry:
+    shown = {"outcome", "shortest", "stopped", "states", "seconds", "untested", "rivals"}
     return {
         "kind": "search",
         "experiment": event.experiment,
+        "offered": event.offered,
         "goal": event.goal,
+        "plan": _named(event.report.plan, world),
+        "unknown_edges": event.report.unknown_edges,
+        "probe": event.report.probe and event.report.probe.question,
         "errors": [error_text(error) for error in event.report.errors],
         **event.report.model_dump(include=shown),
     }

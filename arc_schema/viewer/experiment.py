@@ -10,6 +10,7 @@ from typing import Self
 from pydantic_core import to_json
 
 from arc_common.errors import BadInput
+from arc_schema.reports.finding_runs import has_begun
 from arc_schema.reports.reading import read_trial
 from arc_schema.runs.experiments.folder import Member, is_experiment, members
 from arc_schema.runs.run_lock import is_live
@@ -90,7 +91,7 @@ class ExperimentDocuments:
             if member not in self._trials or self._trials[member][0] != progress:
                 self._trials[member] = progress, read_trial(member, "current", {})
         comparison = compare_results([self._trials[member][1] for member in runs.values()])
-        pages = {f"{run.arm}/{run.trial}": name for name, run in runs.items()}
+        pages = {f"{run.arm}/{run.trial}": name for name, run in runs.items() if has_begun(run)}
         return {**comparison.model_dump(), "pages": pages}
 
     def _run(self, name: str) -> Documents:

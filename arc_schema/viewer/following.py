@@ -46,15 +46,21 @@ class Follower:
     position: int = 0
     damage: str | None = None
 
-    def catch_up(self) -> None:
+    def catch_up(self, enough: Callable[[], bool] = lambda: False) -> bool:
+        """Return whether it read all that there is, and did not stop once it had `enough`."""
         if self.damage:
-            return
+            return True
+        if enough():
+            return False
         tip, _ = self.log.tip()
         try:
             for record in self.log.read(self.position, self.stream, self.kinds):
+                if enough():
+                    return False
                 self.apply(record)
                 self.position = record.position
         except DamagedLog as error:
             self.damage = shareable(str(error), self.log)
         # Past the records that the filter left out, so that they are not scanned again.
         self.position = max(self.position, tip)
+        return True

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 _ASSETS = Path(__file__).parent / "assets"
-_STYLES = ("base", "overview", "episode")
+_STYLES = ("base", "overview", "episode", "step", "panel")
 # The scripts share one scope, because browsers refuse modules on file://. The last starts the page.
 _SCRIPTS = (
     *("dom", "address", "history", "words", "table", "charts", "losses", "overview", "compare"),
-    *("store", "grid", "verdict", "timeline", "thinking", "files", "panel", "captions", "keys"),
-    *("episode", "arm-chart", "experiment", "app"),
+    *("store", "paint", "letters", "grid", "verdict", "timeline", "thinking", "files", "panel"),
+    *("captions", "keys", "step", "episode", "beside", "arm-chart", "experiment", "app"),
 )
 
 

@@ -1,9 +1,32 @@
-"""A revision of a file, line by line against the one before."""
+"""The revisions of a file, each line by line against an earlier one."""
 
+from bisect import bisect_left
 from difflib import SequenceMatcher
+
+from arc_schema.viewer.overview import Document
 
 # " " kept, "+" added or "-" removed; the line's number in the new file; its text.
 Line = tuple[str, int | None, str]
+
+
+class Revisions:
+    def __init__(self) -> None:
+        self.steps: list[int] = []
+        self._texts: list[str] = []
+
+    def add(self, step: int, text: str) -> int:
+        self.steps.append(step)
+        self._texts.append(text)
+        return len(self.steps) - 1
+
+    def document(self, index: int) -> Document:
+        """It is set against the revision that played its step, so a repair is shown whole.
+
+        Where none had been written by then, it is set against the one before.
+        """
+        since = (bisect_left(self.steps, self.steps[index]) or index) - 1
+        before = self._texts[since] if index else ""
+        return {"since": since, "lines": compare(before, self._texts[index])}
 
 
 def compare(before: str, after: str) -> list[Line]:

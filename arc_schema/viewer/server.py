@@ -37,6 +37,16 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
+_MISSING = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>arc-schema</title>
+<link rel="icon" href="/{token}/icon.svg">
+<link rel="stylesheet" href="/{token}/viewer.css">
+<p class="empty" role="alert">The viewer has no page at this address.
+<a href="/{token}/">Overview</a>
+"""
 
 
 def application(documents: Viewed, token: str) -> Starlette:
@@ -45,8 +55,7 @@ def application(documents: Viewed, token: str) -> Starlette:
         name: Response(body, headers=_HEADERS, media_type=_MEDIA_TYPES[Path(name).suffix])
         for name, body in page_files(static=False).items()
     }
-    missing = Response("Not found", 404, _HEADERS, "text/plain")
-
+    missing = Response(_MISSING.format(token=token), 404, _HEADERS, "text/html")
     refused = Response(
         "Open the whole address that `arc-schema view` printed.", 403, _HEADERS, "text/plain"
     )
@@ -60,15 +69,20 @@ def application(documents: Viewed, token: str) -> Starlette:
         return check
 
     def asset(request: Request) -> Response:
-        return files.get(request.path_params["name"] or "index.html", missing)
+        run, name = request.path_params.get("run"), request.path_params["name"] or "index.html"
+        if run and name == "index.html" and found(f"{run}/index") is missing:
+            return missing
+        return files.get(name, missing)
 
     def document(request: Request) -> Response:
         run, name = request.path_params.get("run"), request.path_params["name"]
+        return found(f"{run}/{name}" if run else name)
+
+    def found(name: str) -> Response:
         try:
-            body = documents.json(f"{run}/{name}" if run else name)
+            return Response(documents.json(name), headers=_HEADERS, media_type="application/json")
         except NoSuchDocument:
             return missing
-        return Response(body, headers=_HEADERS, media_type="application/json")
 
     # Each run of an experiment has the same pages, one folder down.
     routes = [

@@ -26,6 +26,6 @@ def _write_pages(documents: Viewed, folder: Path) -> None:
         file = folder / "data" / f"{name}.js"
         file.parent.mkdir(parents=True, exist_ok=True)
         text = json.dumps(documents.json(name).decode())
-        file.write_text(f'receive("{name}", {text});\n', encoding="ascii")
+        file.write_text(f"receive({text});\n", encoding="ascii")
     for name, body in page_files(static=True).items():
         (folder / name).write_bytes(body)

@@ -4,8 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from arc_schema.runs.run_lock import locked
+from arc_schema.viewer.static import write_static
 from tests.formats.logs import write_story
 from tests.kit.browser import CHROMIUM, chromium, serving
+from tests.support.fixtures import cli
+
+__all__ = ["cli"]
 
 expect.set_options(timeout=20_000)
 # The page polls once a second, and the tests have no time to wait for that.
@@ -36,6 +40,23 @@ def live_run(tmp_path):
 def serve():
     with ExitStack() as servers:
         yield lambda *runs: servers.enter_context(serving(*runs))
+
+
+@pytest.fixture(params=["served", "from disk"])
+def publish(request, serve, tmp_path):
+    """Gives the address of a run's pages, or of two runs'."""
+
+    def write(run, compare=None):
+        return write_static(run, tmp_path / "shared pages", compare).as_uri()
+
+    return serve if request.param == "served" else write
+
+
+@pytest.fixture
+def phone(browser, serve):
+    page = browser.new_page(viewport={"width": 360, "height": 700}, has_touch=True)
+    yield page
+    page.close()
 
 
 # Not for the session: Playwright holds an event loop open, which other tests would trip over.

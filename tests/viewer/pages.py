@@ -2,10 +2,10 @@
 
 from playwright.sync_api import expect
 
-from events.frames import PALETTE
+from events.worlds import ARC
 
-BLUE, BLACK = PALETTE[9], PALETTE[5]
-BOARD = ".board canvas"
+BLUE, BLACK = ARC.symbols[9].colour, ARC.symbols[5].colour
+BOARD = ".board canvas.cells"
 
 
 def colour(page, canvas, x, y):
@@ -20,3 +20,9 @@ def shows_step(page, step):
 
 def column(page, number):
     return page.locator(f"table.games td:nth-child({number})")
+
+
+def position_of(page, x, y, width=64, height=64):
+    """The middle of a cell, within the picture of the frame."""
+    box = page.locator(".board").bounding_box()
+    return {"x": (x + 0.5) * box["width"] / width, "y": (y + 0.5) * box["height"] / height}

@@ -47,9 +47,10 @@ def test_a_killed_and_a_damaged_run_say_so_on_disk(page, tmp_path):
     expect(page.locator(".notes")).to_contain_text("B: events.db: event 8 is damaged")
     expect(page.locator(".command")).to_have_text(["arc-schema resume 'my run'"])
     page.goto(f"{site}#/run/walk")
-    expect(page.locator(".heading")).to_contain_text(re.compile("stopped.*resume 'my run'"))
+    expect(page.locator(".heading .badge")).to_have_text("stopped")
+    expect(page.locator(".notices")).to_contain_text("resume 'my run'")
     page.goto(f"{site}#/second/walk/5")
-    expect(page.locator(".heading .notice")).to_contain_text(["shows the events before it"])
+    expect(page.locator(".notices .notice")).to_contain_text(["shows the events before it"])
     expect(page.locator(".caption")).to_contain_text("Step 5 of 5")
 
 
@@ -60,7 +61,7 @@ def test_a_game_that_the_cost_limit_cut_short_is_no_loss(page, serve, tmp_path):
     page.goto(address)
     expect(column(page, 4)).to_have_text("A out of money")
     page.goto(f"{address}#/run/WALK")
-    expect(page.locator(".heading")).to_contain_text("with a higher limit on cost: arc-schema res")
+    expect(page.locator(".notices")).to_contain_text("with a higher limit on cost: arc-schema res")
 
 
 def test_each_level_shows_the_points_that_it_cost(page, serve, tmp_path):
@@ -142,7 +143,7 @@ def test_costs_attempts_forks_swaps_notes_and_reasoning(page, serve, tmp_path):
     page.goto(f"{address}#/run/other")
     expect(page.locator(".heading")).to_contain_text("builtin → m → large · forked at step 0")
     expect(page.locator(".timeline .legend")).to_contain_text("1 model swap1 fork")
-    expect(page.locator(".feed")).to_contain_text("Forked here from s@1")
+    expect(page.locator(".feed")).to_contain_text("Forked here from s@1 of the run p,")
     page.keyboard.press("ArrowRight")
     expect(page.locator(".feed")).to_contain_text("Model swapped to large (escalation).")
     page.get_by_role("tab", name="notes.md").click()

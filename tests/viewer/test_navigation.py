@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from events.values import GameInfo
+from tests.comparing.experiments import write_experiment
 from tests.formats import logs
 from tests.formats.logs import STREAM
 from tests.viewer.pages import BOARD, column, shows_step
@@ -101,3 +102,13 @@ def test_copied_code_keeps_its_blank_lines(page, address):
     expect(page.locator(".source")).to_contain_text("PAD_0")
     page.locator(".source").select_text()
     assert page.evaluate("getSelection().toString()").rstrip() == logs.SECOND_MODEL.rstrip()
+
+
+def test_a_wrong_path_leads_back(page, serve, address, tmp_path, expected_errors):
+    expected_errors.append("404")
+    experiment = serve(write_experiment(tmp_path / "ablation"))
+    for site, path in [(address, "walk-v1/3"), (address, "runs/a/"), (experiment, "runs/none-1/")]:
+        page.goto(site + path)
+        expect(page.get_by_role("alert")).to_contain_text("no page at this address")
+        page.get_by_role("link", name="Overview").click()
+        expect(column(page, 1).first).to_be_visible()

@@ -14,11 +14,9 @@ from tests.formats.logs import MARKUP, MISS_STEP, STREAM, WALK
 from tests.viewer.pages import BLACK, BLUE, BOARD, colour, column, shows_step
 
 
-@pytest.fixture(params=["served", "from disk"])
-def site(request, story, address, tmp_path):
-    if request.param == "served":
-        return address
-    return write_static(story, tmp_path / "shared pages").as_uri()
+@pytest.fixture
+def site(publish, story):
+    return publish(story)
 
 
 def test_scrub_to_a_miss_and_read_the_repair(page, site):
@@ -45,7 +43,7 @@ def test_scrub_to_a_miss_and_read_the_repair(page, site):
     expect(page.locator(".plan")).to_contain_text("action 3 of 5. The rest was voided by the miss.")
     expect(page.locator(".feed")).to_contain_text("3 of 3 steps exact")
 
-    page.get_by_role("button", name="world_model.py, revision 2").click()
+    page.get_by_role("link", name="world_model.py, revision 2").click()
     expect(page.locator(".line.removed")).to_have_text("return state + STRIDE")
     expect(page.locator(".line.added")).to_have_text("return min(state + STRIDE, 8)  # a wall")
     expect(page.locator(".source")).not_to_contain_text("PAD_0")
@@ -99,7 +97,7 @@ def test_animation_hover_and_play(page, address):
     assert colour(page, BOARD, 1, 8) == BLUE
     side = page.locator(BOARD).bounding_box()["width"] / 64
     page.locator(".board").hover(position={"x": 2.5 * side, "y": 9.5 * side})
-    expect(page.locator(".readout")).to_have_text("x 2, y 9 · colour 9, blue")
+    expect(page.locator(".readout")).to_have_text("[0,2] is A · x 2, y 9 · colour 9, blue")
     page.get_by_label("Speed").select_option("16")
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".caption")).to_contain_text("game won")

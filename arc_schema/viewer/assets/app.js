@@ -1,5 +1,6 @@
 // Opens the page that the address names, and keeps it up to date with the log.
 // A page has an `element` and a `title`. `load(index)` reads its documents and `show(view)` draws it.
+// To open quickly, `load(index, view)` may read only what that view needs, and `prefetch()` the rest.
 "use strict";
 
 class ServerDown extends Error {}
@@ -13,6 +14,7 @@ let index, view, page;
 let opening, openings = 0, opened = false, behind = false;
 
 function createPage(wanted) {
+  if (wanted.game) return new BesidePage(wanted);
   if (index.experiment) return new ExperimentPage();
   if (wanted.comparing) return new ComparePage();
   return wanted.stream ? new EpisodePage(wanted, index) : new OverviewPage(wanted);
@@ -27,8 +29,8 @@ function openAddress() {
   return (opening = route(isCurrent).catch((error) => isCurrent() && showFailure(error)));
 }
 
-function keyOf({ comparing, side, stream }) {
-  return JSON.stringify([comparing, side, stream]);
+function keyOf({ comparing, game, side, stream }) {
+  return JSON.stringify([comparing, game, side, stream]);
 }
 
 async function route(isCurrent) {
@@ -36,9 +38,9 @@ async function route(isCurrent) {
   const within = page && location.hash.split(/[/?]/, 3).join() === addressOf(view).split(/[/?]/, 3).join();
   if (!within && (LIVE || !index)) index = await load("index");
   showHeader();
-  let wanted = readAddress(location.hash, index.runs);
+  let wanted = readAddress(location.hash, index);
   const next = page && keyOf(wanted) === keyOf(view) ? page : createPage(wanted);
-  if (next !== page) await next.load(index);
+  if (next !== page || next.lacks?.(wanted)) await next.load(index, wanted);
   if (!isCurrent()) return;
   wanted = next.resolve?.(wanted) ?? wanted;
   if (next === page) view = wanted;

@@ -3,12 +3,16 @@
 
 const SIDES = [{ letter: "A", tone: "first" }, { letter: "B", tone: "second" }];
 
+const sideOf = (arm) => SIDES.findIndex(({ letter }) => letter === arm);
+
 // A side is a game's row, with the attempt that counts, which has the curve and the link.
-function pairGames({ plays, pairs: [{ differences }] }, runs) {
+function pairGames({ plays, pairs }, runs) {
+  const differences = new Map(pairs.flatMap((pair) => Object.entries(pair.differences)));
   const counting = runs.map((run) => new Map(run.games.map((game) => [game.game_id, bestAttempt(game)])));
   return [...Map.groupBy(plays, (play) => play.game_id)].map(([game_id, own]) => ({
     game_id,
-    change: Object.hasOwn(differences, game_id) ? differences[game_id] : null,
+    change: differences.get(game_id),
+    metric: own[0].metric,
     sides: SIDES.map(({ letter }, side) => {
       const play = own.find(({ arm }) => arm === letter);
       return play && { ...play, counting: counting[side].get(game_id) };
@@ -28,7 +32,7 @@ function signed(change) {
   return h(change > 0 ? "span.up" : "span.down", (change > 0 ? "+" : "−") + points(Math.abs(change)));
 }
 
-function compareColumns(runs) {
+function compareColumns(runs, { metrics }) {
   const both = (name, value, cell) => SIDES.map(({ letter }, side) => ({
     name: `${name} ${letter}`,
     numeric: true,
@@ -37,12 +41,14 @@ function compareColumns(runs) {
   }));
   return [
     { name: "Game", value: (pair) => pair.game_id },
+    metricColumn(metrics),
     ...both("Score", (a) => a.score_so_far, (a, side) => gameLink(side, a.counting ?? a, points(a.score_so_far))),
     { name: "B − A", numeric: true, value: (pair) => pair.change, cell: changeOrReason },
     ...both("Levels", (a) => a.levels_completed, levelCount),
     ...both("Actions", (a) => a.actions, (a) => count(a.actions)),
     ...(runs.some((run) => run.tokens || run.cost) ? both("Cost", (a) => a.cost, (a) => dollars(a.cost)) : []),
-  ];
+    besideColumn((pair) => pair.sides),
+  ].filter(Boolean);
 }
 
 function pairCard(pair) {
@@ -60,20 +66,21 @@ function pairCard(pair) {
 }
 
 function runTile(summary, run, arm) {
-  const caveat = baselineCaveat(run.games.map(bestAttempt));
+  const caveat = isRhae(arm) && baselineCaveat(run.games.map(bestAttempt));
   return tile(`${arm.name}: ${summary.name}`, points(arm.mean), [
     arm.unfinished > 0 && [h("span.badge.warning", `${count(arm.unfinished)} unfinished`), ` can end at ${rangeText(arm)}; `],
-    `over ${plural(arm.n, "game")}, 95% interval ${intervalText(arm)}`,
+    `${arm.metric.label} over ${plural(arm.n, arm.unit)}, 95% interval ${intervalText(arm.low, arm.high, arm.mean)}`,
     caveat && `; ${caveat}`,
   ]);
 }
 
 function differenceTiles(pair) {
-  const ahead = (sign) => Object.values(pair.differences).filter((change) => sign * change >= 0.005).length;
+  const changes = Object.values(pair.differences);
+  const ahead = (sign) => changes.filter((change) => sign * change >= 0.005).length;
   return [
-    tile(`B − A on ${plural(pair.n, "shared game")}`, signed(pair.difference),
-      [pair.n > 0 && `95% interval ${intervalText(pair)}: `, pair.verdict]),
-    tile("Games ahead", `A ${ahead(-1)} · B ${ahead(1)}`, `${pair.n - ahead(1) - ahead(-1)} tied`),
+    tile(`B − A on ${plural(pair.n, `shared ${pair.unit}`)}`, signed(pair.difference),
+      [pair.n > 0 && `95% interval ${intervalText(pair.low, pair.high, pair.difference)}: `, pair.verdict]),
+    tile("Games ahead", `A ${ahead(-1)} · B ${ahead(1)}`, `${changes.length - ahead(1) - ahead(-1)} tied`),
   ];
 }
 
@@ -102,10 +109,12 @@ class ComparePage {
   show(view) {
     const { comparison, runs, facts } = this;
     fill(this.summary,
-      h("div.tiles", comparison.arms.map((arm, side) => runTile(facts[side], runs[side], arm)), differenceTiles(comparison.pairs[0])),
+      comparison.metrics.map((metric) => h("div.tiles",
+        comparison.arms.filter(scoredBy(metric)).map((arm) => runTile(facts[sideOf(arm.name)], runs[sideOf(arm.name)], arm)),
+        comparison.pairs.filter(scoredBy(metric)).map(differenceTiles))),
       runs.map((run, side) => stoppedNotice(facts[side], run, `Run ${SIDES[side].letter}`)),
       noteList(comparison.notes));
     fill(this.settings, settingsTable(comparison.settings));
-    this.cards.show(this.table.show(compareColumns(runs), pairGames(comparison, runs), view));
+    this.cards.show(this.table.show(compareColumns(runs, comparison), pairGames(comparison, runs), view));
   }
 }

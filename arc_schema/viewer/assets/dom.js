@@ -75,7 +75,7 @@ function patch(old, node) {
   }
   old.onclick = node.onclick;
   if (old instanceof HTMLCanvasElement) {
-    old.getContext("2d").putImageData(node.getContext("2d").getImageData(0, 0, node.width, node.height), 0, 0);
+    Object.assign(old.getContext("2d"), { globalCompositeOperation: "copy" }).drawImage(node, 0, 0);
   }
   patchChildren(old, [...node.childNodes]);
   return old;
@@ -96,6 +96,14 @@ function longList(name, values, draw, centre = 0) {
     toggle: h("button.link", { onclick, "aria-expanded": String(expanded) },
       expanded ? "Show fewer" : `Show all ${count(values.length)}`),
   };
+}
+
+function namedButton(label, name, onclick) {
+  return h("button", { "aria-label": name, title: name, onclick }, label);
+}
+
+function clamp(value, least, most) {
+  return Math.max(least, Math.min(most, value));
 }
 
 function sum(items, value) {

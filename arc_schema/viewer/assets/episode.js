@@ -10,50 +10,64 @@ class EpisodePage {
   constructor({ side, stream }, { runs }) {
     Object.assign(this, { side, title: stream, speed: 1 });
     this.store = new EpisodeStore(side, runs[side].streams.indexOf(stream));
-    this.stepLink = (step) => addressOf({ ...this.view, ...OF_ONE_STEP, step });
+    const stepLink = (step) => addressOf({ ...this.view, ...OF_ONE_STEP, step });
     this.panel = new Panel(this.store, {
-      stepLink: this.stepLink,
+      stepLink,
+      revisionLink: (tab, index, step) => addressOf({ side, stream, step, tab, revision: index + 1 }),
       openRevision: (tab, index) => this.holdStep({ tab, revision: index + 1 }),
     });
-    this.board = new Board((frame) => this.holdStep({ frame }));
+    this.stepView = new StepView(this.store, stepLink, (frame) => this.holdStep({ frame }));
     this.timeline = new Timeline((step) => this.jump(step));
-    [this.heading, this.caption, this.verdict] = [h("div.heading"), h("p.caption"), h("div.verdict")];
-    this.element = h("div.episode",
+    [this.heading, this.notices] = [h("div.heading"), h("div.notices")];
+    this.element = h("div.episode.unthinking",
       this.heading,
       h("div.card.transport", this.controls(), this.timeline.element),
-      h("div.columns",
-        h("div.frame-column", this.caption, this.board.element, this.verdict), this.panel.element),
+      h("div.columns", this.stepView.element, this.panel.element),
+      this.notices,
     );
   }
 
   controls() {
-    const button = (label, name, onclick) => h("button", { "aria-label": name, title: name, onclick }, label);
     this.playButton = h("button.play", { onclick: () => this.togglePlay() }, "Play");
     this.followButton = h("button.follow",
-      { onclick: () => (this.following ? this.stopFollowing() : this.jump(this.store.lastStep)) });
-    this.missButtons = h("span.group",
-      button("‹ Miss", "Previous miss", () => this.jumpToMark("misses", -1)),
-      button("Miss ›", "Next miss", () => this.jumpToMark("misses", 1)));
+      { hidden: true, onclick: () => (this.following ? this.stopFollowing() : this.jump(this.store.lastStep)) });
+    this.missButtons = [
+      namedButton("‹ Miss", "Previous miss", () => this.jumpToMark("misses", -1)),
+      namedButton("Miss ›", "Next miss", () => this.jumpToMark("misses", 1)),
+    ];
     return h("div.controls",
-      h("span.group",
-        button("‹", "Previous step", () => this.jump(this.step - 1)),
-        this.playButton,
-        button("›", "Next step", () => this.jump(this.step + 1, true))),
+      h("div.steppers",
+        h("span.group",
+          namedButton("‹", "Previous step", () => this.jump(this.step - 1)),
+          this.playButton,
+          namedButton("›", "Next step", () => this.jump(this.step + 1, true))),
+        h("span.group", this.missButtons)),
       h("select", { "aria-label": "Speed", onchange: (event) => (this.speed = Number(event.target.value)) },
         SPEEDS.map((speed) => h("option", { value: speed }, `${speed}×`))),
       this.followButton,
-      this.missButtons,
     );
   }
 
-  async load(index) {
-    await this.store.refresh();
+  // Nothing that an event brings may move the page, so what has once had room keeps it.
+  async load(index, view) {
+    const run = index.runs[this.side];
+    // Only the end of the log tells whether an episode of a live run is still being played.
+    const step = run.live ? null : view && (view.step ?? 0);
+    await this.store.refresh(Number.isInteger(step) && step < 1e9 ? step : null);
     const { outline, inProgress } = this.store;
-    fill(this.heading, episodeHeading(this.side, outline, index.runs[this.side]));
-    this.missButtons.hidden = !outline.misses.length;
-    this.followButton.hidden = !inProgress;
-    this.element.classList.toggle("unthinking", !outline.moments.length && !inProgress);
+    fill(this.heading, episodeHeading(this.side, outline, run, besideAddress(index, outline)));
+    fill(this.notices, episodeNotices(outline, run));
+    for (const button of this.missButtons) button.disabled = !outline.misses.length;
+    this.followButton.hidden &&= !inProgress;
+    this.followButton.style.visibility = inProgress ? "" : "hidden";
+    if (outline.moments.length || inProgress) this.element.classList.remove("unthinking");
     this.timeline.draw(outline);
+    // A revision is not always on the step that its address has.
+    if (view?.revision && outline.partial) await this.load(index);
+  }
+
+  lacks() {
+    return this.store.outline.partial;
   }
 
   // Fills in the step that an address leaves out, and refuses what the episode does not have.
@@ -66,8 +80,13 @@ class EpisodePage {
     return { ...view, step: view.step ?? (inProgress ? "latest" : 0) };
   }
 
-  prefetch() {
-    return this.store.prefetch(this.step);
+  async prefetch() {
+    if (this.lacks()) {
+      await this.store.prefetch(this.step);
+      await this.load(index);
+      if (!this.store.closed) await this.show(this.view);
+    }
+    await this.store.prefetch(this.step);
   }
 
   get following() {
@@ -75,35 +94,22 @@ class EpisodePage {
   }
 
   async show(view, animated = false) {
-    const { store } = this;
-    const ticket = (this.ticket = {});
-    const step = view.step === "latest" ? store.lastStep : view.step;
+    const step = view.step === "latest" ? this.store.lastStep : view.step;
     Object.assign(this, { view, step });
     this.timeline.slider.value = step;
     this.followButton.setAttribute("aria-pressed", this.following);
     fill(this.followButton, this.following ? "● Following" : "Not following");
-    const { frames, verdict } = await store.step(step);
-    const real = frames.at(-1);
-    const predicted = real && verdict?.predicted && (await inflate(verdict.predicted));
-    if (ticket !== this.ticket) return;
-    const { palette, step_actions: actions } = store.outline;
-    const miss = predicted && difference(predicted, real);
-    const click = actions[step]?.split(":")[1]?.split(",").map(Number);
     // A page that grew shorter while scrolled down would pull the grid away.
     this.element.style.minHeight = scrollY ? `${this.element.offsetHeight}px` : "";
-    this.board.show(frames, palette, { step, frame: view.frame, click, crop: miss?.crop });
-    fill(this.caption, stepCaption(store, step, verdict));
-    fill(this.verdict,
-      verdictView(verdict, miss && missPictures(predicted, real, palette, miss)),
-      planView(store, step, verdict, this.stepLink));
+    if (!(await this.stepView.show(step, view))) return;
     this.element.dataset.step = step;
-    await Promise.all([this.panel.show(view, step), animated && this.board.animate(this.speed)]);
+    await Promise.all([this.panel.show(view, step), animated && this.stepView.grid.animate(this.speed)]);
   }
 
   // Reaching the newest step of a live episode starts following it.
   moveTo(wanted, animated) {
     const { lastStep, inProgress } = this.store;
-    const step = Math.max(0, Math.min(lastStep, wanted));
+    const step = clamp(wanted, 0, lastStep);
     return changeView({ ...OF_ONE_STEP, step: inProgress && step === lastStep ? "latest" : step },
       animated && step === wanted);
   }
@@ -111,6 +117,11 @@ class EpisodePage {
   jump(step, animated = false) {
     this.pause();
     this.moveTo(step, animated);
+  }
+
+  async jumpToEnd() {
+    if (this.lacks()) await this.load(index).catch(showFailure);
+    if (!this.store.closed) this.jump(this.store.lastStep);
   }
 
   jumpToMark(kind, direction) {
@@ -149,25 +160,20 @@ class EpisodePage {
   }
 
   press(event) {
-    if (belongsToFocus(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     const [stride, direction] = event.shiftKey ? [10, -1] : [1, 1];
-    const act = {
+    actOnKey(event, {
       arrowleft: () => this.jump(this.step - stride),
       arrowright: () => this.jump(this.step + stride, !event.shiftKey && !event.repeat),
       home: () => this.jump(0),
-      end: () => this.jump(this.store.lastStep),
+      end: () => this.jumpToEnd(),
       " ": () => this.togglePlay(),
       m: () => this.jumpToMark("misses", direction),
       d: () => this.jumpToMark("moments", direction),
-    }[event.key.toLowerCase()];
-    if (!act) return;
-    event.preventDefault();
-    act();
+    });
   }
 
   close() {
     this.pause();
-    this.board.stop();
-    this.store.closed = true;
+    this.stepView.close();
   }
 }

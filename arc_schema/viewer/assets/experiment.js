@@ -1,31 +1,52 @@
 // An experiment: its arms, their differences, and a way into every game of every run.
 "use strict";
 
-function intervalText({ low, high }) {
-  return low == null ? NONE : `${points(low)} to ${points(high)}`.replaceAll("-", "−");
+// Beside a mean, an end that is missing is unbounded.
+function intervalText(low, high, mean = low ?? high) {
+  if (mean == null) return NONE;
+  const [from, to] = [low, high].map((end) => points(end).replace("-", "−"));
+  if (low == null) return high == null ? "unbounded" : `at most ${to}`;
+  return high == null ? `at least ${from}` : `${from} to ${to}`;
 }
 
 function numberColumn(name, field, write = count, hint) {
   return { name, hint, numeric: true, value: (row) => row[field], cell: (row) => write(row[field], row) };
 }
 
-function intervalColumn() {
-  return { ...numberColumn("95% interval", "low", (_, row) => intervalText(row)), id: "interval" };
+function intervalColumn(mean) {
+  return { ...numberColumn("95% interval", "low", (low, row) => intervalText(low, row.high, row[mean])), id: "interval" };
 }
 
 function rangeText(arm) {
-  return intervalText({ low: arm.at_least, high: arm.at_most });
+  return intervalText(arm.at_least, arm.at_most, isRhae(arm) ? arm.at_least : 0);
 }
 
-function armColumns(arms) {
+function sampleColumn(rows, hint) {
+  const units = new Set(rows.map(({ unit }) => (unit === "seed" ? "Seeds" : "Games")));
+  return { ...numberColumn([...units].join(" or "), "n", count, hint), id: "games" };
+}
+
+function metricColumn(metrics) {
+  return metrics.length > 1 && { name: "Metric", value: ({ metric }) => metric.label };
+}
+
+// An arm's name opens its first run, and the number of a trial opens that one.
+function armLinks(arm, pages) {
+  const trials = Object.keys(pages).flatMap((name) => (name.replace(/\/\d+$/, "") === arm ? name.split("/").at(-1) : []));
+  const link = (trial, text) => h("a", { href: homeOf({ arm, trial }, pages).page, title: `Trial ${trial}` }, text);
+  return [trials.length ? link(trials[0], arm) : arm, trials.length > 1 && h("small.trials", trials.map((trial) => link(trial, trial)))];
+}
+
+function armColumns(arms, { metrics, pages }) {
   return [
-    { name: "Arm", value: (arm) => String(arm.number).padStart(4, "0"),
-      cell: (arm) => [h(`b.${armTone(arm)}`, arm.number), arm.name] },
-    numberColumn("RHAE", "mean", points),
-    intervalColumn(),
+    { name: "Arm", value: (arm) => arm.key,
+      cell: (arm) => [h(`b.${armTone(arm)}`, arm.number), armLinks(arm.name, pages)] },
+    metricColumn(metrics),
+    numberColumn(metrics.length > 1 ? "Mean" : metricName(metrics[0]), "mean", points),
+    intervalColumn("mean"),
     arms.some((arm) => arm.unfinished) && numberColumn("Can end at", "at_least", (_, arm) => rangeText(arm),
-      "The mean over all games, with the unfinished ones at their score so far, and at the highest"),
-    numberColumn("Games", "n", count, "The games in the mean"),
+      "The mean over all games, with the unfinished ones as low and as high as they can end"),
+    sampleColumn(arms, "Those in the mean"),
     numberColumn("Finished", "finished", (done, arm) => `${done}/${done + arm.unfinished}`, "Over all trials"),
     numberColumn("Levels won", "levels_completed", (_, arm) => levelCount(arm)),
     numberColumn("Actions", "actions"),
@@ -35,34 +56,46 @@ function armColumns(arms) {
   ].filter(Boolean);
 }
 
-function pairColumns() {
-  const difference = (change, { low, high }) => h(low <= 0 && high >= 0 ? "span.chance" : "span", signed(change));
+function pairColumns(pairs, { metrics }) {
+  const difference = (change, { low, high }) => h(low > 0 || high < 0 ? "span" : "span.chance", signed(change));
   return [
     { name: "Pair", value: (pair) => pair.key, cell: (pair) => `${pair.b} − ${pair.a}` },
+    metricColumn(metrics),
     numberColumn("Difference", "difference", difference),
-    intervalColumn(),
-    numberColumn("Games", "n", count, "The games that have a score in both arms"),
+    intervalColumn("difference"),
+    sampleColumn(pairs, "Those that have a score in both arms"),
     { name: "Verdict", value: (pair) => pair.verdict },
-  ];
+  ].filter(Boolean);
 }
 
 function playLink(play, pages) {
   const text = play.finished ? points(play.score) : statusBadge(play);
   if (play.attempt == null) return text;
   const episode = addressOf({ side: 0, stream: `${play.game_id}@${play.attempt}` });
-  const href = `runs/${encodeURIComponent(pages[`${play.arm}/${play.trial}`])}/index.html${episode}`;
-  return h("a", { href, title: `Trial ${play.trial}` }, text);
+  return h("a", { href: homeOf(play, pages).page + episode, title: `Trial ${play.trial}` }, text);
 }
 
-function gameColumns(arms, pages) {
-  const ofArm = (arm) => ({
-    name: arm.name,
-    id: `arm-${arm.number}`,
+// `playsOf` gives a row's plays.
+function besideColumn(playsOf) {
+  const played = (row) => playsOf(row).filter((play) => play?.attempt != null).length;
+  return { name: "Plays", numeric: true, value: played,
+    cell: (row) => (played(row) > 1 ? h("a", { href: addressOf({ game: row.game_id }) }, "side by side") : null) };
+}
+
+function gameColumns(arms, { metrics, pages }) {
+  const ofArm = ([name, rows]) => ({
+    name,
+    id: `arm-${rows[0].number}`,
     numeric: true,
-    value: (game) => arm.scores[game.game_id],
-    cell: (game) => h("span.trials", game.plays.filter((play) => play.arm === arm.name).map((play) => playLink(play, pages))),
+    value: ({ game_id }) => rows.find(({ scores }) => Object.hasOwn(scores, game_id))?.scores[game_id],
+    cell: (game) => h("span.trials", game.plays.filter((play) => play.arm === name).map((play) => playLink(play, pages))),
   });
-  return [{ name: "Game", value: (game) => game.game_id }, ...arms.map(ofArm)];
+  return [
+    { name: "Game", value: (game) => game.game_id },
+    metricColumn(metrics),
+    ...[...Map.groupBy(arms, (arm) => arm.name)].map(ofArm),
+    besideColumn((game) => game.plays),
+  ].filter(Boolean);
 }
 
 function settingsTable(settings) {
@@ -79,8 +112,8 @@ function settingsTable(settings) {
 class ExperimentPage {
   constructor() {
     [this.summary, this.charts, this.settings] = [h("div.summary"), h("div.cards"), h("section")];
-    this.arms = new SortedTable("table.arms", "arms", "arm");
-    this.pairs = new SortedTable("table.pairs", "pairs", "pair");
+    this.arms = new SortedTable("table.arms.stacking", "arms", "arm");
+    this.pairs = new SortedTable("table.pairs.stacking", "pairs", "pair");
     this.games = new SortedTable("table.games", "sort", "game");
     this.differences = h("section",
       h("h2", "Differences", h("small", "Paired by game, over the games that both arms finished.")),
@@ -105,19 +138,23 @@ class ExperimentPage {
   }
 
   show(view) {
-    const { plays, notes, pages, settings } = this.comparison;
-    const arms = this.comparison.arms.map((arm, index) => ({ ...arm, key: arm.name, number: index + 1 }));
-    const pairs = this.comparison.pairs.map((pair, index) => ({ ...pair, key: String(index).padStart(6, "0") }));
-    const games = [...Map.groupBy(plays, (play) => play.game_id)].map(([game_id, own]) => ({ game_id, plays: own }));
+    const { comparison } = this;
+    const { plays, notes, metrics, settings } = comparison;
+    const inOrder = (row, index) => ({ ...row, key: String(index).padStart(6, "0") });
+    const names = [...new Set(comparison.arms.map(({ name }) => name))];
+    const arms = comparison.arms.map(inOrder).map((arm) => ({ ...arm, number: names.indexOf(arm.name) + 1 }));
+    const pairs = comparison.pairs.map(inOrder);
+    const games = [...Map.groupBy(plays, (play) => play.game_id)].map(([game_id, own]) => ({ game_id, metric: own[0].metric, plays: own }));
     fill(this.summary,
       h("h1", this.title),
       resumeNotice(this.facts, "This experiment", plays.map((play) => play.status)),
       noteList(notes));
-    this.arms.show(armColumns(arms), arms, view);
+    this.arms.show(armColumns(arms, comparison), arms, view);
     this.differences.hidden = !pairs.length;
-    this.pairs.show(pairColumns(), pairs, view, "pairs");
-    fill(this.charts, armChart(arms, "actions", "actions per game"), armChart(arms, "cost", "dollars per game"));
+    this.pairs.show(pairColumns(pairs, comparison), pairs, view, "pairs");
+    fill(this.charts, metrics.map((metric) => arms.filter(scoredBy(metric))).map((alike) =>
+      [armChart(alike, "actions", "actions per game"), armChart(alike, "cost", "dollars per game")]));
     fill(this.settings, settingsTable(settings));
-    this.games.show(gameColumns(arms, pages), games, view);
+    this.games.show(gameColumns(arms, comparison), games, view);
   }
 }

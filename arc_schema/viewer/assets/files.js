@@ -24,23 +24,23 @@ function highlighted(text) {
 function codeLine([sign, number, text], file) {
   return h({ "+": "div.line.added", "-": "div.line.removed", " ": "div.line" }[sign],
     { "data-number": number ?? "", "data-sign": sign },
-    !text ? h("br") : file === "code" ? highlighted(text) : text);
+    !text ? h("br") : file === "notes" ? text : highlighted(text));
 }
 
 function changesOnly(lines, file) {
   const near = (index) =>
     lines.slice(Math.max(0, index - CONTEXT_LINES), index + CONTEXT_LINES + 1).some(([sign]) => sign !== " ");
   const rows = [];
-  let skipped = 0;
+  let skipped = [];
   const fold = () => {
-    if (skipped) rows.push(h("div.folded", plural(skipped, "unchanged line")));
-    skipped = 0;
+    if (skipped.length) rows.push(h("div.folded", { "data-text": skipped.join("\n") }, plural(skipped.length, "unchanged line")));
+    skipped = [];
   };
   lines.forEach((line, index) => {
     if (near(index)) {
       fold();
       rows.push(codeLine(line, file));
-    } else skipped += 1;
+    } else skipped.push(line[2]);
   });
   fold();
   return rows;
@@ -52,6 +52,16 @@ function sourceView({ file, lines, whole, marked }) {
     ? kept().map(([sign, ...rest]) => codeLine([marked ? sign : " ", ...rest], file))
     : changesOnly(lines, file));
 }
+
+// A selection in a diff is copied as the new file has it: with no removed line, and nothing folded.
+document.addEventListener("copy", (event) => {
+  const selection = getSelection();
+  if (![...document.querySelectorAll(".source")].some((source) => source.contains(selection.anchorNode))) return;
+  const rows = [...selection.getRangeAt(0).cloneContents().querySelectorAll(".line:not(.removed), .folded")];
+  if (!rows.length) return;
+  event.clipboardData.setData("text/plain", rows.map((row) => row.dataset.text ?? row.textContent).join("\n"));
+  event.preventDefault();
+});
 
 function copyButton(lines) {
   const text = () => lines.flatMap(([sign, , line]) => (sign === "-" ? [] : `${line}\n`)).join("");
@@ -67,7 +77,7 @@ function copyButton(lines) {
   return h("button", { onclick: copy, title: "Copy the whole file" }, "Copy");
 }
 
-function fileToolbar({ file, index, steps, lines, whole, marked }, { stepLink, openRevision }) {
+function fileToolbar({ file, index, since, steps, lines, whole, marked }, { stepLink, openRevision }) {
   const tally = (wanted) => lines.filter(([sign]) => sign === wanted).length;
   const turn = (label, name, to) => h("button",
     { "aria-label": name, title: name, disabled: !(to in steps), onclick: () => openRevision(file, to) }, label);
@@ -77,7 +87,7 @@ function fileToolbar({ file, index, steps, lines, whole, marked }, { stepLink, o
     h("span.group", turn("‹", "Previous revision", index - 1), turn("›", "Next revision", index + 1)),
     h("span.grows", `Revision ${index + 1} of ${steps.length}, written at `,
       h("a", { href: stepLink(steps[index]) }, `step ${count(steps[index])}`),
-      marked && [" ", h("span.up", `+${tally("+")}`), " ", h("span.down", `−${tally("-")}`)]),
+      marked && [" ", h("span.up", `+${tally("+")}`), " ", h("span.down", `−${tally("-")}`), ` since revision ${since + 1}`]),
     index > 0 && h("span.group", mode("Changes", "changes"), mode("Whole file", "whole")),
     copyButton(lines),
   );

@@ -13,3 +13,11 @@ function belongsToFocus({ target, key }) {
   }
   return reachedByTab && target.matches(key === " " ? "button, summary, select" : "select, .animation input");
 }
+
+// `actions` holds a function for each key, by its name in small letters.
+function actOnKey(event, actions) {
+  const act = actions[event.key.toLowerCase()];
+  if (!act || belongsToFocus(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  act();
+}

@@ -2,7 +2,10 @@
 "use strict";
 
 function lossRows(side, run) {
-  const scored = run.games.map(bestAttempt).filter(({ score }) => score != null);
+  const scored = run.games.map(bestAttempt).filter((attempt) => isRhae(attempt) && attempt.score != null);
+  // A game's seeds are averaged before the games are.
+  const baseOf = ({ game_id, seed }) => (seed == null ? game_id : game_id.replace(/\.seed\d+$/, ""));
+  const seeds = Map.groupBy(scored, baseOf);
   return scored.flatMap((attempt) => attempt.points_lost.map((lost, index) => {
     const played = attempt.played[index];
     // A level that had only just begun has no actions yet, but it has its first frame.
@@ -17,7 +20,7 @@ function lossRows(side, run) {
       baseline: attempt.baselines[index],
       score: attempt.level_scores[index],
       gameLoss: lost,
-      runLoss: lost / scored.length,
+      runLoss: lost / seeds.size / seeds.get(baseOf(attempt)).length,
     };
   }));
 }

@@ -1,6 +1,10 @@
 // The overview of one run.
 "use strict";
 
+const METRIC_MEANINGS = {
+  rhae: "100 is every level at baseline pace", success: "the share of games won", return: "the sum of a game's rewards",
+};
+
 function bestAttempt(game) {
   return game.attempts.find(({ attempt }) => attempt === game.best_attempt);
 }
@@ -27,15 +31,21 @@ function tile(name, value, detail) {
   return h("div.tile", h("span.muted", name), h("strong", value), h("small.muted", detail));
 }
 
+function metricTiles({ metric, score, first_attempt_score: first }, attempts) {
+  const [caveat, name] = [baselineCaveat(attempts), metricName(metric)];
+  return [
+    tile(`${name}, first attempt`, points(first), caveat ?? METRIC_MEANINGS[metric.name]),
+    tile(`${name}, best-of`, points(score), caveat ?? `from ${plural(attempts.length, "attempt")}`),
+  ];
+}
+
 function tiles(run) {
   const best = run.games.map(bestAttempt);
   const attempts = run.games.flatMap((game) => game.attempts);
   const won = best.filter(({ state }) => state === "WIN").length;
   const levels = best.every((attempt) => attempt.levels) ? sum(best, (a) => a.levels) : "?";
-  const caveat = baselineCaveat(best);
   return h("div.tiles",
-    tile("RHAE, first attempt", points(run.first_attempt_score), caveat ?? "100 is every level at baseline pace"),
-    tile("RHAE, best-of", points(run.score), caveat ?? `from ${plural(attempts.length, "attempt")}`),
+    run.metrics.map((scores) => metricTiles(scores, attempts.filter(scoredBy(scores.metric)))),
     tile("Games won", `${won}/${best.length}`, `${sum(best, (a) => a.levels_completed)} of ${levels} levels`),
     tile("Actions", count(sum(attempts, (a) => a.actions)), plural(sum(attempts, (a) => a.resets), "reset")),
     run.predicted_share != null && tile("Sent with a prediction", percent(run.predicted_share),
@@ -76,6 +86,7 @@ function overviewColumns(side, run) {
     [h(attempt === bestAttempt(game) ? "b" : "span", gameLink(side, attempt, attempt.attempt)), " "]);
   return [
     { name: "Game", value: (game) => game.game_id, cell: best((a) => gameLink(side, a)) },
+    run.metrics.length > 1 && { name: "Metric", value: best((a) => a.metric.label) },
     { name: "First attempt", numeric: true, value: (game) => game.first_attempt_score,
       cell: (game) => points(game.first_attempt_score) },
     { name: "Best-of", numeric: true, value: best((a) => a.score), cell: best((a) => points(a.score)) },
@@ -84,7 +95,7 @@ function overviewColumns(side, run) {
     { name: "Levels", numeric: true, value: best((a) => a.levels_completed), cell: best(levelCount) },
     { name: "Actions", numeric: true, value: best((a) => a.actions), cell: best((a) => count(a.actions)) },
     run.games.some((game) => missed(game) != null) && { name: "Misses", numeric: true,
-      hint: "Steps that the world model predicted wrongly", value: missed },
+      hint: "Steps that were predicted wrongly", value: missed },
     Boolean(run.tokens || run.cost) && { name: "Cost", numeric: true, value: (game) => game.cost,
       cell: (game) => dollars(game.cost) },
     { name: "Model", value: best(modelNames) },
@@ -122,7 +133,7 @@ class OverviewPage {
       this.losses.element,
       h("h2", "Level by level", h("small",
         "Efficiency is baseline actions ÷ actions used: above 1, the dotted line, beats the baseline. ",
-        "Mispredicted is the share of checked steps that the world model got wrong.")),
+        "Mispredicted is the share of checked steps that were predicted wrongly.")),
       this.pooled,
       this.cards.element,
     );
@@ -138,7 +149,7 @@ class OverviewPage {
   show(view) {
     const { run, side } = this;
     fill(this.summary,
-      h("h1", this.title),
+      h("h1", this.facts.place ? placeWords(this.facts.place) : this.title),
       tiles(run),
       stoppedNotice(this.facts, run, "This run"),
       noteList(run.notes),

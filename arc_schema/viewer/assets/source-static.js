@@ -2,21 +2,20 @@
 "use strict";
 
 const LIVE = false;
-const received = new Map();
 
-function receive(name, json) {
-  received.set(name, json);
+function receive(json) {
+  document.currentScript.received = json;
 }
 
-function load(name) {
+function load(name, folder = "") {
   return new Promise((resolve, reject) => {
-    const script = document.createElement("script");
-    script.src = `data/${name}.js`;
+    const [script, file] = [document.createElement("script"), `${folder}data/${name}.js`];
+    script.src = file;
     script.onload = () => {
       script.remove();
-      resolve(JSON.parse(received.get(name)));
+      resolve(JSON.parse(script.received));
     };
-    script.onerror = () => reject(new Error(`data/${name}.js is missing: copy the whole folder.`));
+    script.onerror = () => reject(new Error(`${file} is missing: copy the whole folder.`));
     document.head.append(script);
   });
 }

@@ -22,7 +22,7 @@ class SortedTable {
       return (descending ? -1 : 1) * (by.numeric ? a - b : a.localeCompare(b));
     });
     const line = (row) => h("tr", { "data-key": row.key ?? row.game_id }, columns.map((column) =>
-      h(column.numeric ? "td.number" : "td", (column.cell ?? column.value)(row) ?? NONE)));
+      h(column.numeric ? "td.number" : "td", { "data-label": column.name }, (column.cell ?? column.value)(row) ?? NONE)));
     const { items, toggle } = listName ? longList(listName, sorted, line) : { items: sorted.map(line) };
     fill(this.element,
       h("div.scrolls", { tabindex: 0 }, h(`${this.selector}.sorted`,

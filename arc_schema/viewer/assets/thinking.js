@@ -1,8 +1,6 @@
 // The feed of one moment: reasoning, tool calls, backtests, searches and the commit.
 "use strict";
 
-const FILE_NAMES = { code: "world_model.py", notes: "notes.md" };
-
 function picture(base64) {
   return base64 && h("img.attached", { src: `data:image/png;base64,${base64}`, alt: "What the agent was shown" });
 }
@@ -21,11 +19,11 @@ function backtestWords({ loaded, checked, exact, claimed, skipped }) {
   return skipped ? `${tested}; ${plural(skipped, "step")} skipped` : tested;
 }
 
-function searchWords({ outcome, plan, shortest, experiment, stopped, states, seconds }) {
+function searchWords({ outcome, plan, shortest, experiment, stopped, states, seconds, unknown_edges: unknown }) {
   const found = experiment ? "an experiment" : shortest ? "a shortest plan" : "a plan";
   const result = {
     found: `${found} of ${plural(plan.length, "action")}`,
-    exhausted: "no plan exists in this model",
+    exhausted: unknown ? "no plan within what is known" : "no plan exists in this model",
     budget: "out of budget",
     error: "the model raised an error",
   }[outcome];
@@ -41,24 +39,31 @@ function wrongSteps(steps, { name, stepLink }) {
   return steps.length > 0 && h("p.muted", "Wrong at step ", items, toggle);
 }
 
-// Each takes an entry and {name, stepLink(step), openRevision(file, index), committed}.
+function answerView({ first, step, text, image }) {
+  const steps = first < step ? `steps ${count(first)}–${count(step)}` : `step ${count(step)}`;
+  return h("details.answer", { open: true }, h("summary", `What the player was told about ${steps}`), longText(text), picture(image));
+}
+
+// Each takes an entry and {name, stepLink(step), revisionLink(file, index, step), committed}.
 const ENTRY_VIEWS = {
   reply: ({ reasoning, text }) => [reasoning && h("p.prose.reasoning", reasoning), text && h("p.prose", text)],
   notice: ({ text }) => h("p.notice", text),
   told: ({ title, text, image }) => h("details", h("summary.muted", title), longText(text), picture(image)),
 
-  call: ({ tool, note, arguments: given, answer }) => [
+  call: ({ tool, note, arguments: given, edits, answer }) => [
     note && h("p.prose", note),
     h("details.call",
       h("summary", h("code", tool), answer?.failed && h("span.badge.bad", "error"),
         h("span.muted", answer ? answer.text.slice(0, 200).split("\n")[0] : "no answer yet")),
       given.map(([name, value]) => [h("h4", name), longText(value)]),
+      edits.map((lines, index) => [h("h4", `edit ${index + 1}`),
+        sourceView({ file: tool === "write_notes" ? "notes" : "code", lines })]),
       answer && [h("h4", "answer"), longText(answer.text), picture(answer.image)],
     ),
   ],
 
-  revision: ({ file, index }, { openRevision }) => h("p.result", h("b", "Wrote "),
-    h("button.link", { onclick: () => openRevision(file, index) }, `${FILE_NAMES[file]}, revision ${index + 1}`)),
+  revision: ({ file, index, step }, { revisionLink }) => h("p.result", h("b", "Wrote "),
+    h("a", { href: revisionLink(file, index, step) }, `${TABS[file]}, revision ${index + 1}`)),
 
   backtest: (entry, context) => h("div.result",
     h("p", h("b", "Backtest "), backtestBadge(entry), " ", backtestWords(entry)),
@@ -68,13 +73,19 @@ const ENTRY_VIEWS = {
   ),
 
   search: (entry, { name, committed }) => h("div.result",
-    h("p", h("b", "Search: "), searchWords(entry)),
+    h("p", h("b", entry.offered ? "Offered: " : "Search: "), searchWords(entry)),
     entry.goal && h("p.muted", "Its goal: ", h("code", entry.goal)),
+    entry.probe && h("p.muted", `Still to try: ${entry.probe}`),
     entry.untested && h("p.muted", `Its action ${entry.untested.step} relies on line ${entry.untested.line}, `,
       "which no step so far has tested: ", h("code", entry.untested.source)),
     entry.rivals.map((rival) => h("p.muted", `${rival.values}: ${rival.predicts || rival.outcome}`)),
     entry.plan.length > 0 && entry.plan.join() !== committed && actionChips(name, entry.plan),
     errorLines(entry.errors),
+  ),
+
+  refusal: ({ actions }, { name }) => h("div.result",
+    h("p", h("b", "Refused: "), "the last of these actions is predicted to be fatal. Sent again, they are played."),
+    actionChips(name, actions),
   ),
 
   commit: ({ actions, plan }, { name }) => h("div.result",

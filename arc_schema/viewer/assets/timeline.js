@@ -2,7 +2,8 @@
 "use strict";
 
 const PLAYHEAD = 10; // as wide as the slider's thumb in episode.css
-const LANE = 12;
+// The lanes are always there, so that the first mark of a kind does not move the page.
+const [LANES, LANE] = [3, 11];
 const LEVEL_BAND = 18;
 
 function levelStarts({ step_levels: levels }) {
@@ -11,7 +12,7 @@ function levelStarts({ step_levels: levels }) {
 
 class Timeline {
   constructor(seek) {
-    this.drawing = svg("svg");
+    this.drawing = svg("svg", { height: LEVEL_BAND + LANES * LANE });
     this.legend = h("div.legend");
     this.slider = h("input", { type: "range", min: 0, max: 0, value: 0, "aria-label": "Step",
       oninput: () => seek(Number(this.slider.value)) });
@@ -25,13 +26,14 @@ class Timeline {
     const width = Math.max(this.drawing.clientWidth, PLAYHEAD);
     const x = (step) => Math.round(PLAYHEAD / 2 + (step / (last || 1)) * (width - PLAYHEAD));
     const starts = levelStarts(outline);
-    const lanes = [
-      { tone: "deliberation", names: ["deliberation"], steps: outline.moments },
-      { tone: "missed", names: ["miss", "misses"], steps: outline.misses },
-      { tone: "reset", names: ["reset"], steps: outline.reset_steps },
-      { tone: "swap", names: ["model swap"], steps: outline.swaps },
-      { tone: "fork", names: ["fork"], steps: outline.forks },
-    ].filter(({ steps }) => steps.length);
+    const turns = (kind) => outline.turns.filter((turn) => turn.kind === kind).map(({ step }) => step);
+    const marks = [
+      { tone: "deliberation", lane: 0, names: ["deliberation"], steps: outline.moments },
+      { tone: "missed", lane: 1, names: ["miss", "misses"], steps: outline.misses },
+      { tone: "reset", lane: 2, names: ["reset"], steps: outline.reset_steps },
+      { tone: "swap", lane: 2, names: ["model swap"], steps: turns("model_swapped") },
+      { tone: "fork", lane: 2, names: ["fork"], steps: turns("episode_forked") },
+    ];
     const ticks = (tone, steps, top, length) => svg(`path.tick.${tone}`,
       { d: [...new Set(steps.map(x))].map((at) => `M${at},${top}v${length}`).join("") });
     const band = (start, index) => {
@@ -39,20 +41,19 @@ class Timeline {
       const level = outline.step_levels[start] + 1;
       return [
         svg(index % 2 ? "rect.band.odd" : "rect.band", { x: left, width: right - left, height: "100%" }),
-        right - left > 16 && svg("text", { x: left + 5, y: 13 }, right - left > 56 ? `Level ${level}` : level),
+        hasLevels(outline) && right - left > 16 && svg("text", { x: left + 5, y: 13 }, right - left > 56 ? `Level ${level}` : level),
       ];
     };
     this.slider.max = last;
-    this.drawing.setAttribute("height", LEVEL_BAND + Math.max(1, lanes.length) * LANE + 2);
     fill(this.drawing,
       starts.map(band),
-      lanes.map(({ tone, steps }, lane) => ticks(tone, steps, LEVEL_BAND + lane * LANE, LANE - 3)),
+      marks.map(({ tone, steps, lane }) => ticks(tone, steps, LEVEL_BAND + lane * LANE, LANE - 3)),
       ticks("level-up", starts.slice(1), 0, LEVEL_BAND - 2),
     );
     const key = ({ tone, names, steps }) =>
       steps.length > 0 && h("span", h(`i.upright.${tone}`), plural(steps.length, ...names));
     fill(this.legend,
-      [{ tone: "level-up", names: ["level-up"], steps: starts.slice(1) }, ...lanes].map(key),
+      [{ tone: "level-up", names: ["level-up"], steps: starts.slice(1) }, ...marks].map(key),
       h("span.keys", "Keys: ← → step · Space play",
         outline.misses.length > 0 && " · M miss", outline.moments.length > 0 && " · D deliberation"),
     );

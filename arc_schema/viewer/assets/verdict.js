@@ -11,45 +11,52 @@ const STOPS = {
   uncertified: "the model's loss of its certificate",
   unchecked: "a check that did not finish",
   plan_fails: "the plan no longer reaching its goal",
+  vanished: "the moving piece vanishing",
+  danger: "the rules now finding it fatal",
+  time: "the world's time limit",
   gap: "a lost frame",
   limit: "a limit",
 };
 const SMALLEST_CROP = 16;
+const PICTURE_PIXELS = 256;
+const DIFFERENCE_SYMBOLS = [{ glyph: " ", colour: "#22252B" }, { glyph: " ", colour: "#FF5A4D" }];
 
-// The claimed cells that are wrong, and a square around them.
+// The claimed cells that are wrong, and a part around them. Grids of two shapes have neither.
 function difference(predicted, real) {
-  const wrong = [...predicted.keys()].filter((at) => predicted[at] >= 0 && predicted[at] !== real[at]);
-  if (!wrong.length) return { wrong, crop: WHOLE_GRID };
-  const spans = [wrong.map((at) => at % SIDE), wrong.map((at) => Math.floor(at / SIDE))]
-    .map((values) => [Math.min(...values), Math.max(...values) + 1]);
-  const size = Math.min(SIDE, Math.max(SMALLEST_CROP, ...spans.map(([from, to]) => to - from + 8)));
-  const [x, y] = spans.map(([from, to]) => Math.max(0, Math.min(SIDE - size, (from + to - size) >> 1)));
-  return { wrong, crop: { x, y, size } };
+  const { width, height } = real;
+  if (predicted.width !== width || predicted.height !== height) return {};
+  const wrong = [...predicted.cells.keys()].filter((at) => predicted.cells[at] >= 0 && predicted.cells[at] !== real.cells[at]);
+  if (!wrong.length) return { wrong, crop: { x: 0, y: 0, width, height } };
+  const spans = [wrong.map((at) => at % width), wrong.map((at) => Math.floor(at / width))]
+    .map((values) => values.reduce(([from, to], value) => [Math.min(from, value), Math.max(to, value + 1)], [Infinity, 0]));
+  const size = Math.max(SMALLEST_CROP, ...spans.map(([from, to]) => to - from + 8));
+  const sizes = [Math.min(width, size), Math.min(height, size)];
+  const [x, y] = spans.map(([from, to], axis) => clamp((from + to - sizes[axis]) >> 1, 0, [width, height][axis] - sizes[axis]));
+  return { wrong, crop: { x, y, width: sizes[0], height: sizes[1] } };
 }
 
-function missPictures(predicted, real, palette, { wrong, crop }) {
-  const marked = new Int8Array(CELLS);
-  for (const at of wrong) marked[at] = 1;
-  const picture = (name, cells, colours) =>
-    h("figure", paint(h("canvas.cells", { "data-picture": name }), cells, colours, crop), h("figcaption", name));
-  const range = (from) => `${from}–${from + crop.size - 1}`;
-  const inside = (value, from) => value >= from && value < from + crop.size;
-  const unclaimed = predicted.some((cell, at) =>
-    cell < 0 && inside(at % SIDE, crop.x) && inside(Math.floor(at / SIDE), crop.y));
+function missPictures(predicted, real, world, { wrong, crop }) {
+  const picture = (name, grid, look = world) => h("figure",
+    paint(h("canvas.cells", { "data-picture": name }), crop ? cropped(grid, crop) : grid, look, PICTURE_PIXELS),
+    h("figcaption", name));
+  if (!crop) return h("div.pictures", picture("predicted", predicted), picture("real", real));
+  const marked = { ...real, cells: new Uint8Array(real.cells.length) };
+  for (const at of wrong) marked.cells[at] = 1;
+  const range = (from, size) => `${from}–${from + size - 1}`;
   return [
     h("div.pictures",
-      picture("predicted", predicted, palette),
-      picture("real", real, palette),
-      picture("difference", marked, ["#22252B", "#FF5A4D"]),
+      picture("predicted", predicted),
+      picture("real", real),
+      picture("difference", marked, { ...world, symbols: DIFFERENCE_SYMBOLS, aspect: cellAspect(world) }),
     ),
-    h("small.muted", `${plural(wrong.length, "cell")} wrong. Shown: x ${range(crop.x)}, y ${range(crop.y)}.`,
-      unclaimed && " Hatched: no claim."),
+    h("small.muted", `${plural(wrong.length, "cell")} wrong. Shown: x ${range(crop.x, crop.width)}, y ${range(crop.y, crop.height)}.`,
+      cropped(predicted, crop).cells.some((cell) => cell < 0) && " Hatched: no claim."),
   ];
 }
 
 function verdictView(verdict, pictures) {
   const pruned = verdict?.pruned?.map(([name, values]) => h("p.muted", `This step narrows ${name} to ${values.join(", ")}.`));
-  if (!verdict?.causes) return pruned;
+  if (!verdict?.causes) return [verdict?.gap && !verdict.by && h("p.gap.muted", h("b", "Not predicted. "), verdict.gap), pruned];
   return h("section.card.miss",
     h("p.causes", h("b", "Mispredicted"), verdict.causes.length > 0 && `: ${verdict.causes.join("; ")}`),
     verdict.error && h("pre.failed", verdict.error),
@@ -71,18 +78,16 @@ function actionChips(name, actions, { current = -1, played = actions.length, lin
 }
 
 function planView(store, step, verdict, link) {
-  const { commits } = store.outline;
-  const index = commits.findLastIndex((commit) => commit.step < step);
-  const commit = commits[index];
-  if (!commit || step - commit.step > commit.actions.length) return null;
-  const played = (commits[index + 1]?.step ?? store.lastStep) - commit.step;
+  const commit = store.commitOf(step);
+  if (!commit) return null;
+  const played = commit.last - commit.step;
   const dropped = commit.actions.length - (step - commit.step);
   return h("section.plan",
     h("p.muted", h("b", commit.plan ? `Plan ${commit.plan}` : "Plan"), " committed at ",
       h("a", { href: link(commit.step) }, `step ${count(commit.step)}`),
       `: action ${step - commit.step} of ${commit.actions.length}.`,
       verdict?.stop && dropped > 0 && ` The rest was voided by ${STOPS[verdict.stop]}.`),
-    actionChips(`${store.prefix} plan ${index}`, commit.actions, {
+    actionChips(`${store.name} plan ${commit.index}`, commit.actions, {
       current: step - commit.step - 1, played, link: (offset) => link(commit.step + offset + 1),
     }),
   );

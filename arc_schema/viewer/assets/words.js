@@ -3,9 +3,9 @@
 
 const NONE = "–";
 const KEY_NAMES = ["RESET", "1 ↑", "2 ↓", "3 ←", "4 →", "key 5", "click", "key 7"];
-const STATE_NAMES = { WIN: "won", GAME_OVER: "game over", NOT_FINISHED: "not finished" };
+const STATE_NAMES = { WIN: "won", GAME_OVER: "game over", NOT_FINISHED: "not finished", OUT_OF_TIME: "out of time" };
 const STATUS_TONES = {
-  won: "good", fault: "bad", "player failed": "bad", damaged: "bad", stopped: "warning",
+  won: "good", lost: "bad", fault: "bad", "player failed": "bad", damaged: "bad", stopped: "warning",
   "out of money": "warning", "in progress": "active",
 };
 const RESUMABLE = ["stopped", "cancelled", "not started", "out of money"];
@@ -17,24 +17,31 @@ const NOT_HUMAN = {
 const count = (number) => number.toLocaleString("en-US");
 const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
 const points = (score) => (score == null ? NONE : score.toFixed(2));
+const amount = (number) => String(Number(number?.toPrecision(8)));
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
 const dollars = (cost) => (cost == null ? "unknown" : `$${cost.toFixed(2)}`);
 const modelNames = (attempt) => attempt.players.join(" → ") || NONE;
 const levelCount = (attempt) => `${attempt.levels_completed}/${attempt.levels || "?"}`;
+const badge = (tone, words) => h(`span.badge.${tone}`, words);
+const isRhae = ({ metric }) => metric.name === "rhae";
+const metricName = ({ label }) => label[0].toUpperCase() + label.slice(1);
+const scoredBy = ({ label }) => ({ metric }) => metric.label === label;
+const hasLevels = (attempt) => attempt.levels > 1 || attempt.levels_completed > 1;
 
 // What must be said of these attempts' scores, if anything.
 function baselineCaveat(attempts) {
-  const used = (kind) => attempts.some((attempt) => attempt.score != null && attempt.baseline_kind === kind);
+  const used = (kind) => attempts.some((attempt) => isRhae(attempt) && attempt.score != null && attempt.baseline_kind === kind);
   return NOT_HUMAN[Object.keys(NOT_HUMAN).find(used)];
 }
 
+// Only ARC's actions are written as numbers.
 function actionName(action) {
-  const [id, place] = action.split(":");
-  return place ? `click ${place}` : KEY_NAMES[id];
+  const [name, place] = action.split(":");
+  return [/^[0-7]$/.test(name) ? KEY_NAMES[name] : name, place].filter(Boolean).join(" ");
 }
 
-function statusBadge({ status }) {
-  return h(`span.badge.${STATUS_TONES[status] ?? "plain"}`, status);
+function statusBadge({ status, cause }) {
+  return badge(STATUS_TONES[status] ?? "plain", cause === "gave_up" ? "gave up" : status);
 }
 
 // What to type to go on with a run that nothing is playing.
