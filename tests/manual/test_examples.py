@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 from typer.main import get_group
 
-from arc_schema import Config, load_config, preview_experiment, read_run
+from arc_schema import Config, backtest, load_config, preview_experiment, read_run
 from arc_schema.cli import tool
 from arc_schema.cli.app import app
 from tests.kit.commands import COMMAND, command, environment, in_background, until
+from tests.kit.worlds import ROOT
 from tests.support.fixtures import cli, without_ray
 from tests.support.manual import PAGES, blocks
 
@@ -76,6 +77,7 @@ def test_readme(cli, shared_ray):
     follow("README.md", cli)
     assert read_run("runs/ablation/full/1").find("push").steps == 10
     assert len(read_run("runs/new").episodes) == 2
+    assert read_run("runs/door").find("MiniGrid-DoorKey-5x5-v0").steps == 10
 
 
 def test_runs(cli, without_ray):
@@ -86,11 +88,15 @@ def test_runs(cli, without_ray):
 def test_world_models(cli, without_ray):
     follow("world-models.md", cli)
     assert read_run("runs/push").find("push").steps == 8
+    partial = backtest("walls.py", "runs/push:push")
+    assert partial.unknown_steps
+    assert not partial.errors
 
 
-def test_games(cli):
+def test_games(cli, without_ray):
     follow("games.md", cli)
     assert len(list(Path("games/solutions").glob("*.json"))) == 1
+    assert [each.game.seed for each in read_run("runs/lake").episodes.values()] == [1, 2]
 
 
 def test_experiments(cli, without_ray):
@@ -112,6 +118,8 @@ def test_extending(cli, without_ray):
     assert variables["report"].games[0].actions == 10
     assert read_run("runs/second").find("flip").steps == 8
     assert [report.games[0].actions for report in variables["reports"]] == [3, 5]
+    assert read_run("runs/ledge").find("ledge").steps > 0
+    assert Path("own_world.py").read_text() in (ROOT / "examples/own_world.py").read_text()
 
 
 @pytest.mark.slow
