@@ -12,6 +12,7 @@ from scoring.games import GameResult
 from scoring.intervals import estimate
 from scoring.means import Unit, means_by_key, sample_of
 from scoring.metric import Scale, finite
+from scoring.step_classes import StepClass
 
 
 class Arm(BaseModel, frozen=True):
@@ -43,6 +44,8 @@ class Arm(BaseModel, frozen=True):
     """What the interval is taken over: `seed` if there is only one game, and else `game`."""
     predicted: dict[Predictor, int]
     """The actions that the program, the learned rules and the player's expectations predicted."""
+    split: dict[StepClass, int] | None
+    """Its actions by class. It is missing unless the frames of all its games were read."""
     scores: dict[str, float]
     """The mean over its finished trials, for each game and seed."""
 
@@ -73,6 +76,7 @@ def arm_of(name: str, games: Sequence[GameResult], metric: Scale, unit: Unit) ->
     # A trial that has not begun cannot tell that a game has no baselines, but another trial can.
     unscored = {game.game_id for game in games if game.score_so_far is None} - scores.keys()
     scored = [game for game in games if game.game_id not in unscored]
+    splits = [game.split for game in finished if game.split]
     return Arm(
         name=name,
         mean=mean,
@@ -92,6 +96,7 @@ def arm_of(name: str, games: Sequence[GameResult], metric: Scale, unit: Unit) ->
         metric=metric,
         unit=unit,
         predicted=_added(game.predicted for game in finished),
+        split=_added(splits) if 0 < len(splits) == len(finished) else None,
         scores=scores,
     )
 

@@ -5,10 +5,12 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from events.endings import Cause
 from events.types import Predictor
 from scoring.attempts import AttemptScore, total_cost
 from scoring.grouping import grouped
 from scoring.metric import RHAE, Scale
+from scoring.step_classes import StepClass
 
 
 def counting_attempt(attempts: Iterable[AttemptScore]) -> AttemptScore:
@@ -67,6 +69,9 @@ class GameResult(BaseModel, frozen=True):
     """The game's seed, if it is played once for each of several. Its id then ends in it."""
     predicted: dict[Predictor, int] = {}
     """The actions that the program, the learned rules and the player's expectations predicted."""
+    cause: Cause | None = None
+    split: dict[StepClass, int] | None = None
+    """Its actions by class, where its frames were read."""
 
     @classmethod
     def of(cls, arm: str, trial: int, attempts: Sequence[AttemptScore]) -> Self:
@@ -93,6 +98,7 @@ class GameResult(BaseModel, frozen=True):
             digest=shown.digest,
             metric=shown.metric,
             seed=shown.seed,
+            cause=shown.cause,
             predicted=shown.predicted,
         )
 

@@ -1,9 +1,10 @@
 """What one run comes to: its rows, and what is said about them."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from events.run import Run
+from events.types import stream_name
 from scoring.attempts import AttemptScore, score_attempt
 from scoring.baselines import Baselines
 from scoring.games import GameResult, by_game
@@ -11,6 +12,7 @@ from scoring.metric import RHAE
 from scoring.notes import card_notes, replaced_by_worse
 from scoring.rhae import Rules
 from scoring.settings import Setting, settings_of
+from scoring.step_classes import StepClass
 from scoring.tally import RunTally, Tally
 
 
@@ -19,7 +21,7 @@ class RunResult:
     """The result of a run, of a set of recordings or of a scorecard.
 
     `planned` are the games that it was meant to play, which matters where its log cannot tell.
-    `damage` says why the log could not be read to its end.
+    `damage` says why the log could not be read to its end. `splits` go by stream.
     """
 
     attempts: Sequence[AttemptScore] = ()
@@ -30,16 +32,20 @@ class RunResult:
     arm: str = ""
     trial: int = 1
     planned: Collection[str] = ()
+    splits: Mapping[str, dict[StepClass, int]] = field(default_factory=dict)
 
     def games(self, elsewhere: Sequence[AttemptScore] = ()) -> list[GameResult]:
         """A planned game that has no row takes its metric and seed from the rows of other runs."""
         tried = by_game(self.attempts)
         return [
-            GameResult.of(self.arm, self.trial, tried[game_id])
-            if game_id in tried
-            else self._unplayed(game_id, elsewhere)
+            self._played(tried[game_id]) if game_id in tried else self._unplayed(game_id, elsewhere)
             for game_id in sorted({*self.planned, *tried})
         ]
+
+    def _played(self, attempts: Sequence[AttemptScore]) -> GameResult:
+        game = GameResult.of(self.arm, self.trial, attempts)
+        split = self.splits.get(stream_name(game.game_id, game.attempt or 1))
+        return game.model_copy(update={"split": split})
 
     def _unplayed(self, game_id: str, elsewhere: Sequence[AttemptScore]) -> GameResult:
         same = next((attempt for attempt in elsewhere if attempt.game_id == game_id), None)

@@ -8,6 +8,7 @@ import structlog
 
 from arc_common.errors import BadInput
 from arc_common.outputs import staged
+from arc_schema.reports.comparison_latex import latex
 from arc_schema.reports.comparison_tables import markdown, write_csv_tables
 from arc_schema.reports.finding_runs import find_runs
 from arc_schema.reports.reading import read_options, read_trial
@@ -30,7 +31,7 @@ def compare(
 ) -> Comparison:
     """Tables and plots go to `output`. Without it, an experiment's own are brought up to date."""
     known, members = read_options(rules, baselines), find_runs(sources)
-    trials = [read_trial(member, rules, known) for member in members]
+    trials = [read_trial(member, rules, known, split=True) for member in members]
     comparison = compare_results(_in_arms(trials, members), rules)
     if output is not None:
         _write(comparison, Path(output), anew=False)
@@ -68,3 +69,4 @@ def _write(comparison: Comparison, output: Path, anew: bool) -> None:
         write_csv_tables(comparison, folder)
         text = markdown(comparison, write_plots(comparison, folder))
         (folder / "comparison.md").write_text(text, encoding="utf-8")
+        (folder / "comparison.tex").write_text(latex(comparison), encoding="utf-8")

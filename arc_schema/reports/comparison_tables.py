@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 from arc_common.terminal import printable
 from arc_schema.reports.csv_writer import save_csv
@@ -15,6 +16,7 @@ from arc_schema.reports.table_printer import (
     points,
     print_table,
 )
+from events.types import Predictor
 from scoring.arms import Arm, Pair
 from scoring.comparison import Comparison
 from scoring.games import GameResult
@@ -28,19 +30,19 @@ def numeric(rows: list[Cells]) -> set[str]:
 
 
 def print_comparison(comparison: Comparison) -> None:
-    for _, rows in _tables(comparison):
+    for _, rows in tables_of(comparison):
         print_table(rows, numeric(rows))
         print()
-    for note in _notes(comparison):
+    for note in notes_of(comparison):
         print(printable(note, one_line=True))
 
 
 def markdown(comparison: Comparison, images: dict[str, str]) -> str:
     """`images` gives each plot's description by its file's name."""
     lines = ["# Comparison"]
-    for title, rows in _tables(comparison):
+    for title, rows in tables_of(comparison):
         lines += ["", f"## {title}", "", *markdown_lines(rows, numeric(rows))]
-    lines += ["", "## Notes", "", *(f"- {for_markdown(note)}" for note in _notes(comparison))]
+    lines += ["", "## Notes", "", *(f"- {for_markdown(note)}" for note in notes_of(comparison))]
     lines += ["", "## Plots", "", *(f"![{words}]({name})" for name, words in images.items())]
     return "\n".join(lines) + "\n"
 
@@ -53,7 +55,7 @@ def write_csv_tables(comparison: Comparison, folder: Path) -> None:
     save_csv(folder / "games.csv", columns_of(GameResult), map(flat, comparison.plays))
 
 
-def _tables(comparison: Comparison) -> Iterator[tuple[str, list[Cells]]]:
+def tables_of(comparison: Comparison) -> Iterator[tuple[str, list[Cells]]]:
     mixed = len(comparison.metrics) > 1
     for metric in comparison.metrics:
         by = f", by {metric.label}" if mixed else ""
@@ -61,6 +63,8 @@ def _tables(comparison: Comparison) -> Iterator[tuple[str, list[Cells]]]:
         yield f"Arms{by}", [_arm_row(arm, _is_open(comparison)) for arm in arms]
         if pairs := [pair for pair in comparison.pairs if pair.metric == metric]:
             yield f"Differences{by}", [*map(_pair_row, pairs)]
+        if spent := [_actions_row(arm) for arm in arms if arm.split]:
+            yield f"Where the actions went, and who predicted them{by}", spent
     settings = [
         {"Setting": name, "Value": value, "Arms": ", ".join(arms)}
         for name, values in comparison.settings.items()
@@ -92,6 +96,15 @@ def _arm_row(arm: Arm, with_range: bool) -> Cells:
     }
 
 
+def _actions_row(arm: Arm) -> Cells:
+    counts = {
+        **{name.title(): count for name, count in (arm.split or {}).items()},
+        **{f"By {who}": arm.predicted.get(who, 0) for who in get_args(Predictor)},
+        "By nobody": arm.actions - sum(arm.predicted.values()),
+    }
+    return {"Arm": arm.name, **{heading: f"{count:,}" for heading, count in counts.items()}}
+
+
 def _pair_row(pair: Pair) -> Cells:
     return {
         "Pair": f"{pair.b} minus {pair.a}",
@@ -102,12 +115,17 @@ def _pair_row(pair: Pair) -> Cells:
     }
 
 
-def _notes(comparison: Comparison) -> Iterator[str]:
+def notes_of(comparison: Comparison) -> Iterator[str]:
     seeded = any(play.seed is not None for play in comparison.plays)
     yield (
         f"{what_scores_are(comparison.metrics, comparison.rules)} Differences are paired by "
         f"game{' and seed' * seeded}, and totals cover the finished games of all trials."
     )
+    if any(arm.split for arm in comparison.arms):
+        yield (
+            "An action is on the final path, a probe, undone by a reset or a return, or missed by "
+            'its prediction. "By" says who predicted it.'
+        )
     if _is_open(comparison):
         yield (
             '"Can end at" is an arm\'s mean over all its games, with the unfinished ones at the '

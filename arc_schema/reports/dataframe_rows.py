@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from typing import Any
 
 from pydantic_core import to_json
 
-from arc_schema.reports.flat_rows import flat
+from arc_schema.reports.flat_rows import SPLIT_COLUMNS, flat
 from events import types as e
 from events.worlds import World
 from scoring.attempts import AttemptScore
 from scoring.games import by_game, counting_attempt
 from scoring.results import RunResult
+from scoring.split import RunSplitter, Split
+from scoring.step_classes import StepClass
 from scoring.tally import RunTally, Tally
 
 Fields = dict[str, Any]
@@ -32,11 +35,12 @@ class RunRows:
     """Keeps the details of a run's records, and hands each record on to its tally."""
 
     def __init__(self) -> None:
-        self.tally = RunTally()
+        self.tally, self._splitter = RunTally(), RunSplitter()
         self._details: dict[str, _Details] = {}
 
     def apply(self, record: e.Record) -> None:
         self.tally.apply(record)
+        self._splitter.apply(record)
         if record.stream == e.RUN_STREAM:
             return
         event, kept = record.event, self._details.setdefault(record.stream, _Details())
@@ -70,20 +74,31 @@ class RunRows:
         """Each row with the name of its table. `result` is that of this run's tally."""
         best = {game: counting_attempt(tried) for game, tried in by_game(result.attempts).items()}
         place = {"run": result.name, "arm": result.arm, "trial": result.trial}
+        splits = self._splitter.splits()
         for score in result.attempts:
             stream = e.stream_name(score.game_id, score.attempt)
             tally = self.tally.episodes.get(stream, Tally(stream))
             kept = self._details.get(stream, _Details())
+            split = splits.get(stream, Split([], []))
+            game = _game(score, tally, kept) | _counts(split.total)
+            levels = zip(score.level_rows(), chain(split.levels, repeat({})), strict=False)
             tables = {
-                "games": [_game(score, tally, kept) | {"best": score is best[score.game_id]}],
-                "levels": score.level_rows(),
-                "steps": [row | _verdict(row["step"], tally, kept) for row in kept.steps],
+                "games": [game | {"best": score is best[score.game_id]}],
+                "levels": [row | _counts(counts) for row, counts in levels],
+                "steps": [
+                    row | _verdict(row["step"], tally, kept) | {"step_class": found}
+                    for row, found in zip(kept.steps, split.steps, strict=True)
+                ],
                 "tool_calls": kept.tool_calls,
                 "revisions": kept.revisions,
             }
             key = {**place, "game_id": score.game_id, "attempt": score.attempt}
             key |= {"base_id": score.base_id, "seed": score.seed}
             yield from ((name, row | key) for name, rows in tables.items() for row in rows)
+
+
+def _counts(split: dict[StepClass, int]) -> Fields:
+    return {column: split.get(name, 0) for column, name in SPLIT_COLUMNS.items()}
 
 
 def _game(score: AttemptScore, tally: Tally, kept: _Details) -> Fields:

@@ -10,7 +10,7 @@ from arc_common.errors import BadInput
 from arc_schema.reports.csv_writer import save_csv
 from arc_schema.reports.dataframe_rows import Fields, RunRows
 from arc_schema.reports.finding_runs import find_runs, has_begun
-from arc_schema.reports.flat_rows import PREDICTED_COLUMNS
+from arc_schema.reports.flat_rows import PREDICTED_COLUMNS, SPLIT_COLUMNS
 from arc_schema.reports.reading import placed
 from arc_schema.runs.experiments.folder import Member
 from arc_schema.runs.run_lock import is_live
@@ -31,18 +31,19 @@ _COLUMNS = {
         **dict.fromkeys(("cost", "seconds"), "float64"),
         **dict.fromkeys(("predicted_share", "unpredicted_single_share"), "float64"),
         **{"replaced": "bool", "digest": "str", "metric": "str", **_SEEDED},
-        **dict.fromkeys(PREDICTED_COLUMNS, "int64"),
+        **dict.fromkeys((*PREDICTED_COLUMNS, *SPLIT_COLUMNS), "int64"),
     },
     "levels": {
         **{"level": "int64", "cleared": "bool", "actions": "int64", "baseline": "Int64"},
         **{"score": "float64", "baseline_kind": "str", **_SEEDED},
+        **dict.fromkeys(SPLIT_COLUMNS, "int64"),
     },
     "steps": {
         **{"step": "int64", "time": _TIME, "level": "int64", "action": "int64"},
         **{"x": "Int64", "y": "Int64", "levels_completed": "int64", "state": "str"},
         **{"frame_lost": "bool", "checked": "bool", "missed": "bool", "stop": "str"},
         **{"action_name": "str", "message": "str", "reward": "float64", "predicted_by": "str"},
-        **_SEEDED,
+        **{"step_class": "str", **_SEEDED},
     },
     "tool_calls": {
         **{"step": "int64", "time": _TIME, "tool": "str", "arguments": "str", "answer": "str"},

@@ -5,10 +5,12 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from events.types import Predictor
+from scoring.step_classes import STEP_CLASSES
 
 PREDICTED_COLUMNS = {f"predicted_by_{who}": who for who in get_args(Predictor)}
+SPLIT_COLUMNS = {f"{name}_actions": name for name in STEP_CLASSES}
 # Fields that hold counts, each of which gets a column.
-_COUNTS = {"predicted": PREDICTED_COLUMNS}
+_COUNTS: dict[str, dict[str, Any]] = {"predicted": PREDICTED_COLUMNS, "split": SPLIT_COLUMNS}
 _BY_GAME = ("scores", "differences")
 
 

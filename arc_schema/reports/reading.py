@@ -1,6 +1,7 @@
 """The one path from a run's folder, or from another program's file, to its result."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +12,12 @@ from arc_schema.formats.sources import paths_of, read_plays, shape_of
 from arc_schema.reports.finding_runs import find_runs, folder_of, has_begun
 from arc_schema.runs.experiments.folder import Member
 from arc_schema.runs.run_lock import is_live
-from events.log import LOG_NAME, DamagedLog
+from events.log import LOG_NAME, DamagedLog, Log
 from scoring.baselines import Baselines, read_baselines
 from scoring.reading import read_for_scoring
 from scoring.results import RunResult, result_of
 from scoring.rhae import Rules
+from scoring.step_classes import StepClass
 from scoring.tally import RunTally
 
 
@@ -52,8 +54,13 @@ def read_results(
         yield replace(result_of(run, rules, baselines), name=str(name))
 
 
-def read_trial(member: Member, rules: Rules, baselines: Baselines) -> RunResult:
-    """An experiment's run that has not begun, or cannot be opened, has a result with no rows."""
+def read_trial(
+    member: Member, rules: Rules, baselines: Baselines, split: bool = False
+) -> RunResult:
+    """An experiment's run that has not begun, or cannot be opened, has a result with no rows.
+
+    To `split` a run's actions, every frame is read.
+    """
     try:
         found = [*read_results([member.folder], rules, baselines)] if has_begun(member) else []
     except (DamagedLog, BadInput) as error:
@@ -61,9 +68,23 @@ def read_trial(member: Member, rules: Rules, baselines: Baselines) -> RunResult:
             raise
         found = [RunResult(damage=str(error))]
     result = found[0] if len(found) == 1 else RunResult([a for r in found for a in r.attempts])
+    if split and result.attempts and (member.folder / LOG_NAME).exists():
+        result = replace(result, splits=_splits(member.folder))
     # A comparison may be shared, so it names no folder of this machine.
     damage = result.damage and result.damage.replace(str(member.folder / LOG_NAME), LOG_NAME)
     return placed(replace(result, damage=damage), member)
+
+
+def _splits(run: Path) -> dict[str, dict[StepClass, int]]:
+    # `score` has no use for the perception that this imports.
+    from scoring.split import RunSplitter
+
+    splitter = RunSplitter()
+    # The result says where a log is damaged.
+    with Log(run) as log, suppress(DamagedLog):
+        for record in log.read(kinds=RunSplitter.KINDS):
+            splitter.apply(record)
+    return {stream: split.total for stream, split in splitter.splits().items()}
 
 
 def placed(result: RunResult, member: Member) -> RunResult:

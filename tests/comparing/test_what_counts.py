@@ -13,6 +13,7 @@ from arc_schema.reports.comparison_tables import print_comparison
 from arc_schema.viewer.documents import Documents
 from events import types as e
 from events.values import GameInfo
+from scoring.comparison import Comparison
 from tests.comparing.experiments import GAMES, plan, play
 from tests.formats import logs
 
@@ -135,7 +136,10 @@ def test_two_viewed_runs_are_the_same_comparison_as_two_arms():
         play(Path("A"), game, first)
         play(Path("B"), game, second)
     with Documents("A", "B") as documents:
-        assert json.loads(documents.json("comparison")) == compare("A", "B").model_dump()
+        viewed = Comparison.model_validate_json(documents.json("comparison"))
+    # Only `compare` reads every frame, which the split needs.
+    split = {rows: {"__all__": {"split"}} for rows in ("arms", "plays")}
+    assert viewed.model_dump(exclude=split) == compare("A", "B").model_dump(exclude=split)
 
 
 def test_baselines_from_a_file_are_not_called_human():
