@@ -170,7 +170,7 @@ def shared_traces(*names):
 
 
 def other_worlds(environment, folder, *names):
-    """300 random actions on each game."""
+    """Random actions on each game, until it ends or 300 frames have been seen."""
     for game_id, source in local_games(folder or None, environment, names).items():
         if names and not game_id.endswith(names):
             continue
@@ -179,10 +179,9 @@ def other_worlds(environment, folder, *names):
         for _ in range(300):
             (step,) = decoded([play.last])
             examiner.see(replace(step, new_symbols=play.last.new_symbols))
-            if play.last.state == "NOT_FINISHED":
-                play.act(Action(dice.choice([key for key in play.last.legal if key])))
-            else:
-                play = LocalGame(source)
+            if play.last.state != "NOT_FINISHED":
+                break
+            play.act(Action(dice.choice([key for key in play.last.legal if key])))
         print(f"{game_id:26} {dict(examiner.total)}", flush=True)
 
 
