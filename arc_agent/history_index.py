@@ -19,7 +19,7 @@ _SCENES_OF_A_ROW, _SCENES_COMPARED = 4, 4
 
 def look_alike(one: Grid, other: Grid) -> bool:
     most = max(_FEW, _SHARE * one.size)
-    return one.shape == other.shape and np.count_nonzero(one != other) <= most
+    return one.shape == other.shape and int(np.count_nonzero(one != other)) <= most
 
 
 @dataclass

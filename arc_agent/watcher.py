@@ -104,10 +104,10 @@ class Watcher:
         """A reader only goes forwards, so an earlier board is read again from a saved one."""
         if step >= (reader := self._present()).steps - 1:
             return reader
-        reader = pickle.loads(zstandard.decompress(self._saved[step // _SAVED_EVERY]))
-        for earlier in self.timeline[reader.steps : step + 1]:
-            reader.see(decoded(earlier))
-        return reader
+        saved: BoardReader = pickle.loads(zstandard.decompress(self._saved[step // _SAVED_EVERY]))
+        for earlier in self.timeline[saved.steps : step + 1]:
+            saved.see(decoded(earlier))
+        return saved
 
     def _see(self, step: Step) -> None:
         reader, bars, number = self._reader, self._reader.bars, len(self._readings)

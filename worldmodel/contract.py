@@ -53,7 +53,8 @@ def changed_cells(before: Grid, after: Grid) -> NDArray[np.bool_]:
 
 def as_claims(predicted: NDArray[Any]) -> Grid:
     """A prediction as it is stored. Whatever is no symbol stays none."""
-    return np.clip(predicted.astype(int), -1, MOST_SYMBOLS).astype(np.int16)
+    claims: Grid = np.clip(predicted.astype(int), -1, MOST_SYMBOLS).astype(np.int16)
+    return claims
 
 
 def pack_grid(grid: Grid) -> dict[str, Any]:

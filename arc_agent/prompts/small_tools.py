@@ -55,7 +55,7 @@ def _short(tool: Json) -> Json:
 
 
 def _bare(schema: Json) -> Json:
-    bare = {key: schema[key] for key in ("type", "const") if key in schema}
+    bare: Json = {key: schema[key] for key in ("type", "const") if key in schema}
     if "enum" in schema:
         bare["enum"] = [value for value in schema["enum"] if value not in _RARE_VIEWS]
     return bare | ({"items": _bare(schema["items"])} if "items" in schema else {})

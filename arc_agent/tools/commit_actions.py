@@ -124,8 +124,8 @@ async def checked_commit(
 
 
 def _check_legality(episode: Episode, actions: tuple[Action, ...]) -> None:
-    for action in actions:
-        if reason := episode.illegality_of(action):
+    for number, action in enumerate(actions):
+        if reason := episode.illegality_of(action, later=number > 0):
             raise ToolError(reason)
     if reason := episode.refusal_of(actions[0]):
         raise ToolError(reason)

@@ -146,7 +146,7 @@ def _steps(
         or not _predicted(episode, n)
         or signals.has_news(episode, n)
     ]
-    sizes, lines = sizes_of(episode), list[str]()
+    sizes, lines, has_gaps = sizes_of(episode), list[str](), 1 < len(told) < len(numbers)
     most = min(sizes.changes, 10 if len(told) == 1 else 5 if len(told) <= 20 else 3)
     while told and len(lines) < sizes.steps and sum(map(len, lines)) < sizes.step_text:
         # The last step's view is shown at the end of the answer.
@@ -155,7 +155,11 @@ def _steps(
     if told:
         lines.insert(0, f"(#{told[0]}-{told[-1]}: read_history with first={told[0]})")
     if unclaimed:
-        lines.append(f"Unclaimed cells changed at #{backtests.ranges(tuple(unclaimed))}.")
+        lines.append(
+            f"Cells that the prediction left open changed at #{backtests.ranges(tuple(unclaimed))}."
+        )
+    if has_gaps:
+        lines.append("The steps that are not listed went as predicted.")
     return lines
 
 

@@ -2,7 +2,7 @@
 
 from arc_agent.context import EpisodeContext
 from arc_agent.learning import view_stayed
-from arc_agent.tools.learned import earlier_gaps, gaps_of
+from arc_agent.tools.learned import earlier_gaps, gaps_of, rules_follow_the_game
 from events.episode import Episode
 from worldmodel.board.rules import Conflict, Unexplained
 from worldmodel.board.rules.evidence import ODD
@@ -14,7 +14,7 @@ _EXPLANATIONS_TOLD = 4
 async def open_conflicts(context: EpisodeContext, numbers: range) -> list[Conflict]:
     """The learner's conflicts, if some step of a queue has left the rules in doubt."""
     episode = context.episode
-    if not any(_in_doubt(episode, number) for number in numbers):
+    if not (any(_in_doubt(episode, n) for n in numbers) and rules_follow_the_game(episode)):
         return []
     conflicts = (await context.sandboxes.read_rules()).conflicts
     return [conflict for conflict in conflicts if _is_plain(episode, conflict)]

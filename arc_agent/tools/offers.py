@@ -8,7 +8,7 @@ from arc_agent.program_offers import offer_text, program_offer
 from arc_agent.text import searches
 from arc_agent.tools.definition import ToolResult
 from arc_agent.tools.hidden_state import chance_lines, conflict_lines, conflict_news, open_conflicts
-from arc_agent.tools.learned import gap_lines, taught_something
+from arc_agent.tools.learned import gap_lines, rules_follow_the_game, taught_something
 from arc_agent.tools.plans import search_event, searchable, told_search
 from events.episode import Episode
 from events.searches import Search
@@ -73,7 +73,8 @@ async def _search(
         return offer
     # A player that has followed an offer, or has found something out, hears where to go next.
     followed = episode.queue and episode.queue.commit.plan_id and not verdicts[-1].as_predicted
-    learning = episode.by_rules and (followed or taught_something(episode, numbers))
+    taught = taught_something(episode, numbers) and rules_follow_the_game(episode)
+    learning = episode.by_rules and (followed or taught)
     if not (new_level or learning):
         return "", []
     result = await context.sandboxes.search(QUICK if new_level else _NEAR)

@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -23,7 +24,7 @@ _BAD_INPUT = 2
 _METADATA = "metadata.json"
 
 
-def download(folder: Path, base_url: str, key: SecretStr | None, prefixes: tuple[str, ...]) -> None:
+def download(folder: Path, base_url: str, key: SecretStr | None, prefixes: Sequence[str]) -> None:
     """All games, or those that begin with one of the prefixes. Those at hand are kept."""
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,7 +1,7 @@
 """One episode of a Gymnasium environment."""
 
 import enum
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import gymnasium
@@ -15,7 +15,10 @@ from events.values import GameState
 from events.worlds import World
 
 _MOST_NUMBERS, _MOST_KINDS_AT_ONCE = 4096, 64
-_OWN_VIEW = "The grid is what you see. You are in the middle of its bottom row, facing its top."
+_OWN_VIEW = (
+    "The grid is what you see. You are in the middle of its bottom row, facing its top. That cell "
+    "shows what you carry, and not what you stand on."
+)
 
 
 class Unsuitable(Exception):
@@ -121,7 +124,8 @@ class GymnasiumGame:
         """Actions have names only where the environment itself gives them."""
         named = getattr(self._env.unwrapped, "actions", None)
         if isinstance(named, enum.EnumType):
-            names = {member.value: name for name, member in named.__members__.items()}
+            members: Mapping[str, enum.Enum] = named.__members__
+            names = {member.value: name for name, member in members.items()}
             if names.keys() >= set(self._actions) and "reset" not in map(str.lower, names.values()):
                 return tuple(names[number] for number in self._actions)
         return tuple(f"ACTION{number + 1}" for number in range(len(self._actions)))

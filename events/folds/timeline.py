@@ -7,6 +7,7 @@ from events import types as e
 from events.actions import RESET, RESET_ID, Action
 from events.folds.lifecycle import Lifecycle
 from events.frames import Grid
+from events.worlds import ARC
 
 
 def grid_at(timeline: Sequence[e.Step], step: int) -> Grid:
@@ -85,16 +86,21 @@ class Timeline(Lifecycle):
             return 'the game is over: only RESET ("0") restarts the level'
         return self.illegality_of(action)
 
-    def illegality_of(self, action: Action) -> str | None:
+    def illegality_of(self, action: Action, later: bool = False) -> str | None:
+        """A `later` action of a queue may be on offer by then, unless the game is one of ARC's."""
         world = self.world
+        legal = world.ids if later and world != ARC else self.now.legal
         if action.id == RESET_ID and world.reset == "none":
             return "this game has no RESET"
         if action == RESET or (not self.policy.legality and action.id <= len(world.actions)):
             return None
         name = world.written(Action(action.id))
-        if action.id != RESET_ID and action.id not in self.now.legal:
-            legal = ", ".join(world.written(Action(number)) for number in self.now.legal)
-            return f"action {name} is not legal in this game; legal are {legal}"
+        if action.id != RESET_ID and action.id not in legal:
+            names = [world.written(Action(number)) for number in legal]
+            if world == ARC:
+                return f"action {name} is not legal in this game; legal are {', '.join(names)}"
+            names += ["RESET"] * (world.reset != "none")
+            return f"action {name} is not legal now; legal are {', '.join(names)}"
         if action.id not in world.positional_ids:
             return None if action.x is None else f'action {name} takes no position: write "{name}"'
         if action.x is None or action.y is None:

@@ -144,7 +144,7 @@ def test_a_later_queue_also_ends_once_its_model_is_no_longer_certified(certified
     assert answers[2].text.startswith("Ran 3 of 8; stopped: the model is no longer certified.")
     shares = [verdict.check.share for verdict in episode.verdicts.values()]
     assert min(shares[:-1]) >= 0.5 > shares[-1] and not episode.mispredictions
-    assert "Unclaimed cells changed at #2-4." in answers[2].text
+    assert "Cells that the prediction left open changed at #2-4." in answers[2].text
     assert "The model is not certified" in answers[2].text
 
 
@@ -158,7 +158,9 @@ def test_a_change_under_a_mask_is_told_though_the_step_was_as_predicted():
     )
     lines = answer.text.splitlines()
     assert lines[0] == "Ran 5 of 5, as predicted." and lines[1].startswith("#4 ")
-    assert "(40,60)" in lines[1] and lines[3] == "Unclaimed cells changed at #4."
+    assert (
+        "(40,60)" in lines[1] and lines[3] == "Cells that the prediction left open changed at #4."
+    )
 
 
 def test_a_lost_life_and_a_refill_are_told():

@@ -125,7 +125,7 @@ def _rest(found: Differences) -> Iterator[str]:
             untold &= ~region
         else:
             turns = _turns(region := patch, found).most_common()
-            text = ": " + ", ".join(f"{_turn(*turn, found)} ×{count}" for turn, count in turns[:4])
+            text = ": " + ", ".join(f"{_turn(was, now, found)} ×{n}" for (was, now), n in turns[:4])
             text += ", …" * (len(turns) > 4)
         alike.setdefault((_size(region), text), []).append(region)
     for (_, text), regions in alike.items():

@@ -72,4 +72,5 @@ def unpack_steps(rows: list[Any], blob: bytes) -> Iterator[DecodedStep]:
 def unpack_world(fields: Message) -> World:
     bounds = fields["metric_range"] and tuple(fields["metric_range"])
     symbols = [Symbol(**symbol) for symbol in fields["symbols"]]
-    return World(**fields | {"symbols": symbols, "metric_range": bounds})
+    restored: Message = {"symbols": symbols, "metric_range": bounds}
+    return World(**fields | restored)

@@ -32,7 +32,7 @@ class Bars:
         self.mask: Mask = np.zeros((1, 1), dtype=bool)
         self.life_lost = self.ran_out = False
         self._first: Grid = np.zeros((1, 1), np.int8)
-        self._before = self._first
+        self._before: Grid = self._first
         self._level = -1
         # The attempt's steps so far, for a bar that is recognised only after some of them.
         self._actions: list[tuple[int, bool]] = []

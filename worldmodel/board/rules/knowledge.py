@@ -84,7 +84,7 @@ class Knowledge:
         if letter not in self._changing:
             self._changing.add(letter)
             blamed = [e for e, seen in self.subjects.items() if " " in e and letter in seen]
-            findings = {}
+            findings: dict[int, Finding] = {}
             for event in [*blamed, "step"] if blamed else ():
                 self.subjects[event].pop(letter, None)
                 if seen := self.evidence.pop(Question(event, letter), None):

@@ -117,7 +117,7 @@ class RouteFinder:
             else:
                 cut, sure, length = cut or _bears_on_moves(gap), False, length + _COST_OF_A_GUESS
         elif played and played.missed:
-            after = self._recalled(played.board, after)
+            after = self._recalled(played.board, after or board)
         if after is None or self._rules.is_dead(after):
             return None
         refills = self._memory.refills
