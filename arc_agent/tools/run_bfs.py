@@ -41,8 +41,8 @@ async def run_bfs(context: EpisodeContext, arguments: RunBfs) -> ToolResult:
     require_searchable(episode)
     seconds = min(arguments.seconds, context.config.sandbox.max_search_seconds)
     goal = await goal_expression(context, arguments.goal)
-    request = SearchRequest(**dict(arguments) | {"goal": goal}, resume=_is_repeat(episode, goal))
-    result = await context.sandboxes.search(replace(request, seconds=seconds))
+    request = SearchRequest(**dict(arguments), resume=_is_repeat(episode, goal))
+    result = await context.sandboxes.search(replace(request, goal=goal, seconds=seconds))
     text, events = await told_search(context, episode, result, goal)
     return ToolResult(text, tuple(events), is_error=result.outcome == "error")
 

@@ -63,8 +63,8 @@ class Workspace:
             try:
                 self._catch_up(self.source, request["step_seconds"])
             except BaseException as error:
-                step = self._backtester.position if self._backtester else None
-                self._backtester, self._failure = None, describe(error, step)
+                position = self._backtester.position if self._backtester else None
+                self._backtester, self._failure = None, describe(error, position)
             self.alarm.clear()
         self._seconds = time.perf_counter() - began
 
