@@ -49,20 +49,24 @@ def _opened(page: Page, address: str, *selectors: str) -> list[float]:
 
 
 def _episode(browser: Browser, run: Path, steps: int) -> None:
-    openings, leaps, single_steps = [], [], []
+    leaps = list(range(1, steps, steps // MOVES))
+    sweeps = {
+        "from end to end, at once": leaps,
+        "from end to end, again": leaps,
+        "step by step": list(range(steps - MOVES, steps)),
+    }
     stages = "[data-step='0']", f".track input[max='{steps}']"
+    openings, times = list[list[float]](), {name: list[float]() for name in sweeps}
     for _ in range(REPEATS):
         with serving(run) as address, browser.new_page() as page:
             openings.append(_opened(page, f"{address}#/run/game000@1", *stages))
-            leaps += page.evaluate(_SCRUB, list(range(1, steps, steps // MOVES)))
-            single_steps += page.evaluate(_SCRUB, list(range(steps - MOVES, steps)))
+            for name, moves in sweeps.items():
+                times[name] += page.evaluate(_SCRUB, moves)
     first, whole = map(median, zip(*openings, strict=True))
-    print(
-        f"{steps:,} steps, from a cold server: first frame {first:.2f} s, all steps {whole:.2f} s"
-    )
-    for name, times in {"from end to end": leaps, "step by step": single_steps}.items():
-        slow = quantiles(times, n=20)[-1]
-        print(f"  the slider {name}: median {median(times):.1f} ms, 95th percentile {slow:.1f} ms")
+    print(f"{steps:,} steps, from a cold server: first frame {first:.2f} s, all {whole:.2f} s")
+    for name, taken in times.items():
+        slow = quantiles(taken, n=20)[-1]
+        print(f"  the slider {name}: median {median(taken):.1f} ms, 95th percentile {slow:.1f} ms")
 
 
 def _overview(browser: Browser, run: Path) -> None:

@@ -14,9 +14,10 @@ from arc_schema.reports.finding_runs import has_begun
 from arc_schema.reports.reading import read_trial
 from arc_schema.runs.experiments.folder import Member, is_experiment, members
 from arc_schema.runs.run_lock import is_live
-from arc_schema.viewer.documents import Documents, NoSuchDocument
-from arc_schema.viewer.following import FollowedLog
+from arc_schema.viewer.documents import PENDING, Documents, NoSuchDocument
+from arc_schema.viewer.following import FollowedLog, Pending, identity
 from arc_schema.viewer.overview import Document
+from arc_schema.viewer.splits import Splits, arms_document
 from events.log import DamagedLog
 from scoring.comparison import compare_results
 from scoring.results import RunResult
@@ -27,11 +28,12 @@ _Progress = tuple[tuple[int, float] | None, bool]
 
 
 class ExperimentDocuments:
-    """Names are `index` and `comparison`. A run's own begin with `ARM-TRIAL/`."""
+    """Names are `index`, `comparison` and `splits`. A run's own begin with `ARM-TRIAL/`."""
 
     def __init__(self, folder: Path, shared: bool) -> None:
         self._folder, self._name, self._shared = folder, folder.resolve().name, shared
         self._trials: dict[Member, tuple[_Progress, RunResult]] = {}
+        self._splits: dict[tuple[Path, str], Splits] = {}
         self._open: dict[str, Documents] = {}
         self._lock = Lock()
         # A manifest that cannot be read is refused before anything is served.
@@ -46,7 +48,7 @@ class ExperimentDocuments:
                 documents.close()
 
     def names(self) -> Iterator[str]:
-        yield from ("index", "comparison")
+        yield from ("index", "comparison", "splits")
 
     def runs(self) -> Iterator[tuple[str, Documents]]:
         """Each run that can be opened. Its documents are good until the next is asked for."""
@@ -62,6 +64,10 @@ class ExperimentDocuments:
                     return to_json(self._index())
                 if name == "comparison":
                     return to_json(self._comparison())
+                if name == "splits":
+                    return to_json(self._arm_splits())
+            except Pending:
+                return PENDING
             except BadInput as error:
                 # The folder has been deleted.
                 raise NoSuchDocument(name) from error
@@ -84,15 +90,27 @@ class ExperimentDocuments:
         }
         return {"experiment": True, "runs": [summary], "progress": progress}
 
-    def _comparison(self) -> Document:
-        runs = self._members()
-        for member in runs.values():
+    def _results(self) -> dict[Member, RunResult]:
+        runs = self._members().values()
+        for member in runs:
             progress = _progress(member)
             if member not in self._trials or self._trials[member][0] != progress:
                 self._trials[member] = progress, read_trial(member, "current", {})
-        comparison = compare_results([self._trials[member][1] for member in runs.values()])
-        pages = {f"{run.arm}/{run.trial}": name for name, run in runs.items() if has_begun(run)}
+        return {member: self._trials[member][1] for member in runs}
+
+    def _comparison(self) -> Document:
+        comparison = compare_results([*self._results().values()])
+        runs = self._members().items()
+        pages = {f"{run.arm}/{run.trial}": name for name, run in runs if has_begun(run)}
         return {**comparison.model_dump(), "pages": pages}
+
+    def _arm_splits(self) -> Document:
+        runs: list[tuple[RunResult, Splits]] = []
+        for member, result in self._results().items():
+            # A run may have been removed, and played anew.
+            key = member.folder, identity(member.folder) if result.attempts else ""
+            runs.append((result, self._splits.setdefault(key, Splits(key[0], self._shared))))
+        return arms_document(runs)
 
     def _run(self, name: str) -> Documents:
         if name not in self._open:

@@ -10,6 +10,10 @@ from events.log import DamagedLog, Log
 from events.types import Record
 
 
+class Pending(Exception):
+    """A slow document has had its slice of work, and must be asked for again."""
+
+
 class FollowedLog(Log):
     def tip(self) -> tuple[int, float]:
         """The newest event's position, and its time in seconds since 1970."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from zstandard import ZstdError
 
+from arc_schema.viewer.following import Pending
 from arc_schema.viewer.frames import packed
 from arc_schema.viewer.overview import Document
 from events.episode import Episode
@@ -40,11 +41,11 @@ class Letters:
         self._numbers: dict[Look, int] = {}
 
     def document(self, steps: range, seconds: float) -> Document:
-        """A board depends on all before it. If `seconds` are too few, the page must ask again."""
+        """A board depends on all before it. Raises Pending if `seconds` are too few."""
         deadline = time.monotonic() + seconds
         while (step := len(self._boards)) < min(steps.stop, len(self._tiles)):
             if time.monotonic() > deadline:
-                return {"pending": True}
+                raise Pending
             self._read_towards(step)
         boards = self._boards[steps.start : steps.stop]
         places = b"".join(board.places for board in boards if board)

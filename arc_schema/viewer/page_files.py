@@ -6,9 +6,9 @@ _ASSETS = Path(__file__).parent / "assets"
 _STYLES = ("base", "overview", "episode", "step", "panel")
 # The scripts share one scope, because browsers refuse modules on file://. The last starts the page.
 _SCRIPTS = (
-    *("dom", "address", "history", "words", "table", "charts", "losses", "overview", "compare"),
-    *("store", "paint", "letters", "grid", "verdict", "timeline", "thinking", "files", "panel"),
-    *("captions", "keys", "step", "episode", "beside", "arm-chart", "experiment", "app"),
+    *("dom", "address", "history", "words", "table", "charts", "split", "losses", "overview"),
+    *("compare", "store", "paint", "letters", "grid", "verdict", "timeline", "thinking", "files"),
+    *("panel", "captions", "keys", "step", "episode", "beside", "arm-chart", "experiment", "app"),
 )
 
 

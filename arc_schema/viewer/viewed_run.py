@@ -10,6 +10,7 @@ from arc_schema.runs.run_lock import is_live
 from arc_schema.viewer.following import FollowedLog, Follower, identity, shareable
 from arc_schema.viewer.overview import Document, attempt_facts, overview
 from arc_schema.viewer.playback import CHUNK, SHOWN_KINDS, Playback
+from arc_schema.viewer.splits import Splits
 from events.types import CardClosed, Record, RunStarted
 from scoring.attempts import score_attempt
 from scoring.reading import TallyReader
@@ -30,6 +31,7 @@ class ViewedRun:
         """A run that is `shared` is written out at once, and names no folder of this machine."""
         self._folder, self._name, self._shared = folder, name, shared
         self._seconds = math.inf if shared else _SLICE_SECONDS
+        self.splits = Splits(folder, at_once=shared)
         self._identity = identity(folder)
         with ExitStack() as logs:
             self._log = log = logs.enter_context(FollowedLog(folder))
@@ -100,6 +102,16 @@ class ViewedRun:
         score = score_attempt(playback.episode, live=live, damaged=bool(follower.damage))
         state = {"damage": follower.damage, "partial": not whole}
         return {**attempt_facts(score), **playback.outline(), **state}
+
+    def level_splits(self) -> Document:
+        found = self.splits.of(self.result().attempts)
+        return {"levels": {stream: split.levels for stream, split in found.items()}}
+
+    def split(self, number: int) -> Document:
+        playback, follower = self._episode(number)
+        follower.catch_up()
+        (split,) = self.splits.of([score_attempt(playback.episode)]).values()
+        return split._asdict()
 
     def parts(self, number: int) -> list[tuple[str, int]]:
         playback, follower = self._episode(number)

@@ -7,9 +7,9 @@ from arc_schema.runs.run_lock import locked
 from arc_schema.viewer.static import write_static
 from tests.formats.logs import write_story
 from tests.kit.browser import CHROMIUM, chromium, serving
-from tests.support.fixtures import cli
+from tests.support.fixtures import cli, without_ray
 
-__all__ = ["cli"]
+__all__ = ["cli", "without_ray"]
 
 expect.set_options(timeout=20_000)
 # The page polls once a second, and the tests have no time to wait for that.

@@ -70,7 +70,8 @@ def test_each_level_shows_the_points_that_it_cost(page, serve, tmp_path):
     page.goto(serve(tmp_path))
     rows = page.locator(".losses tbody tr")
     expect(rows).to_have_count(4)
-    assert [row.split("\t") for row in rows.all_inner_texts()] == [
+    cells = [row.split("\t") for row in rows.all_inner_texts()]
+    assert [[*row[:7], row[-1]] for row in cells] == [
         [OTHER.game_id, "level 2", "33.33", "66.67", "0.00", "–", "6", "not reached"],
         ["walk-v1", "level 2", "25.00", "50.00", "25.00", "12", "6", "cleared"],
         [OTHER.game_id, "level 1", "16.67", "33.33", "0.00", "3", "4", "not cleared"],

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from arc_agent.watcher import Watcher
+from arc_schema.viewer.following import Pending
 from arc_schema.viewer.letters import Letters
 from configs.schema import Config
 from events.run import read_run
@@ -44,7 +45,8 @@ def test_the_letters_are_those_of_the_tiles_that_held_at_each_step(played):
     episode = read_run(played).find("push")
     tiles = [()] * 4 + [(8,)] * 3 + [()] * 3
     letters = Letters(episode, tiles)
-    assert letters.document(range(10), seconds=-1) == {"pending": True}
+    with pytest.raises(Pending):
+        letters.document(range(10), seconds=-1)
     document = letters.document(range(10), seconds=60)
     for step in (0, 3, 4, 6, 9):
         shown = Watcher(episode.timeline, tiles[step]).board(step).rows

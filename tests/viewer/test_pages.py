@@ -171,7 +171,7 @@ def test_250_games_sort_and_load_no_frames(page, serve, tmp_path):
     page.get_by_role("button", name="Actions").click()
     expect(column(page, 1).last).to_have_text("g137")
     documents = {url.partition("/data/")[2] for url in requested if "/data/" in url}
-    assert documents == {"index.json", "0/overview.json"}
+    assert documents - {"0/splits.json"} == {"index.json", "0/overview.json"}
 
 
 def test_two_runs_are_compared_game_by_game(page, story, tmp_path):

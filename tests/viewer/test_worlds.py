@@ -122,13 +122,14 @@ def test_metrics_are_never_averaged(page, serve, tmp_path):
     page.goto(serve(folder))
     expect(page.locator(".arms td:nth-child(2)")).to_have_text(["RHAE"] * 2 + ["return"] * 2)
     expect(page.locator(".arms td:nth-child(3)")).to_have_text(["100.00", "25.00", "-2.00", "3.00"])
-    expect(page.locator(".pairs td:nth-child(4)").last).to_have_text("unbounded")
+    expect(page.locator(".arms td:nth-child(4)").last).to_have_text("unbounded")
     expect(page.get_by_role("img", name="Return against actions").locator("circle")).to_have_count(
         2
     )
     page.goto(serve(folder / "a" / "1", folder / "b" / "1"))
     expect(page.locator(".tiles strong")).to_contain_text(["100.00", "25.00", "-2.00", "+5.00"])
     page.get_by_role("link", name="A: a/1").click()
+    expect(page.locator("h1")).to_have_text("arm a, trial 1")
     expect(page.locator(".tiles")).to_contain_text(re.compile("RHAE, best-of100.*best-of-2.00"))
 
 

@@ -6,7 +6,7 @@
 const TABS = { thinking: "Thinking", code: "world_model.py", notes: "notes.md", helpers: "helpers.py" };
 const SORT_ORDER = /^-?[a-z][a-z\d-]*$/;
 const OPTIONS = {
-  sort: SORT_ORDER, levels: SORT_ORDER, arms: SORT_ORDER, pairs: SORT_ORDER,
+  sort: SORT_ORDER, levels: SORT_ORDER, arms: SORT_ORDER, pairs: SORT_ORDER, splits: SORT_ORDER,
   revision: /^[1-9]\d*$/, show: /^(whole|changes)$/, frame: /^\d+$/, letters: /^on$/,
   left: /.\/\d+$/, right: /.\/\d+$/, steps: /^\d+,\d+$/,
 };

@@ -1,6 +1,6 @@
 // Opens the page that the address names, and keeps it up to date with the log.
 // A page has an `element` and a `title`. `load(index)` reads its documents and `show(view)` draws it.
-// To open quickly, `load(index, view)` may read only what that view needs, and `prefetch()` the rest.
+// To open quickly, `load(index, view)` may read only what that view needs, and `loadLate()` the rest.
 "use strict";
 
 class ServerDown extends Error {}
@@ -56,7 +56,12 @@ async function route(isCurrent) {
   document.title = `${page.title} · arc-schema`;
   showHeader();
   viewHistory.arrive();
-  page.prefetch?.().catch(showFailure);
+  showLate(page).catch(showFailure);
+}
+
+async function showLate(shown) {
+  await shown.loadLate();
+  if (opened && shown === page) await page.show(view);
 }
 
 // Controls change the view through this, so that the address always holds it.
@@ -107,7 +112,9 @@ async function catchUp() {
   if (!opened) await openAddress();
   const updated = page;
   await updated?.load(index);
-  if (opened && updated === page) await page.show(view);
+  if (!opened || updated !== page) return;
+  await page.show(view);
+  showLate(updated).catch(showFailure);
 }
 
 async function poll() {

@@ -28,9 +28,9 @@ class PlayView {
   }
 
   constructor(store, stepLink, seek) {
-    Object.assign(this, { store, stepLink, heading: h("div.heading") });
+    Object.assign(this, { store, stepLink, heading: h("div.heading"), splits: h("div") });
     [this.timeline, this.stepView] = [new Timeline(seek), new StepView(store, stepLink)];
-    this.element = h("section.play-view", this.heading, this.timeline.element, this.stepView.element);
+    this.element = h("section.play-view", this.heading, this.timeline.element, this.stepView.element, this.splits);
   }
 
   async show(step, view, chooser) {
@@ -38,8 +38,8 @@ class PlayView {
     fill(this.heading,
       h("div.title", chooser, statusBadge(outline), h("a", { href: this.stepLink(step) }, "Open")),
       h("p.facts.muted", episodeFacts(outline)));
-    if (this.timeline.outline !== outline) this.timeline.draw(outline);
-    this.timeline.slider.value = this.step = step;
+    this.step = step;
+    if (this.timeline.show(this.store, step)) fill(this.splits, levelSplits(this.store, this.stepLink));
     await this.stepView.show(step, view);
   }
 }
@@ -63,6 +63,10 @@ class BesidePage {
     const { plays, pages } = await load("comparison");
     Object.assign(this, { pages, plays: plays.filter((play) => play.game_id === this.game && play.attempt != null) });
     await Promise.all(this.shown.map(({ store }) => store.refresh()));
+  }
+
+  loadLate() {
+    return Promise.all(this.shown.map(({ store }) => store.refreshSplit()));
   }
 
   // Fills in the plays that an address leaves out: another arm's, in the same trial if it can be.
@@ -89,7 +93,8 @@ class BesidePage {
 
   chooser(hand, chosen) {
     const label = (play) => (this.pages ? placeWords([play.arm, play.trial]) : `${play.arm}: ${index.runs[sideOf(play.arm)].name}`);
-    return h("select", { "aria-label": `The ${hand} play`, onchange: ({ target }) => changeView({ [hand]: target.value }) },
+    const onchange = ({ target }) => changeView({ [hand]: target.value }).then(() => showLate(this)).catch(showFailure);
+    return h("select", { "aria-label": `The ${hand} play`, onchange },
       this.plays.map((play) => h("option", { value: playName(play), selected: playName(play) === chosen }, label(play))));
   }
 

@@ -50,11 +50,12 @@ function predictionBadge(verdict) {
   return by ? badge("active", `predicted by ${by}`) : badge("plain", "predicted by nobody");
 }
 
-function stepCaption({ outline, lastStep }, step, verdict) {
+function stepCaption({ outline, lastStep, split }, step, verdict) {
   const { step_actions: actions, step_levels: levels, turns } = outline;
   if (!actions.length) return "The game has not opened.";
   const won = outline.state === "WIN" && step === lastStep;
   const cleared = levels[step] > levels[step - 1];
+  const kind = split?.steps[step];
   const { player } = turns.findLast((turn) => turn.step < step) ?? turns[0];
   return [
     h("span",
@@ -67,6 +68,6 @@ function stepCaption({ outline, lastStep }, step, verdict) {
       ? h("span", h("span.muted", "after"), h("span.chip", { title: `Action ${actions[step]}` }, actionName(actions[step])),
         h("span.player.muted", { title: player }, `played by ${player}`))
       : h("span.muted", "opening frame"),
-    h("span", step > 0 && predictionBadge(verdict)),
+    h("span", step > 0 && predictionBadge(verdict), STEP_CLASSES[kind]?.one && h("span.muted", h(`i.upright.${kind}`), STEP_CLASSES[kind].one)),
   ];
 }

@@ -88,6 +88,7 @@ class ComparePage {
   constructor() {
     this.title = "Comparison";
     [this.summary, this.settings] = [h("div.summary"), h("section")];
+    this.splits = new ArmSplits();
     this.cards = new CardDeck(pairCard);
     this.table = new SortedTable("table.games.compared", "sort", "game");
     this.element = h("div.overview",
@@ -95,6 +96,7 @@ class ComparePage {
       this.summary,
       h("h2", "Games", h("small", "The attempt that counts for each game. A score opens its episode.")),
       this.table.element,
+      this.splits.element,
       this.settings,
       h("h2", "Levels against actions", h("small", "The further left a curve climbs, the better.")),
       this.cards.element,
@@ -106,6 +108,14 @@ class ComparePage {
     this.facts = index.runs;
   }
 
+  loadLate() {
+    return this.splits.load();
+  }
+
+  close() {
+    this.splits.closed = true;
+  }
+
   show(view) {
     const { comparison, runs, facts } = this;
     fill(this.summary,
@@ -114,6 +124,7 @@ class ComparePage {
         comparison.pairs.filter(scoredBy(metric)).map(differenceTiles))),
       runs.map((run, side) => stoppedNotice(facts[side], run, `Run ${SIDES[side].letter}`)),
       noteList(comparison.notes));
+    this.splits.show(comparison, view);
     fill(this.settings, settingsTable(comparison.settings));
     this.cards.show(this.table.show(compareColumns(runs, comparison), pairGames(comparison, runs), view));
   }

@@ -18,11 +18,12 @@ class EpisodePage {
     });
     this.stepView = new StepView(this.store, stepLink, (frame) => this.holdStep({ frame }));
     this.timeline = new Timeline((step) => this.jump(step));
-    [this.heading, this.notices] = [h("div.heading"), h("div.notices")];
+    [this.heading, this.splits, this.notices] = [h("div.heading"), h("div"), h("div.notices")];
     this.element = h("div.episode.unthinking",
       this.heading,
       h("div.card.transport", this.controls(), this.timeline.element),
       h("div.columns", this.stepView.element, this.panel.element),
+      this.splits,
       this.notices,
     );
   }
@@ -61,7 +62,6 @@ class EpisodePage {
     this.followButton.hidden &&= !inProgress;
     this.followButton.style.visibility = inProgress ? "" : "hidden";
     if (outline.moments.length || inProgress) this.element.classList.remove("unthinking");
-    this.timeline.draw(outline);
     // A revision is not always on the step that its address has.
     if (view?.revision && outline.partial) await this.load(index);
   }
@@ -80,13 +80,16 @@ class EpisodePage {
     return { ...view, step: view.step ?? (inProgress ? "latest" : 0) };
   }
 
-  async prefetch() {
+  // The frames at hand come first, since the server does one thing at a time.
+  async loadLate() {
+    const { store } = this;
     if (this.lacks()) {
-      await this.store.prefetch(this.step);
+      await store.prefetch(this.step);
       await this.load(index);
-      if (!this.store.closed) await this.show(this.view);
+      if (!store.closed) await this.show(this.view);
     }
-    await this.store.prefetch(this.step);
+    await store.prefetch(this.step);
+    await store.refreshSplit();
   }
 
   get following() {
@@ -96,7 +99,8 @@ class EpisodePage {
   async show(view, animated = false) {
     const step = view.step === "latest" ? this.store.lastStep : view.step;
     Object.assign(this, { view, step });
-    this.timeline.slider.value = step;
+    const levelLink = (start) => addressOf({ side: this.side, stream: this.title, step: start });
+    if (this.timeline.show(this.store, step)) fill(this.splits, levelSplits(this.store, levelLink));
     this.followButton.setAttribute("aria-pressed", this.following);
     fill(this.followButton, this.following ? "● Following" : "Not following");
     // A page that grew shorter while scrolled down would pull the grid away.

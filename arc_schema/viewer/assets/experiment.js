@@ -115,6 +115,7 @@ class ExperimentPage {
     this.arms = new SortedTable("table.arms.stacking", "arms", "arm");
     this.pairs = new SortedTable("table.pairs.stacking", "pairs", "pair");
     this.games = new SortedTable("table.games", "sort", "game");
+    this.splits = new ArmSplits();
     this.differences = h("section",
       h("h2", "Differences", h("small", "Paired by game, over the games that both arms finished.")),
       this.pairs.element);
@@ -123,6 +124,7 @@ class ExperimentPage {
       h("h2", "Arms", h("small", "A game's trials are averaged first. Totals cover the finished games of all trials.")),
       this.arms.element,
       this.differences,
+      this.splits.element,
       h("h2", "Score against effort", h("small", "Each arm's mean, with its 95% interval.")),
       this.charts,
       this.settings,
@@ -137,10 +139,17 @@ class ExperimentPage {
     this.title = this.facts.name;
   }
 
+  loadLate() {
+    return this.splits.load();
+  }
+
+  close() {
+    this.splits.closed = true;
+  }
+
   show(view) {
     const { comparison } = this;
     const { plays, notes, metrics, settings } = comparison;
-    const inOrder = (row, index) => ({ ...row, key: String(index).padStart(6, "0") });
     const names = [...new Set(comparison.arms.map(({ name }) => name))];
     const arms = comparison.arms.map(inOrder).map((arm) => ({ ...arm, number: names.indexOf(arm.name) + 1 }));
     const pairs = comparison.pairs.map(inOrder);
@@ -154,6 +163,7 @@ class ExperimentPage {
     this.pairs.show(pairColumns(pairs, comparison), pairs, view, "pairs");
     fill(this.charts, metrics.map((metric) => arms.filter(scoredBy(metric))).map((alike) =>
       [armChart(alike, "actions", "actions per game"), armChart(alike, "cost", "dollars per game")]));
+    this.splits.show(comparison, view);
     fill(this.settings, settingsTable(settings));
     this.games.show(gameColumns(arms, comparison), games, view);
   }

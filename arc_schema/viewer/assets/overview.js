@@ -146,6 +146,14 @@ class OverviewPage {
     this.title = this.facts.name;
   }
 
+  async loadLate() {
+    this.splits = (await loadInSlices(this, `${this.side}/splits`))?.levels ?? this.splits;
+  }
+
+  close() {
+    this.closed = true;
+  }
+
   show(view) {
     const { run, side } = this;
     fill(this.summary,
@@ -157,7 +165,7 @@ class OverviewPage {
     );
     this.games.hidden = !run.games.length;
     this.cards.show(this.table.show(overviewColumns(side, run), run.games, view));
-    this.losses.show(run, view);
+    this.losses.show(run, this.splits, view);
     const bars = run.games.length > 1 && levelBars(pooledLevels(side, run));
     fill(this.pooled, bars && h("section.card.pooled",
       h("h3", "All games", h("small.muted", "median efficiency, pooled misses")), bars));

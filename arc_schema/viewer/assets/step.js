@@ -14,7 +14,10 @@ class StepView {
   async show(step, { frame, letters }) {
     const { store } = this;
     const ticket = (this.ticket = {});
-    const { frames, verdict, signals } = await store.step(step);
+    // A drag passes many chunks, and its last step must not wait in line behind them all.
+    await Promise.allSettled([this.loading]);
+    if (ticket !== this.ticket) return false;
+    const { frames, verdict, signals } = await (this.loading = store.step(step));
     const real = frames.at(-1);
     const predicted = real && verdict?.predicted && (await predictedGrid(verdict.predicted));
     if (ticket !== this.ticket) return false;

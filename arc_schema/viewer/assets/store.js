@@ -29,6 +29,10 @@ class EpisodeStore {
     if (!(outline.version < this.outline?.version)) this.outline = outline;
   }
 
+  async refreshSplit() {
+    this.split = (await loadInSlices(this, `${this.prefix}/split`, this.folder)) ?? this.split;
+  }
+
   get inProgress() {
     return LIVE && this.outline.status === "in progress";
   }

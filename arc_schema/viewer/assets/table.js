@@ -3,6 +3,9 @@
 
 const columnId = (column) => column.id ?? column.name.toLowerCase().replace(/[^a-z]+/g, "-");
 
+// A key by which rows sort as they came.
+const inOrder = (row, index) => ({ ...row, key: String(index).padStart(6, "0") });
+
 class SortedTable {
   // The view's `option` holds the order: a column's id, with a minus sign for descending.
   constructor(selector, option, usualOrder) {
@@ -36,7 +39,8 @@ class SortedTable {
     const next = (active ? !descending : column.numeric) ? `-${columnId(column)}` : columnId(column);
     return h(column.numeric ? "th.number" : "th",
       { scope: "col", "data-key": columnId(column), "aria-sort": active && (descending ? "descending" : "ascending") },
-      h("button", { onclick: () => changeView({ [this.option]: next }), title: column.hint }, column.name),
+      h("button", { onclick: () => changeView({ [this.option]: next }), title: column.hint },
+        column.tone && h(`i.upright.${column.tone}`), column.name),
     );
   }
 }

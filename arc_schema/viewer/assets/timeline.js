@@ -4,7 +4,7 @@
 const PLAYHEAD = 10; // as wide as the slider's thumb in episode.css
 // The lanes are always there, so that the first mark of a kind does not move the page.
 const [LANES, LANE] = [3, 11];
-const LEVEL_BAND = 18;
+const [LEVEL_BAND, SPLIT_BAND] = [18, 6];
 
 function levelStarts({ step_levels: levels }) {
   return [...levels.keys()].filter((step) => !step || levels[step] !== levels[step - 1]);
@@ -12,16 +12,25 @@ function levelStarts({ step_levels: levels }) {
 
 class Timeline {
   constructor(seek) {
-    this.drawing = svg("svg", { height: LEVEL_BAND + LANES * LANE });
+    this.drawing = svg("svg", { height: LEVEL_BAND + LANES * LANE + SPLIT_BAND });
     this.legend = h("div.legend");
     this.slider = h("input", { type: "range", min: 0, max: 0, value: 0, "aria-label": "Step",
       oninput: () => seek(Number(this.slider.value)) });
     this.element = h("div.timeline", h("div.track", this.drawing, this.slider), this.legend);
-    new ResizeObserver(() => this.outline && this.draw(this.outline)).observe(this.drawing);
+    new ResizeObserver(() => this.outline && this.draw()).observe(this.drawing);
   }
 
-  draw(outline) {
-    this.outline = outline;
+  // Returns whether the episode's documents have changed since it last showed a step.
+  show({ outline, split }, step) {
+    const changed = outline !== this.outline || split !== this.split;
+    Object.assign(this, { outline, split });
+    if (changed) this.draw();
+    this.slider.value = step;
+    return changed;
+  }
+
+  draw() {
+    const { outline, split } = this;
     const last = Math.max(0, outline.step_actions.length - 1);
     const width = Math.max(this.drawing.clientWidth, PLAYHEAD);
     const x = (step) => Math.round(PLAYHEAD / 2 + (step / (last || 1)) * (width - PLAYHEAD));
@@ -44,9 +53,16 @@ class Timeline {
         hasLevels(outline) && right - left > 16 && svg("text", { x: left + 5, y: 13 }, right - left > 56 ? `Level ${level}` : level),
       ];
     };
+    // Each step fills the way from the one before it. Steps that share a pixel are drawn once.
+    const strip = (kind) => {
+      const spans = split.steps.flatMap((each, step) =>
+        each === kind && step <= last ? `M${x(step - 1)},${LEVEL_BAND + LANES * LANE + SPLIT_BAND / 2}H${x(step)}` : []);
+      return svg(`path.strip.${kind}`, { d: [...new Set(spans)].join(""), "stroke-width": SPLIT_BAND });
+    };
     this.slider.max = last;
     fill(this.drawing,
       starts.map(band),
+      split && Object.keys(STEP_CLASSES).map(strip),
       marks.map(({ tone, steps, lane }) => ticks(tone, steps, LEVEL_BAND + lane * LANE, LANE - 3)),
       ticks("level-up", starts.slice(1), 0, LEVEL_BAND - 2),
     );
