@@ -14,6 +14,7 @@ import structlog
 from arc_common.errors import BadInput, Fault
 from arc_common.outputs import staged
 from arc_schema.formats.event_lines import event_line
+from arc_schema.formats.training_data import write_chats, write_transitions
 from arc_schema.reports.finding_runs import find_runs
 from events import types as e
 from events.actions import RESET_ID
@@ -26,18 +27,31 @@ from scoring.notes import NOT_HUMAN, weakest_kind
 from scoring.reading import read_for_scoring
 from scoring.scorecard import scorecard
 
-Format = Literal["recording", "events", "scorecard", "csv", "parquet"]
+Format = Literal["recording", "events", "scorecard", "csv", "parquet", "chat", "transitions"]
 _Sources = Sequence[str | Path]
+_FOR_TRAINING = {"chat": write_chats, "transitions": write_transitions}
 
 
-def export(run: str | Path | _Sources, format: Format, output: str | Path) -> list[Path]:
-    """Return the files written into the folder `output`. Tables may hold several runs."""
+def export(
+    run: str | Path | _Sources, format: Format, output: str | Path, *, won_only: bool = False
+) -> list[Path]:
+    """Return the files written into the folder `output`.
+
+    Tables, chats and transitions may hold several runs. With `won_only`, the last two keep only
+    the levels that were won.
+    """
     if format not in get_args(Format):
         raise BadInput(f"unknown format {format!r}; there are: {', '.join(get_args(Format))}")
+    if won_only and format not in _FOR_TRAINING:
+        raise BadInput("only the formats chat and transitions can keep just the levels won")
     sources = [run] if isinstance(run, str | Path) else run
     write = _write_tables if format in ("csv", "parquet") else _write_one_run
     with staged(Path(output)) as scratch:
-        baseline_kinds = write(sources, format, scratch)
+        baseline_kinds = set[str]()
+        if format in _FOR_TRAINING:
+            _FOR_TRAINING[format](sources, scratch, won_only)
+        else:
+            baseline_kinds = write(sources, format, scratch)
         names = sorted(file.name for file in scratch.iterdir())
     if caveat := NOT_HUMAN.get(weakest_kind(baseline_kinds)):
         structlog.get_logger().warning(f"{caveat}.")

@@ -140,7 +140,8 @@ def _amendments(config: Place | None, options: Mapping[str, Any]) -> list[dict[s
 
 
 def _experiment(file: Place, options: ExperimentOptions) -> Experiment:
-    return read_experiment(file, settings_of_new_run(options), options.get("trials"))
+    found = read_experiment(file, settings_of_new_run(options), options.get("trials"))
+    return found.given_as(file, options)
 
 
 def _report(folder: Place) -> Report:

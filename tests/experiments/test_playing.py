@@ -59,15 +59,22 @@ def test_the_ablation_gives_the_same_tables_after_a_kill_and_repeats_nothing(cli
     status, printed, _ = cli("experiment", "ablation", "-o", "calm", "--json", *flags)
     assert status == 0 and [(arm["name"], arm["n"]) for arm in json.loads(printed)["arms"]] == [
         (name, 1)
-        for name in ("full", "no-certification", "no-planner", "no-stop-on-miss", "no-world-model")
+        for name in (
+            "full",
+            "certified",
+            "no-certification",
+            "no-planner",
+            "no-stop-on-miss",
+            "no-world-model",
+        )
     ]
     full = read_run("calm/full/1")
-    assert full.find("flip").source and (full.arm, full.trial) == ("full", 1)
-    assert not read_run("calm/no-world-model/1").find("flip").source
+    assert full.find("flip").policy.world_model and (full.arm, full.trial) == ("full", 1)
+    assert not read_run("calm/no-world-model/1").find("flip").policy.world_model
 
     killed = subprocess.run([sys.executable, "-c", KILLED_HALF_WAY, ABLATION], env=environment())
     assert killed.returncode == -signal.SIGKILL
-    assert 0 < arc_schema.preview_experiment(ABLATION, "killed", **SMALL).left < 5
+    assert 0 < arc_schema.preview_experiment(ABLATION, "killed", **SMALL).left < 6
     status, printed, _ = cli("experiment", ABLATION, "-o", "killed", *flags)
     assert status == 0 and "cannot be told from zero" in printed
     assert tables("killed") == tables("calm") != {}
@@ -75,6 +82,16 @@ def test_the_ablation_gives_the_same_tables_after_a_kill_and_repeats_nothing(cli
     before = sizes("killed")
     arc_schema.experiment(ABLATION, "killed", **SMALL)
     assert sizes("killed") == before
+
+
+def test_an_experiment_gains_the_seeds_that_it_lacks_and_keeps_its_command():
+    plan = 'games = ["flip"]\nseeds = [1]\n[arms.a]\n[arms.b]\n'
+    experiment(plan, max_actions=1)
+    (pair,) = experiment(plan, max_actions=1, seeds=[1, 2]).pairs
+    assert (pair.unit, [*pair.differences]) == ("seed", ["flip-v1.seed1", "flip-v1.seed2"])
+    manifest = json.loads(Path("out/experiment.json").read_text())
+    assert manifest["file"] == str(Path("plan.toml").resolve())
+    assert manifest["flags"] == ["--max-actions", "1", "--seeds", "1,2"]
 
 
 def test_cost_limits_hold_across_runs_and_across_restarts():

@@ -32,4 +32,4 @@ def test_the_ablation_plays_from_a_wheel(installed):
     assert installed in Path(found).parents
     flags = "-o", "out", "-g", "flip", "--max-actions", "2", "--trials", "1", "--json"
     comparison = json.loads(python("-m", "arc_schema", "experiment", "ablation", *flags))
-    assert [play["actions"] for play in comparison["plays"]] == [2] * 5
+    assert [play["actions"] for play in comparison["plays"]] == [2] * 6

@@ -1,8 +1,8 @@
 """Reads an experiment's TOML file into one config for each arm."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,23 @@ class Experiment:
     trials: int
     arms: dict[str, Config]
     limits: Limits
+    file: str = ""
+    flags: tuple[str, ...] = ()
+
+    def given_as(self, source: str | Path, options: Mapping[str, Any]) -> "Experiment":
+        """Keep the words of its command, in a form that holds in any working folder."""
+        flags: list[str] = []
+        for name, value in options.items():
+            if value is None or value is False:
+                continue
+            flags.append("--game" if name == "games" else f"--{name.replace('_', '-')}")
+            if name == "games_dir":
+                value = Path(value).expanduser().resolve()
+            if value is not True:
+                several = isinstance(value, Sequence) and not isinstance(value, str)
+                flags.append(",".join(map(str, value)) if several else str(value))
+        file = Path(source).resolve() if Path(source).is_file() else source
+        return replace(self, file=str(file), flags=tuple(flags))
 
 
 def read_experiment(

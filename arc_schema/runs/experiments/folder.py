@@ -17,12 +17,15 @@ MOST_RUNS = 200
 class Manifest(BaseModel):
     """What is meant to be played, so that a missing run is noticed. `arms` holds their game ids.
 
-    `max_cost` holds for all runs together, also when one of them is resumed by itself.
+    `max_cost` holds for all runs together, also when one of them is resumed by itself. `file`
+    and `flags` are the words of the command that last played it.
     """
 
     trials: int = Field(ge=1, le=MOST_RUNS)
     arms: dict[str, list[str]]
     max_cost: float | None = None
+    file: str = ""
+    flags: list[str] = []
 
 
 class Member(NamedTuple):

@@ -68,7 +68,13 @@ def schedule_of(experiment: Experiment, folder: Path) -> Schedule:
     budgets = _budgets(everyone.values(), experiment.limits, limits)
     spent = {run: stored[run].cost for run in stored}
     return Schedule(
-        Manifest(trials=experiment.trials, arms=games, max_cost=experiment.limits.max_cost),
+        Manifest(
+            trials=experiment.trials,
+            arms=games,
+            max_cost=experiment.limits.max_cost,
+            file=experiment.file,
+            flags=[*experiment.flags],
+        ),
         arms,
         [_scheduled(one, arms[one.arm], stored[one.folder], budgets, spent) for one in planned],
         budgets,
