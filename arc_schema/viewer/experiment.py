@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from arc_common.errors import BadInput
 from arc_schema.reports.finding_runs import has_begun
 from arc_schema.reports.reading import read_trial
-from arc_schema.runs.experiments.folder import Member, is_experiment, members
+from arc_schema.runs.experiments.folder import Member, is_experiment, members, read_manifest
 from arc_schema.runs.run_lock import is_live
 from arc_schema.viewer.documents import PENDING, Documents, NoSuchDocument
 from arc_schema.viewer.following import FollowedLog, Pending, identity
@@ -80,15 +80,22 @@ class ExperimentDocuments:
     def _index(self) -> Document:
         """The page reads the comparison again whenever this changes."""
         progress = [*map(_progress, self._members().values())]
-        output = self._name if self._shared else str(self._folder.resolve())
         summary = {
             "name": self._name,
-            "resume": shlex.join(["arc-schema", "experiment", "FILE.toml", "-o", output]),
+            "resume": self._resume(),
             "live": is_live(self._folder) or any(live for _, live in progress),
             "time": max((tip[1] for tip, _ in progress if tip), default=0),
             "streams": [],
         }
         return {"experiment": True, "runs": [summary], "progress": progress}
+
+    def _resume(self) -> str | None:
+        """The command that was last given. A page that is shared has names in place of paths."""
+        manifest = read_manifest(self._folder)
+        words = [manifest.file, *manifest.flags, "-o", str(self._folder.resolve())]
+        if self._shared:
+            words = [Path(word).name if Path(word).is_absolute() else word for word in words]
+        return shlex.join(["arc-schema", "experiment", *words]) if manifest.file else None
 
     def _results(self) -> dict[Member, RunResult]:
         runs = self._members().values()

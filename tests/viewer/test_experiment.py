@@ -1,5 +1,10 @@
 """The page of an experiment, and the way from it into its runs."""
 
+import json
+import shlex
+import shutil
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -8,6 +13,7 @@ from arc_schema.runs.run_lock import locked
 from arc_schema.viewer.documents import NoSuchDocument
 from arc_schema.viewer.experiment import open_documents
 from arc_schema.viewer.static import write_static
+from events.run import read_run
 from events.values import GameInfo
 from tests.comparing.experiments import GAMES, plan, play, write_experiment
 from tests.formats.logs import MARKUP
@@ -21,7 +27,6 @@ def test_a_shared_experiment_shows_its_comparison_and_opens_a_game(page, tmp_pat
     expect(page.locator(".arms td:nth-child(4)")).to_have_text(["14.25 to 20.50", "81.25 to 81.25"])
     expect(page.locator(".pairs td")).to_contain_text(["plain", "+66.75", "full scores higher"])
     expect(page.locator(".settings td")).to_contain_text(["planner", "false", "plain"])
-    expect(page.locator(".command")).to_have_text("arc-schema experiment FILE.toml -o ablation")
     expect(page.locator(".arm-mark")).to_have_count(4)
     page.locator(".games").get_by_role("button", name="plain").click()
     page.locator(".games").get_by_role("button", name="plain").click()
@@ -61,3 +66,20 @@ def test_every_run_of_a_large_experiment_opens_and_no_other(tmp_path):
                 documents.json(name)
     with pytest.raises(BadInput, match="view an experiment without it"):
         open_documents(folder, folder / "a" / "1")
+
+
+def test_the_resume_command_runs_as_pasted(cli, without_ray, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("my arms.toml").write_text("[arms.a]\nmodel = 'builtin'")
+    assert cli("experiment", "my arms.toml", "-g", "flip", "--max-actions", 1, "-o", "x")[0] == 0
+    shutil.rmtree("x/a")
+    commands = []
+    for shared in (True, False):
+        with open_documents("x", shared=shared) as documents:
+            commands.append(json.loads(documents.json("index"))["runs"][0]["resume"])
+    assert "'my arms.toml'" in commands[0] and str(tmp_path) not in commands[0]
+    monkeypatch.chdir("x")
+    assert cli(*shlex.split(commands[1])[1:])[0] == 0
+    assert {name: each.steps for name, each in read_run(Path("a/1")).episodes.items()} == {
+        "flip-v1@1": 1
+    }
