@@ -111,6 +111,7 @@ def test_data(cli, without_ray):
     assert "commit_actions" in follow("data.md", cli)["tools"]
     assert read_run("runs/imported").find("flip").steps == 5
     assert Path("pages/index.html").exists()
+    assert len(Path("training/transitions.jsonl").read_text().splitlines()) == 6 * 5
 
 
 def test_extending(cli, without_ray):
