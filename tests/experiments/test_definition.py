@@ -59,9 +59,9 @@ def test_an_arms_keys_beat_its_config_which_beats_the_flags_and_the_top_level():
         (name, arm.model, arm.seed, arm.planner, arm.gate, arm.stop_on_miss, arm.limits.max_actions)
         for name, arm in experiment.arms.items()
     ] == [
-        ("as it is", "external", 3, True, "certified", True, 50),
-        ("preset", "external", 3, False, "certified", True, 20),
-        ("file", "builtin", 1, True, "certified", False, 50),
+        ("as it is", "external", 3, True, "learned", True, 50),
+        ("preset", "external", 3, False, "learned", True, 20),
+        ("file", "builtin", 1, True, "learned", False, 50),
     ]
     shared = {(arm.games_dir, arm.escalation.model) for arm in experiment.arms.values()}
     assert shared == {("study/games", "fable-5.2")}
