@@ -61,7 +61,7 @@ def test_an_arms_keys_beat_its_config_which_beats_the_flags_and_the_top_level():
     ] == [
         ("as it is", "external", 3, True, "learned", True, 50),
         ("preset", "external", 3, False, "learned", True, 20),
-        ("file", "builtin", 1, True, "learned", False, 50),
+        ("file", "builtin", 1, True, "certified", False, 50),
     ]
     shared = {(arm.games_dir, arm.escalation.model) for arm in experiment.arms.values()}
     assert shared == {("study/games", "fable-5.2")}
