@@ -6,7 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from events.actions import CLICK_ID, Action
-from events.values import ActionField, Coordinate, GameState
+from events.frames import SIDE
+from events.values import ActionField, GameState
+
+Pixel = Annotated[int, Field(ge=0, lt=SIDE)]
 
 _Level = Annotated[int, Field(ge=0, le=254)]
 _Position = Annotated[int, Field(gt=-(10**6), lt=10**6)]
@@ -37,7 +40,7 @@ class TurnStarted(BaseModel):
 
 class AnimationFrame(BaseModel):
     g: Any = None
-    d: list[tuple[Coordinate, Coordinate, Annotated[int, Field(ge=0, le=15)]]] = []
+    d: list[tuple[Pixel, Pixel, Annotated[int, Field(ge=0, le=15)]]] = []
 
 
 class ActionTaken(BaseModel):

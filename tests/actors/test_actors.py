@@ -48,7 +48,8 @@ def test_the_planner_is_sent_each_step_once_however_many_episodes_it_serves():
     async def search_twice():
         steps = history(("4", 1), ("4", 2))
         episodes = [
-            Episode(f"{n}", timeline=steps[:2], source=CORRIDOR, revision=1) for n in range(4)
+            Episode(f"{n}", timeline=steps[:2], source=CORRIDOR, revision=1, loaded=True)
+            for n in range(4)
         ]
         clients = [SandboxClient(episode, None, Counting()) for episode in episodes]
         first = [await client.search(SearchRequest()) for client in clients]

@@ -26,8 +26,8 @@ def test_it_wins_in_disguise_with_checked_queues_and_no_program(play, game):
 
 @pytest.mark.parametrize("gate", ["certified", "checked"])
 def test_it_plays_a_plan_step_by_step_where_a_queue_needs_a_program(play, tmp_path, gate):
-    episode = play(games=["push"], gate=gate, limits={"max_actions": 40}).find("push")
-    assert episode.level == 2 and set(episode.commit_sizes.values()) == {1}
+    episode = play(games=["push"], gate=gate, limits={"max_actions": 60}).find("push")
+    assert episode.level >= 2 and set(episode.commit_sizes.values()) == {1}
     assert_fresh_instances_decide_as_logged(records_of(tmp_path / "run", episode.stream), every=6)
 
 

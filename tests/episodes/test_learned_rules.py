@@ -22,8 +22,8 @@ def predictors(episode):
 
 def test_an_unknown_step_is_played_and_told_and_is_not_counted_as_predicted(room):
     episode, (first, second) = room("hall", commit("right*4"), commit("right*2"))
-    assert predictors(episode) == [None] * 3 + ["rules"] * 3
-    assert first.text.startswith("Ran 4 of 4.") and "Not predicted: #1-3." in first.text
+    assert predictors(episode) == [None] + ["rules"] * 5
+    assert first.text.startswith("Ran 4 of 4.") and "Not predicted: #1." in first.text
     assert "what action right does" in first.text
     assert second.text.startswith("Ran 2 of 2, as predicted by the learned rules.")
 
@@ -89,14 +89,14 @@ def test_the_other_gates_ask_the_rules_nothing(certified):
 def test_a_program_predicts_in_place_of_the_rules_until_it_is_deleted(room):
     calls = commit("right*3"), code(STANDS_STILL), commit("right*2"), code(""), commit("right*2")
     episode, answers = room("hall", *calls, planner=False)
-    assert predictors(episode) == [None] * 3 + ["program", "rules", "rules"]
+    assert predictors(episode) == [None, "rules", "rules", "program", "rules", "rules"]
     assert answers[3].text == "world_model.py is deleted." and episode.source is None
 
 
 def test_the_rules_predict_what_a_program_leaves_unknown(room):
     unknown = STANDS_STILL.replace("return b", "return UNKNOWN")
     episode, _ = room("hall", code(unknown), commit("right*5"), planner=False)
-    assert predictors(episode) == [None] * 3 + ["rules"] * 2
+    assert predictors(episode) == [None] + ["rules"] * 4
 
 
 def test_the_rules_become_a_first_draft_with_no_typing(script):

@@ -24,14 +24,14 @@ CALLS = (
     code(EXACT),
     ("write_notes", {"append": "second"}),
     search(),
-    commit_plan("p1", first=2),
+    commit_plan("p2", first=2),
 )
 
 
 @pytest.fixture
 def original(play):
     write_calls(*CALLS)
-    return play(model=SCRIPTED, games=["push"]).find("push")
+    return play(model=SCRIPTED, games=["push"], gate="certified").find("push")
 
 
 def records_of(folder):
@@ -91,7 +91,7 @@ def test_a_full_disk_stops_the_run_before_any_unrecorded_action(
 
     with monkeypatch.context() as patch, pytest.raises(LogUnwritable, match="full"):
         patch.setattr(LogWriter, "_prepare", with_little_room)
-        play("full", model=SCRIPTED, games=["push"])
+        play("full", model=SCRIPTED, games=["push"], gate="certified")
     assert resume(tmp_path / "full").find("push").timeline == original.timeline
 
 
