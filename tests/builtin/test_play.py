@@ -17,6 +17,7 @@ ROOM = """\
 
 
 @pytest.mark.parametrize("game", ["maze", "push", "flip"])
+@pytest.mark.slow
 def test_it_wins_in_disguise_with_checked_queues_and_no_program(play, game):
     episode = play(environment=DISGUISED, games=[game], limits=LIMITS).find(game)
     assert episode.won and episode.source is None and not episode.offers
@@ -27,7 +28,7 @@ def test_it_wins_in_disguise_with_checked_queues_and_no_program(play, game):
 @pytest.mark.parametrize("gate", ["certified", "checked"])
 def test_it_plays_a_plan_step_by_step_where_a_queue_needs_a_program(play, tmp_path, gate):
     episode = play(games=["push"], gate=gate, limits={"max_actions": 60}).find("push")
-    assert episode.level >= 2 and set(episode.commit_sizes.values()) == {1}
+    assert episode.level == 2 and set(episode.commit_sizes.values()) == {1}
     assert_fresh_instances_decide_as_logged(records_of(tmp_path / "run", episode.stream), every=6)
 
 
@@ -52,6 +53,7 @@ def test_it_explores_its_way_through_a_game_that_has_no_tiles(play, game):
     assert episode.won
 
 
+@pytest.mark.slow
 def test_it_gives_up_and_a_fresh_instance_explores_as_the_long_lived_one(
     play, tmp_path, monkeypatch
 ):

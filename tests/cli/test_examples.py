@@ -1,5 +1,7 @@
 import runpy
 
+import pytest
+
 from arc_schema import read_run, run
 from tests.kit.worlds import ROOT
 
@@ -14,6 +16,7 @@ def test_a_deliberator_of_your_own(shared_ray, monkeypatch, capsys):
     assert "flip-v1 12 seen enough" in run_example("own_deliberator.py", monkeypatch, capsys)
 
 
+@pytest.mark.slow
 def test_an_environment_of_your_own(shared_ray, monkeypatch, capsys):
     assert run_example("own_environment.py", monkeypatch, capsys).startswith("won ")
 

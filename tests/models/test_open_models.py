@@ -40,6 +40,7 @@ def test_a_context_that_cannot_work_is_refused_before_the_run(serve):
     assert server.bodies == [] and not FOLDER.exists()
 
 
+@pytest.mark.slow
 def test_a_small_context_never_overflows_and_hands_over_seldom(serve, provider):
     def chatty(seen):
         return replace(dawdler(MISS)(seen), text="I will try this one. " * 25)

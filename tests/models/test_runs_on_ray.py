@@ -89,6 +89,7 @@ def events_of(faulty, game, kind):
     return logged(kind, faulty.run.find(game).stream, faulty.folder)
 
 
+@pytest.mark.slow
 def test_the_game_is_won_through_every_fault_with_no_wasted_action(faulty, game):
     episode = faulty.run.find(game)
     causes = [failure.cause for failure in events_of(faulty, game, ModelCallFailed)]
@@ -99,6 +100,7 @@ def test_the_game_is_won_through_every_fault_with_no_wasted_action(faulty, game)
     assert faulty.servers[game].seen[-1].images
 
 
+@pytest.mark.slow
 def test_no_request_is_rejected_after_handovers_and_a_restart(faulty, game):
     server = faulty.servers[game]
     assert "Deliberator actor died" in events_of(faulty, game, ModelCallFailed)[-1].detail
@@ -107,6 +109,7 @@ def test_no_request_is_rejected_after_handovers_and_a_restart(faulty, game):
     assert server.rejections == []
 
 
+@pytest.mark.slow
 def test_every_call_is_in_the_log_and_in_the_cost(faulty, game):
     episode, server = faulty.run.find(game), faulty.servers[game]
     assert len(events_of(faulty, game, ModelReplied | ModelCallFailed)) == len(server.bodies)
@@ -118,6 +121,7 @@ def test_every_call_is_in_the_log_and_in_the_cost(faulty, game):
     assert episode.cost == pytest.approx(cost(server.profile(), episode.usage + unreported))
 
 
+@pytest.mark.slow
 def test_no_key_is_in_the_runs_folder(faulty):
     files = [path for path in faulty.folder.rglob("*") if path.is_file()]
     assert files and not any(KEY.encode() in path.read_bytes() for path in files)

@@ -54,6 +54,7 @@ def fork(parent, step, folder, **arguments):
     return runs.fork(parent, "push", step, folder, **arguments)
 
 
+@pytest.mark.slow
 def test_a_resume_from_any_point_ends_as_the_undisturbed_run(original, tmp_path):
     records = records_of(tmp_path / "run")
     # A tool's effects are stored with its answer, in one transaction.

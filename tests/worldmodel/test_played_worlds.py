@@ -74,6 +74,7 @@ def written(source):
     return "model.py"
 
 
+@pytest.mark.slow
 def test_a_pushworld_model_is_backtested_measured_and_searched(play, cli):
     write_puzzle("Corner", PUZZLE)
     settings = {"environment": "pushworld", "games_dir": "puzzles"}
