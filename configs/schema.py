@@ -70,7 +70,7 @@ class Fallback(Section):
     model: str
     """Who plays a second attempt."""
     below: float = Field(default=80.0, gt=0, le=100)
-    """The first attempt's score under which there is a second."""
+    """The first attempt's result, as a percentage of its range, under which there is a second."""
 
 
 class Escalation(Section):
