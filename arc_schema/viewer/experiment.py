@@ -80,7 +80,7 @@ class ExperimentDocuments:
     def _index(self) -> Document:
         """The page reads the comparison again whenever this changes."""
         progress = [*map(_progress, self._members().values())]
-        summary = {
+        summary: Document = {
             "name": self._name,
             "resume": self._resume(),
             "live": is_live(self._folder) or any(live for _, live in progress),
