@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
+from itertools import cycle
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,7 @@ from events.log import Log
 from scoring.report import report
 from tests.kit import runs
 from tests.kit.commands import in_background, until
+from tests.kit.programmer import PROGRAMMER
 
 VICTIMS = (
     "Environment",
@@ -57,11 +59,11 @@ def processes(driver, victim):
     return found
 
 
-def disturbed_run(folder, games, victims, frames, chance):
+def disturbed_run(folder, games, model, victims, frames, chance):
     """Each victim dies once the log holds a random number of frames. Gives those that did."""
     killed = []
     with ExitStack() as stack:
-        arguments = "--mode", "offline", "-g", ",".join(games), "-o", folder
+        arguments = "--mode", "offline", "-g", ",".join(games), "-m", model, "-o", folder
         driver = stack.enter_context(in_background("run", *arguments))
         marks = sorted(chance.randrange(1, int(frames * 0.8)) for _ in victims)
         for mark, victim in zip(marks, victims, strict=True):
@@ -92,15 +94,23 @@ def disturbed_run(folder, games, victims, frames, chance):
 
 def fault_run(folder, kills, seed, games=("flip", "maze", "push")):
     """How often each kind of process was killed. Raises where a run ends differently."""
-    chance, killed = random.Random(seed), Counter()
-    calm = runs.start(Config(games=games), folder / "calm")
-    frames = frames_logged(folder / "calm")
-    while (wanted := min(kills - killed.total(), KILLS_PER_RUN)) > 0:
-        rarest_first = sorted(VICTIMS, key=killed.__getitem__)
+    chance, killed, fruitless = random.Random(seed), Counter(), 0
+    # builtin plays by the learned rules, and only a program starts a sandbox.
+    kinds = {PROGRAMMER: VICTIMS, "builtin": [kind for kind in VICTIMS if kind != "sandbox"]}
+    calm = {model: folder / f"calm{number}" for number, model in enumerate(kinds)}
+    expected = {
+        model: outcome(runs.start(Config(games=games, model=model), calm[model])) for model in kinds
+    }
+    models = cycle(kinds)
+    while (spared := [kind for kind in VICTIMS if not killed[kind]]) or killed.total() < kills:
+        model, wanted = next(models), min(max(kills - killed.total(), len(spared)), KILLS_PER_RUN)
+        rarest_first = sorted(kinds[model], key=killed.__getitem__)
         victims = chance.sample((rarest_first * wanted)[:wanted], wanted)
         run = Path(tempfile.mkdtemp(dir=folder))
-        killed.update(disturbed_run(run, games, victims, frames, chance))
+        killed.update(disturbed_run(run, games, model, victims, frames_logged(calm[model]), chance))
         checked = replay(run)
         assert checked.ok, checked.problems
-        assert outcome(checked.run) == outcome(calm), f"{run} differs, after {victims}"
+        assert outcome(checked.run) == expected[model], f"{run} differs, after {victims}"
+        fruitless += bool(spared) and not any(killed[kind] for kind in spared)
+        assert fruitless < 8, f"no process could be found for {spared}"
     return killed
