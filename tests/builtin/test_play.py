@@ -26,6 +26,7 @@ def test_it_wins_in_disguise_with_checked_queues_and_no_program(play, game):
 
 
 @pytest.mark.parametrize("gate", ["certified", "checked"])
+@pytest.mark.slow
 def test_it_plays_a_plan_step_by_step_where_a_queue_needs_a_program(play, tmp_path, gate):
     episode = play(games=["push"], gate=gate, limits={"max_actions": 60}).find("push")
     assert episode.level == 2 and set(episode.commit_sizes.values()) == {1}
@@ -48,6 +49,7 @@ def test_it_plays_the_example_world_to_its_end(play):
 
 
 @pytest.mark.parametrize("game", ["field", "slider"])
+@pytest.mark.slow
 def test_it_explores_its_way_through_a_game_that_has_no_tiles(play, game):
     episode = play(environment=TINIES, games=[game], limits=LIMITS).find(game)
     assert episode.won

@@ -12,6 +12,7 @@ def run_example(name, monkeypatch, capsys):
     return capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_deliberator_of_your_own(shared_ray, monkeypatch, capsys):
     assert "flip-v1 12 seen enough" in run_example("own_deliberator.py", monkeypatch, capsys)
 

@@ -9,6 +9,7 @@ from tests.episodes.searcher import SEARCHER
 from tests.support.scripted import code, commit, commit_plan, search
 
 
+@pytest.mark.slow
 def test_a_player_with_no_program_clears_push_in_queues_that_are_all_checked(play, tmp_path):
     episode = play(model=SEARCHER, games=["push"], limits={"max_actions": 200}).find("push")
     verdicts = episode.verdicts.values()

@@ -1,3 +1,5 @@
+import pytest
+
 from arc_agent.tools.commit_actions import stored_plan
 from arc_agent.tools.plans import next_plan_number
 from events.episode import Episode
@@ -20,6 +22,7 @@ def test_an_experiment_is_found_and_playing_it_refutes_a_rival(script):
     assert (episode.steps, episode.mispredictions) == (3, 0)
 
 
+@pytest.mark.slow
 def test_a_shared_plan_without_an_experiment_keeps_its_id_to_itself(script):
     agreeing = 'UNKNOWNS = {"UNUSED": [0, 1]}\n' + MAZE
     subgoal = search(goal="state.player == (3, 2)")

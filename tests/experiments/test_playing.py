@@ -54,6 +54,7 @@ def tables(folder):
     return {path.name: path.read_text() for path in written if path.suffix in (".csv", ".md")}
 
 
+@pytest.mark.slow
 def test_the_ablation_gives_the_same_tables_after_a_kill_and_repeats_nothing(cli):
     flags = "-g", "flip", "--max-actions", 8, "--trials", 1
     status, printed, _ = cli("experiment", "ablation", "-o", "calm", "--json", *flags)

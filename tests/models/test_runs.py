@@ -26,6 +26,7 @@ from tests.models.stand_ins.server import KEY_VARIABLE
 LEVEL_ONE_OF_FLIP = 3
 
 
+@pytest.mark.slow
 def test_three_games_have_three_deliberators_and_one_changes_provider(serve):
     stuck = serve("anthropic", after_level_one(solver("flip"), dawdler(MISS)))
     strong, pusher = serve("openai", solver("flip")), serve("compatible", solver("push"))

@@ -79,6 +79,7 @@ def with_outage(clock, minutes, commits, fault="overload", everyone=None):
     return reply
 
 
+@pytest.mark.slow
 def test_the_bundled_games_survive_an_outage_of_thirty_minutes(play, config, service, clock, model):
     everyone = threading.Barrier(3, clock.pass_two_minutes)
     faults = {"flip": "no_credit", "maze": "overload", "push": "rate_limit"}

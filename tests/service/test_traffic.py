@@ -73,6 +73,7 @@ def test_a_request_whose_cookie_went_stale_on_the_way_is_sent_again(play, servic
     assert CONFIRMED in notes()
 
 
+@pytest.mark.slow
 def test_two_games_an_actors_death_and_the_closing_all_go_through(play, service, shared_ray):
     callers, flips_actors = set(), []
 
@@ -108,6 +109,7 @@ def test_two_games_an_actors_death_and_the_closing_all_go_through(play, service,
 
 
 @pytest.mark.parametrize("mode", ["competition"])
+@pytest.mark.slow
 def test_a_frame_is_not_lost_with_the_deliberator_that_asked_for_it(play, service, shared_ray):
     def kill_and_serve(arrival):
         for deliberator in processes(psutil.Process(), "Deliberator"):

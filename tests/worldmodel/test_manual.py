@@ -12,6 +12,6 @@ def board(x):
 def test_the_manuals_world_model_fits_its_stride_and_plans(sandboxed):
     opening, moved = history(("4", board(2)))
     opening = opening.model_copy(update={"frames": encode_frames(board(0))})
-    model = sandboxed(python_example("world-models.md", 2), [opening, moved])
+    model = sandboxed(python_example("world-models.md", 3), [opening, moved])
     assert model.backtest().certified
     assert [str(action) for action in model.search().plan] == ["4", "4"]
