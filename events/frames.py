@@ -12,11 +12,6 @@ from events.worlds import LONGEST_SIDE
 SIDE = 64
 Grid = NDArray[np.signedinteger[Any]]
 
-# ARC's colours, by index.
-PALETTE = (
-    *("#FFFFFF", "#CCCCCC", "#999999", "#666666", "#333333", "#000000", "#E53AA3", "#FF7BCC"),
-    *("#F93C31", "#1E93FF", "#88D8F1", "#FFDC00", "#FF851B", "#921231", "#4FCC30", "#A356D6"),
-)
 # ARC's frames are stored as bare bytes. Any others follow a mark, their height and their width.
 _SHAPED, _HEADER = b"G", struct.Struct("<cHH")
 _GREATEST_BYTE = 127

@@ -19,8 +19,9 @@ from pydantic import (
 from arc_common.errors import BadInput, explain
 from arc_common.json_lines import read_lines
 from events.actions import CLICK_ID, RESET, RESET_ID, Action
-from events.frames import PALETTE, SIDE, encode_frames
+from events.frames import SIDE, encode_frames
 from events.types import FrameLost, FrameObserved, Step
+from events.worlds import ARC
 
 _NAMES = ("RESET", *(f"ACTION{number}" for number in range(1, 8)))
 
@@ -193,7 +194,7 @@ def encode_colours(frames: Any) -> bytes:
     if array.shape[-2:] != (SIDE, SIDE):
         raise ValueError(f"a grid of ARC is {SIDE}×{SIDE}")
     whole = array.dtype.kind == "i" or (array.dtype.kind == "f" and not (array % 1).any())
-    if not whole or array.min() < 0 or array.max() >= len(PALETTE):
+    if not whole or array.min() < 0 or array.max() >= len(ARC.symbols):
         raise ValueError("a colour is a whole number from 0 to 15")
     return encode_frames(array)
 
