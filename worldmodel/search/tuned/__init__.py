@@ -1,0 +1,1 @@
+"""The tuned path: search over states that are packed into rows of integers, in compiled code."""

@@ -1,0 +1,132 @@
+"""Estimates how far packed states are from the goal, from nothing but the world model."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
+from math import prod
+
+import numpy as np
+
+from worldmodel.search.tuned.space import WORD, Array, Pausable, Rows, Space
+from worldmodel.search.tuned.subproblems import UNSEEN, Distances, solved
+
+import os
+P = dict(unmet=30, range=40, cell=4, excess=1.0, triples=1, ident=0)
+P.update(eval(os.environ.get("GP", "{}")))
+
+
+class Guide:
+    """The `movers` are the variables that most actions change. Every sub-problem holds them."""
+
+    def __init__(self, space: Space, start: Rows, movers: Sequence[int]) -> None:
+        self._space, self._start, self.movers = space, start, list(movers)
+        self.others = np.array([word for word in range(len(start)) if word not in movers], int)
+        self.samples = start[None]
+        self._at_start = space.distance(start)
+        # How the goal's distance changes if one variable, or one cell, has another value.
+        self._changes: dict[tuple[int, int, int], dict[int, float]] = {}
+        # By word and value: how far a variable is from where the goal wants it, in moves.
+        self._shortfalls: dict[int, Array] = {}
+        self._least: dict[int, float] = {}
+        self._cell_costs: dict[int, Array] = {}
+        self._tables: dict[tuple[int, ...], Distances] = {}
+
+    def learn(self, rows: Rows) -> None:
+        """Keep some states that a search has met: one for each value of a word, and a few more."""
+        rows = np.concatenate([self.samples, rows])
+        firsts = [np.unique(rows[:, word], return_index=True)[1][:2000] for word in range(rows.shape[1])]
+        self.samples = rows[np.unique(np.concatenate([*firsts, np.arange(0, len(rows), 1 + len(rows) // 4000)]))]
+
+    def refine(self, most_states: int) -> Pausable[None]:
+        """Solve the sub-problems of up to this size that the samples call for."""
+        yield from self._weigh()
+        counts = {word: len(np.unique(self.samples[:, word])) for word in self._space.variables}
+        goals = list(self._shortfalls)
+        thirds = [word for word, count in counts.items() if count > 1 and word not in self.movers]
+        names: list[tuple[int, ...]] = [(word,) for word in {*goals, *thirds}]
+        names += [(g, k) for g in goals for k in thirds if k not in goals or k > g or g in self.movers]
+        for name in names:
+            words = sorted({*self.movers, *name})
+            for table in self._tables.values():
+                counts |= {w: max(counts[w], n) for w, n in zip(table.words, table.counts, strict=True)}
+            if name in self._tables:
+                if np.mean(self._tables[name](self.samples.T) == UNSEEN) <= (0.1 if len(name) > 1 else 0):
+                    continue
+            sizes = [counts[word] for word in words]
+            if prod(sizes) <= (most_states if len(name) > 1 else max(most_states, 500_000)):
+                shortfall = partial(self._shortfall, name)
+                if table := (yield from solved(self._space, words, sizes, self.samples, shortfall)):
+                    self._tables[name] = table
+
+    def _shortfall(self, words: Sequence[int], rows: Rows) -> Array:
+        return sum((self._shortfalls[w].take(rows[:, w]) for w in words if w in self._shortfalls), np.zeros(len(rows), np.int16))
+
+    def stage(self, rows: Rows) -> Array:
+        """Return a number that changes when the goal's own variables do."""
+        stage = np.zeros(len(rows), np.int64)
+        for word in self._shortfalls.keys() - self.movers:
+            stage = stage * 8191 + rows[:, word] if P["ident"] else stage + self._shortfalls[word].take(rows[:, word])
+        return stage
+
+    def __call__(self, rows: Rows) -> Array:
+        columns, total = rows.T.astype(np.intp), np.zeros(len(rows), np.float32)
+        for word, costs in self._cell_costs.items():
+            total += costs.take(columns[word])
+        alone = {}
+        for word, shortfalls in self._shortfalls.items():
+            alone[word] = shortfalls.take(columns[word])
+            if (table := self._tables.get((word,))) is not None:
+                moves = table(columns)
+                alone[word] = np.where(moves == UNSEEN, alone[word], moves)
+            total += alone[word]
+        savings: dict[int, Array] = {}
+        for name, table in self._tables.items():
+            if len(name) > 1:
+                moves = table(columns)
+                excess = (moves - alone[name[0]] - alone.get(name[1], 0)) * (moves != UNSEEN)
+                total += np.maximum(excess, 0) * np.float32(P["excess"])
+                savings[name[0]] = np.minimum(savings.get(name[0], 0), excess)
+        for saving in savings.values():
+            total += saving
+        return total
+
+    def _weigh(self) -> Pausable[None]:
+        for word in self._space.variables:
+            changes = yield from self._changes_of(word, 0, WORD)
+            is_piece = word in self._space.pieces
+            if not any(changes.values()) and not (is_piece and self._change(word, 0, WORD, 0)):
+                continue
+            if is_piece:
+                yield from self._changes_of(word, 0, WORD, self._space.possible(word, self.samples))
+            least, most = min(changes.values()), max(changes.values())
+            if self._least.get(word) != least:
+                self._tables = {k: table for k, table in self._tables.items() if word not in k}
+                self._least[word] = least
+                self._shortfalls[word] = np.full(WORD + 1, P["unmet"] + P["range"], np.int16)
+                self._least[~word] = most - least or 1
+            for value, change in changes.items():
+                share = min((change - least) / self._least[~word], 1)
+                self._shortfalls[word][value] = share and P["unmet"] + P["range"] * share
+        costs: dict[int, Array] = {}
+        largest = 0.0
+        for word, shift, mask in self._space.cells:
+            changes = yield from self._changes_of(word, shift, mask)
+            if any(changes.values()):
+                by_code = np.zeros(mask + 1, np.float32)
+                by_code[list(changes)] = list(changes.values())
+                costs[word] = costs.get(word, 0) + by_code[np.arange(WORD + 1) >> shift & mask]
+                largest = max(largest, np.abs(by_code).max())
+        self._cell_costs = {word: each * np.float32(P["cell"]) for word, each in costs.items()}
+
+    def _changes_of(self, word: int, shift: int, mask: int, further: Iterable[int] = ()) -> Pausable[dict[int, float]]:
+        changes = self._changes.setdefault((word, shift, mask), {})
+        for value in chain(np.unique(self.samples[:, word] >> shift & mask).tolist(), further):
+            if value not in changes:
+                changes[value] = self._change(word, shift, mask, value)
+                yield
+        return changes
+
+    def _change(self, word: int, shift: int, mask: int, value: int) -> float:
+        row = self._start.copy()
+        row[word] = int(row[word]) & ~(mask << shift) | value << shift
+        return self._space.distance(row) - self._at_start

@@ -1,0 +1,218 @@
+"""The loops that numba compiles. Importing this takes a second, so it waits until it is needed."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numba
+import numpy as np
+
+from worldmodel.search.tuned.reads import EDIT, END, MASK_WORDS, PROBE
+from worldmodel.search.tuned.space import MISSING, MOVED, WORD, Array, Rows
+
+_ODD = -7046029254386353131
+
+
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
+    """Later searches of the same sandbox load the machine code, if it has a folder to write to."""
+    dispatcher: Any = numba.njit(function, error_model="numpy")
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return dispatcher  # type: ignore[no-any-return]
+
+
+@compiled
+def _mix(key: int, value: int) -> int:
+    key = (key + value + 1) * _ODD
+    return key ^ (key >> 29 & 0x7FFFFFFFF)
+
+
+@compiled
+def walk(
+    tree: Array,
+    forks: Array,
+    masks: Array,
+    pieces: int,
+    rows: Rows,
+    edges: Array,
+    first: int,
+    questions: int,
+    out: Rows,
+    outcomes: Array,
+    gaps: Array,
+) -> None:
+    """Look up some edges in a table. For one that is MISSING, `gaps` says where the tree ended.
+
+    A node is an instruction and the answer that leads to the next node. Any other answer leads
+    through `forks`, a hash table.
+    """
+    last, count = len(forks) - 1, rows.shape[1]
+    for edge in edges:
+        row = edge // questions
+        for word in range(count if len(out) else 0):
+            out[edge, word] = rows[row, word]
+        node, answer, depth, check = 0, first + edge - row * questions, 0, 0
+        while True:
+            if answer == tree[node, 1]:
+                node += 1
+            else:
+                key = _mix(_mix(0, node), answer) | 1
+                slot = key >> 1 & last
+                while forks[slot, 0] != key and forks[slot, 0]:
+                    slot = slot + 1 & last
+                if not forks[slot, 0]:
+                    outcomes[edge] = MISSING
+                    gaps[edge, 0], gaps[edge, 1], gaps[edge, 2] = key, depth, check
+                    break
+                node = forks[slot, 1]
+            while tree[node, 0] & 3 == EDIT:
+                out[edge, tree[node, 0] >> 18] += tree[node, 0] >> 2 & WORD
+                node += 1
+            kind, value = tree[node, 0] & 3, tree[node, 0] >> 2 & WORD
+            if kind == END:
+                outcomes[edge] = value
+                break
+            if kind == PROBE:
+                answer = touched = 0
+                for word in range(MASK_WORDS):
+                    mask = masks[value, word]
+                    for piece in range(pieces if mask else 0):
+                        touched |= (masks[rows[row, piece], word] & mask != 0) << (piece & 31)
+                for piece in range(pieces if touched else 0):
+                    if touched >> (piece & 31) & 1:
+                        answer = _mix(answer, piece << 16 | rows[row, piece])
+            else:
+                answer = rows[row, tree[node, 0] >> 18] & value
+            depth, check = depth + 1, check + (tree[node, 0] & 0xFFFFFFF) ** 2
+            if tree[node, 1] == -1:
+                # The node is new, and this is the state whose reads it records.
+                tree[node, 1] = answer
+
+
+@compiled
+def add_forks(forks: Array, added: Array) -> None:
+    last = len(forks) - 1
+    for number in range(len(added)):
+        slot = added[number, 0] >> 1 & last
+        while forks[slot, 0]:
+            slot = slot + 1 & last
+        forks[slot, 0], forks[slot, 1] = added[number, 0], added[number, 1]
+
+
+@compiled
+def digest(rows: Rows, outcomes: Array, digests: Array) -> None:
+    """An edge that leads to no other state gets 0."""
+    for number in range(len(rows)):
+        key = 0
+        for word in range(rows.shape[1]):
+            key = _mix(key, rows[number, word] + 0)
+        digests[number] = (_mix(key, 0) | 1) * (outcomes[number] == MOVED)
+
+
+@compiled
+def remember(seen: Array, digests: Array, new: Array) -> int:
+    """Add digests to a hash table. List the places of those that were new, and count them."""
+    last, count = len(seen) - 1, 0
+    for number in range(len(digests)):
+        key = digests[number]
+        if key:
+            slot = key >> 1 & last
+            while seen[slot] != key and seen[slot]:
+                slot = slot + 1 & last
+            if not seen[slot]:
+                seen[slot], new[count] = key, number
+                count += 1
+    return count
+
+
+@compiled
+def count_pairs(
+    counts: Array, words: Array, rows: Rows, before: Rows, groups: Array, rarest: Array
+) -> None:
+    """Count the pairs of values that a change to `words` has made, and give the lowest count."""
+    last = len(counts) - 1
+    for number in range(len(rows)):
+        lowest = 256
+        for word in words:
+            if rows[number, word] != before[number, word]:
+                key = _mix(_mix(0, groups[number]), word << 16 | rows[number, word])
+                for other in words:
+                    slot = _mix(key, other << 16 | rows[number, other]) & last
+                    lowest = min(lowest, counts[slot] + 0)
+                    counts[slot] += counts[slot] < 255
+        if lowest < 256:
+            rarest[number] = lowest
+
+
+@compiled
+def visit(
+    rows: Rows, words: Array, axes: Array, sizes: Array, met: Array, places: Array, new: Rows
+) -> int:
+    """Give each row its place in a dense table, and list the values of those that were not `met`.
+
+    `axes` numbers each word's values as they come. `sizes` has each axis's length and its room.
+    Return the number of new rows, or -1 if an axis is full.
+    """
+    count = 0
+    for number in range(len(rows)):
+        place = 0
+        for axis in range(len(words)):
+            value = rows[number, words[axis]]
+            if not axes[axis, value]:
+                axes[axis, value] = sizes[axis, 0]
+                sizes[axis, 0] += 1
+                if sizes[axis, 0] > sizes[axis, 1]:
+                    return -1
+            place = place * sizes[axis, 1] + axes[axis, value]
+            new[count, words[axis]] = value
+        places[number] = place
+        if not met[place]:
+            met[place] = 1
+            count += 1
+    return count
+
+
+@compiled
+def relax(distances: Array, states: Array, successors: Array) -> bool:
+    """Lower each state's distance to one more than its nearest successor's. Say if any fell."""
+    changed = False
+    for turn in range(2 * len(states)):
+        number = abs(turn - len(states)) - (turn < len(states))
+        least = before = distances[states[number]] + 0
+        for action in range(successors.shape[1]):
+            least = min(least, distances[successors[number, action]] + 1)
+        distances[states[number]] = least
+        changed |= least < before
+    return changed
+
+
+@compiled
+def along(plan: Rows, left: Array, words: Array, rows: Rows, cost: int, out: Array) -> None:
+    """Give the moves left from the most alike state of a plan, with `cost` for each difference."""
+    for number in range(len(rows)):
+        least = 1 << 30
+        for place in range(len(plan)):
+            differences = 0
+            for word in words:
+                differences += rows[number, word] != plan[place, word]
+            least = min(least, left[place] + cost * differences - cost * (differences == 0))
+        out[number] = least
+
+
+class Seen:
+    """The states met so far, as 64-bit digests."""
+
+    def __init__(self) -> None:
+        self._table, self.count = np.zeros(1 << 12, np.int64), 0
+
+    def add(self, rows: Rows, outcomes: Array) -> Array:
+        """Return the places of the rows that were MOVED to, and are new."""
+        digests, new = np.empty((2, len(rows)), np.int64)
+        digest(rows, outcomes, digests)
+        while self.count + len(rows) > 0.8 * len(self._table):
+            old, self._table = self._table, np.zeros(2 * len(self._table), np.int64)
+            for part in np.split(old, max(len(old) >> 16, 1)):
+                remember(self._table, part, np.empty_like(part))
+        count = remember(self._table, digests, new)
+        self.count += count
+        return new[:count]

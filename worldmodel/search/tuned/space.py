@@ -1,0 +1,56 @@
+"""What the compiled searches need from a world, and how it is held to the plain world model."""
+
+from collections.abc import Generator, Iterable, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worldmodel.contract import State
+
+# One state to a row, and one variable, or several cells, to each of its 16-bit words.
+Rows = NDArray[np.uint16]
+Array = NDArray[Any]
+# Work that yields whenever it may be paused.
+type Pausable[Result] = Generator[None, None, Result]
+# Compiled code cannot be paused, so it is given this much at a time.
+CHUNK_EDGES = 1 << 15
+WORD, MOST_GUESSES = 0xFFFF, 5000
+# What became of an edge, and what a state is. Both may have FAILED, or be MISSING from a table.
+MOVED, STAYED, NOT_KNOWN, OPEN, WON, LOST, FAILED, MISSING = range(8)
+
+
+class Untunable(Exception):
+    """The tuned path cannot serve this world model. The message is a clause that says why."""
+
+
+class Unfit(Exception):
+    """The variables cannot hold `state`. They have to be chosen again with it in mind."""
+
+    def __init__(self, state: State = None) -> None:
+        self.state = state
+
+
+class Space(Protocol):
+    """Edge number `n * actions + k` is the kth action of row n."""
+
+    actions: int
+    # The words that hold one variable each, and those of them in which 0 leaves a piece out.
+    variables: Sequence[int]
+    pieces: Sequence[int]
+    # The word, shift and mask of each cell.
+    cells: Sequence[tuple[int, int, int]]
+
+    def pack(self, state: State) -> list[int]: ...
+
+    def step(self, rows: Rows) -> Pausable[tuple[Rows, Array]]:
+        """Return where each edge leads, and what became of it."""
+
+    def judge(self, rows: Rows) -> Pausable[Array]:
+        """Say whether each state is OPEN, WON or LOST."""
+
+    def possible(self, word: int, samples: Rows) -> Iterable[int]:
+        """Guess further values that a piece may take, among which its goal may be."""
+
+    def distance(self, row: Rows) -> float:
+        """Say how far a state is from the goal, in any unit."""
