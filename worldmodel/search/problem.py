@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
 from math import inf
+from typing import Any
 
 from events.actions import RESET_ID, Action
 from events.worlds import ARC, World
@@ -37,6 +38,14 @@ class Problem:
     # States with equal keys are equal in every part, so a repeated state needs no second look.
     whole_key: bool = False
     world: World = ARC
+    # The world model's `packed`, and the step, goal and death that it stands for.
+    packed: tuple[Callable[[State], Any], object] | None = None
+
+    @property
+    def short_form(self) -> Callable[[State], Any] | None:
+        """`packed`, unless this problem has been given other rules or another goal."""
+        rules = self.step, self.is_goal, self.is_dead
+        return self.packed[0] if self.packed and self.packed[1] == rules else None
 
     def after(self, plan: Iterable[Action]) -> State:
         """Return what the plan's last step gives. The earlier ones must have known outcomes."""
@@ -54,6 +63,7 @@ class Problem:
 
 def problem_of(model: WorldModel, start: State, now: DecodedStep) -> Problem:
     candidates = () if model.actions else default_actions(now, model.world)
+    form, rules = model.names.get("packed"), (model.step, model.is_goal, model.is_dead)
     return Problem(
         start,
         model.step,
@@ -64,6 +74,7 @@ def problem_of(model: WorldModel, start: State, now: DecodedStep) -> Problem:
         model.heuristic or model.own_heuristic(start),
         whole_key=model.key is None,
         world=model.world,
+        packed=(form, rules) if callable(form) else None,
     )
 
 

@@ -1,7 +1,8 @@
-"""A beam over packed states. It prefers those that seem near the goal, and those that are rare."""
+"""A beam over packed states: breadth-first search in which only some of each layer go on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import inf
 
 import numpy as np
 
@@ -17,105 +18,86 @@ from worldmodel.search.tuned.space import (
     Pausable,
     Rows,
     Space,
+    Tally,
 )
 
-
-
-@dataclass
-class Tally:
-    edges: int = 0
-    states: int = 0
-    unknown_edges: int = 0
-    deepest: int = 0
+# A beam that drops states may wander for ever, so it ends this long after twice its best depth.
+_PATIENCE = 40
+_KEPT_FROM_A_LAYER = 64
 
 
 @dataclass
 class Beam:
-    """It expands `width` states at a time, and holds `reserve` times as many back for later.
+    """Look-alikes would fill a beam that went by the `estimate` alone.
 
-    With no reserve it goes a layer at a time. A state is rare if a change to the `words` made a
-    pair of values that few states of its stage had, and it stays rare until the next such change.
+    So a state also has a rank among those that share the value of one of its `words`, and each
+    doubling of its best rank costs it `variety` moves. `look_into` is given a state that FAILED.
     """
 
     space: Space
     estimate: Callable[[Rows], Array]
-    stage: Callable[[Rows], Array]
     words: Array
     width: int
-    reserve: int = 0
-    rarity: float = 8
-    depth_cost: float = 0
-    seed: int = 0
-    spread: float = 0
-    single: float = 0
-    # Nothing is nearer than this, as far as the beam dropped nothing.
-    whole_depth: int = 0
+    variety: float
+    tally: Tally
+    look_into: Callable[[Rows], Pausable[None]]
     dropped: bool = False
-    rare: list[Rows] = field(default_factory=list)
+    samples: list[Rows] = field(default_factory=list)
 
-    def run(self, start: Rows, shorter_than: float, most_turns: int, tally: Tally) -> Pausable[list[int] | None]:
-        space, seen, chance = self.space, kernels.Seen(), np.random.default_rng(self.seed)
-        counts = np.zeros(1 << 22, np.uint8)
-        penalties = (self.rarity * np.log2(1 + np.arange(256))).astype(np.float32)
-        seen.add(start[None], np.full(1, MOVED, np.uint8))
-        # A state's row, the edge that led to it, its depth, its count and its score.
-        pool = [start[None], np.full(1, -1), np.zeros(1, np.int16), np.zeros(1, np.uint8), np.zeros(1, np.float32)]
-        links, expanded, chunk = list[Array](), 0, max(CHUNK_EDGES // space.actions, 1)
-        for _ in range(most_turns):
+    def run(self, start: Rows, shorter_than: float) -> Pausable[list[int] | None]:
+        """Return a plan, as the place of each action among those that its state offers."""
+        space, tally, seen = self.space, self.tally, kernels.Seen()
+        layer, links, chunk = start[None], list[Array](), max(CHUNK_EDGES // space.actions, 1)
+        seen.add(layer, np.full(1, MOVED, np.uint8))
+        chance, nearest, last_depth = np.random.default_rng(self.width), inf, inf
+        while (depth := len(links) + 1) < min(shorter_than, last_depth if self.dropped else inf):
             found = []
-            if len(pool[0]) > self.width:
-                kept = min(self.width * (1 + self.reserve), len(pool[0]))
-                scores = pool[4]
-                if self.spread:
-                    stage = self.stage(pool[0]) % 65521
-                    by = np.argsort(stage * 1024.0 + scores)
-                    rank = np.arange(len(by))
-                    rank -= np.maximum.accumulate(rank * np.append(True, np.diff(stage[by]) != 0))
-                    scores = scores.copy()
-                    scores[by] += self.spread * np.log2(1 + rank / 64)
-                order = np.argpartition(scores, [self.width - 1, kept - 1])
-                found.append([each.take(order[self.width : kept], axis=0) for each in pool])
-                chosen = np.sort(order[: self.width])
-                pool, self.dropped = [each.take(chosen, axis=0) for each in pool], True
-            if not len(pool[0]):
-                return None
-            links.append(pool[1].astype(np.int32))
-            for first in range(0, len(pool[0]), chunk):
-                before, _, depths, rarest, _ = (each[first : first + chunk] for each in pool)
-                rows, outcomes = yield from space.step(before)
+            for first in range(0, len(layer), chunk):
+                rows, outcomes = yield from space.step(layer[first : first + chunk])
                 new = seen.add(rows, outcomes)
-                rows, parents = rows.take(new, axis=0), new // space.actions
+                rows = rows.take(new, axis=0)
                 endings = yield from space.judge(rows)
                 tally.edges, tally.states = tally.edges + len(outcomes), tally.states + len(new)
-                tally.unknown_edges += int(np.count_nonzero(outcomes == NOT_KNOWN))
-                if len(failed := np.flatnonzero(outcomes == FAILED)):
-                    space.failed(before[failed[0] // space.actions])
-                depths, edges = depths.take(parents) + 1, new + (expanded + first) * space.actions
-                if len(won := np.flatnonzero(endings == WON)):
-                    return _plan(np.concatenate(links), edges[won[depths[won].argmin()]], space.actions)
-                rarest = rarest.take(parents)
-                before = before.take(parents, axis=0)
-                kernels.count_pairs(counts, self.words, rows, before, self.stage(rows), rarest)
-                scores = self.estimate(rows) + penalties.take(rarest) + chance.random(len(rows), np.float32)
-                if self.depth_cost:
-                    scores += depths * np.float32(self.depth_cost)
-                each = [rows, edges, depths, rarest, scores]
-                if not (good := (endings == OPEN) & (depths + 1 < shorter_than)).all():
-                    each = [part[good] for part in each]
-                found.append(each)
-                self.rare.append(each[0][each[3] == 0][::8])
-                tally.deepest = max(tally.deepest, int(depths.max(initial=0)))
+                if unknown := int(np.count_nonzero(outcomes == NOT_KNOWN)):
+                    tally.unknown_edges += unknown
+                    tally.first_unknown = min(tally.first_unknown, depth)
+                for edge in np.flatnonzero(outcomes == FAILED)[:1]:
+                    yield from self.look_into(layer[first + edge // space.actions])
+                for number in np.flatnonzero(endings == FAILED)[:1]:
+                    yield from self.look_into(rows[number])
+                edges = (new + first * space.actions).astype(np.int32)
+                for number in np.flatnonzero(endings == WON)[:1]:
+                    return _plan(links, int(edges[number]), space.actions)
+                if not (going_on := endings == OPEN).all():
+                    rows, edges = rows[going_on], edges[going_on]
+                found.append((rows, edges, self.estimate(rows)))
                 yield
-            expanded += len(pool[0])
-            self.whole_depth += not self.dropped
-            pool = [np.concatenate(parts) for parts in zip(*found, strict=True)]
-        self.dropped = True
+            layer, edges, estimates = map(np.concatenate, zip(*found, strict=True))
+            tally.deepest = max(tally.deepest, depth)
+            if not self.dropped:
+                tally.depth, tally.exhausted = max(tally.depth, depth), not len(layer)
+            if not len(layer):
+                break
+            if estimates.min() < nearest:
+                nearest, last_depth = estimates.min(), 2 * depth + _PATIENCE
+            if len(layer) > self.width:
+                kept = self._choose(layer, estimates + chance.random(len(layer), np.float32))
+                layer, edges, self.dropped = layer.take(kept, axis=0), edges.take(kept), True
+            self.samples.append(layer[:: 1 + len(layer) // _KEPT_FROM_A_LAYER].copy())
+            links.append(edges)
         return None
 
+    def _choose(self, layer: Rows, scores: Array) -> Array:
+        order = np.argsort((4 * (scores - scores.min())).clip(max=30_000).astype(np.int16), kind="stable")
+        ranks = np.empty(len(layer), np.float32)
+        kernels.rank(np.zeros(1 << 14, np.int32), self.words, layer, order, ranks)
+        scores += np.float32(self.variety) * np.log2(8 + ranks)
+        return np.flatnonzero(scores <= np.partition(scores, self.width)[self.width])
 
-def _plan(links: Array, edge: int, actions: int) -> list[int]:
-    plan = []
-    while edge >= 0:
-        plan.append(int(edge % actions))
-        edge = links[edge // actions]
+
+def _plan(links: list[Array], edge: int, actions: int) -> list[int]:
+    plan = [edge % actions]
+    for edges in reversed(links):
+        edge = int(edges[edge // actions])
+        plan.append(edge % actions)
     return plan[::-1]

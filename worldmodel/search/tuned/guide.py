@@ -1,27 +1,32 @@
 """Estimates how far packed states are from the goal, from nothing but the world model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain
 from math import prod
 
 import numpy as np
 
+from worldmodel.search.tuned import kernels
 from worldmodel.search.tuned.space import WORD, Array, Pausable, Rows, Space
 from worldmodel.search.tuned.subproblems import UNSEEN, Distances, solved
 
 import os
-P = dict(unmet=30, range=40, cell=4, excess=1.0, triples=1, ident=0)
+P = dict(unmet=80, range=60, cell=4, excess=1.0, triples=1, ident=0)
 P.update(eval(os.environ.get("GP", "{}")))
+
+_OFF_THE_PLAN, _ON_THE_PLAN = 0, np.float32(2000)
+_MOST_STATES_ALONE, _TOLERANCE = 1_000_000, 0.1
 
 
 class Guide:
     """The `movers` are the variables that most actions change. Every sub-problem holds them."""
 
-    def __init__(self, space: Space, start: Rows, movers: Sequence[int]) -> None:
+    def __init__(self, space: Space, samples: Rows, movers: Sequence[int]) -> None:
+        start, self._spent = samples[0], 0
         self._space, self._start, self.movers = space, start, list(movers)
         self.others = np.array([word for word in range(len(start)) if word not in movers], int)
-        self.samples = start[None]
+        self.samples = samples
         self._at_start = space.distance(start)
         # How the goal's distance changes if one variable, or one cell, has another value.
         self._changes: dict[tuple[int, int, int], dict[int, float]] = {}
@@ -37,36 +42,40 @@ class Guide:
         firsts = [np.unique(rows[:, word], return_index=True)[1][:2000] for word in range(rows.shape[1])]
         self.samples = rows[np.unique(np.concatenate([*firsts, np.arange(0, len(rows), 1 + len(rows) // 4000)]))]
 
-    def refine(self, most_states: int) -> Pausable[None]:
-        """Solve the sub-problems of up to this size that the samples call for."""
+    def refine(self, allowance: float, most_states: float) -> Pausable[None]:
+        """Solve the sub-problems that the samples call for, the smallest first.
+
+        Those with one variable beside the movers are always solved. Those with two may have as
+        many states as the `allowance`, over all calls.
+        """
         yield from self._weigh()
         counts = {word: len(np.unique(self.samples[:, word])) for word in self._space.variables}
-        goals = list(self._shortfalls)
-        thirds = [word for word, count in counts.items() if count > 1 and word not in self.movers]
-        names: list[tuple[int, ...]] = [(word,) for word in {*goals, *thirds}]
-        names += [(g, k) for g in goals for k in thirds if k not in goals or k > g or g in self.movers]
-        for name in names:
-            words = sorted({*self.movers, *name})
-            for table in self._tables.values():
-                counts |= {w: max(counts[w], n) for w, n in zip(table.words, table.counts, strict=True)}
-            if name in self._tables:
-                if np.mean(self._tables[name](self.samples.T) == UNSEEN) <= (0.1 if len(name) > 1 else 0):
-                    continue
-            sizes = [counts[word] for word in words]
-            if prod(sizes) <= (most_states if len(name) > 1 else max(most_states, 500_000)):
-                shortfall = partial(self._shortfall, name)
-                if table := (yield from solved(self._space, words, sizes, self.samples, shortfall)):
-                    self._tables[name] = table
+        goals, thirds = list(self._shortfalls), [w for w in counts if counts[w] > 1 and w not in self.movers]
+
+        def sizes(name: tuple[int, ...]) -> dict[int, int]:
+            known = ((w, n) for each in self._tables.values() for w, n in zip(each.words, each.counts, strict=True))
+            most = dict(sorted([*known, *counts.items()]))
+            return {word: most[word] for word in sorted({*self.movers, *name})}
+
+        def solve(name: tuple[int, ...], limit: float, tolerance: float) -> Pausable[int]:
+            table, size = self._tables.get(name), sizes(name)
+            if table and np.mean(table(self.samples.T) == UNSEEN) <= tolerance:
+                return 0
+            if prod(size.values()) > min(limit, most_states):
+                return 0
+            shortfall = partial(self._shortfall, name)
+            if table := (yield from solved(self._space, list(size), list(size.values()), self.samples, shortfall)):
+                self._tables[name] = table
+            return prod(table.counts if table else size.values())
+
+        for word in dict.fromkeys(goals + thirds * bool(goals and allowance)):
+            yield from solve((word,), _MOST_STATES_ALONE, 0 if word in goals else 1)
+        pairs = [(g, k) for g in goals for k in thirds if k not in goals or k > g or g in self.movers]
+        for name in sorted(pairs, key=lambda name: (name in self._tables, prod(sizes(name).values()))):
+            self._spent += yield from solve(name, allowance - self._spent, _TOLERANCE)
 
     def _shortfall(self, words: Sequence[int], rows: Rows) -> Array:
         return sum((self._shortfalls[w].take(rows[:, w]) for w in words if w in self._shortfalls), np.zeros(len(rows), np.int16))
-
-    def stage(self, rows: Rows) -> Array:
-        """Return a number that changes when the goal's own variables do."""
-        stage = np.zeros(len(rows), np.int64)
-        for word in self._shortfalls.keys() - self.movers:
-            stage = stage * 8191 + rows[:, word] if P["ident"] else stage + self._shortfalls[word].take(rows[:, word])
-        return stage
 
     def __call__(self, rows: Rows) -> Array:
         columns, total = rows.T.astype(np.intp), np.zeros(len(rows), np.float32)
@@ -130,3 +139,16 @@ class Guide:
         row = self._start.copy()
         row[word] = int(row[word]) & ~(mask << shift) | value << shift
         return self._space.distance(row) - self._at_start
+
+
+def along(path: Rows, words: Array, guide: Guide | None) -> Callable[[Rows], Array]:
+    """Return an estimate that keeps a beam near a known plan, where it may find a shortcut."""
+    # Of the states that differ only in the movers, the last one stands for all.
+    lasts = np.flatnonzero(np.append((path[1:, words] != path[:-1, words]).any(axis=1), True))
+    plan, left = np.ascontiguousarray(path[lasts][:, words].T), (len(path) - lasts).astype(np.int16)
+
+    def estimate(rows: Rows) -> Array:
+        kernels.along(plan, left, words, rows, out := np.empty(len(rows), np.float32))
+        return guide(rows) - _ON_THE_PLAN * (out < _OFF_THE_PLAN) if guide else out
+
+    return estimate

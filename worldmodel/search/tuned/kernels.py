@@ -126,22 +126,16 @@ def remember(seen: Array, digests: Array, new: Array) -> int:
 
 
 @compiled
-def count_pairs(
-    counts: Array, words: Array, rows: Rows, before: Rows, groups: Array, rarest: Array
-) -> None:
-    """Count the pairs of values that a change to `words` has made, and give the lowest count."""
+def rank(counts: Array, words: Array, rows: Rows, order: Array, ranks: Array) -> None:
+    """Give each row its best rank, in this order, among the rows that share a value with it."""
     last = len(counts) - 1
-    for number in range(len(rows)):
-        lowest = 256
+    for number in order:
+        least = len(order)
         for word in words:
-            if rows[number, word] != before[number, word]:
-                key = _mix(_mix(0, groups[number]), word << 16 | rows[number, word])
-                for other in words:
-                    slot = _mix(key, other << 16 | rows[number, other]) & last
-                    lowest = min(lowest, counts[slot] + 0)
-                    counts[slot] += counts[slot] < 255
-        if lowest < 256:
-            rarest[number] = lowest
+            slot = _mix(0, word << 16 | rows[number, word]) & last
+            least = min(least, counts[slot])
+            counts[slot] += 1
+        ranks[number] = least
 
 
 @compiled
@@ -187,15 +181,19 @@ def relax(distances: Array, states: Array, successors: Array) -> bool:
 
 
 @compiled
-def along(plan: Rows, left: Array, words: Array, rows: Rows, cost: int, out: Array) -> None:
+def along(plan: Rows, left: Array, words: Array, rows: Rows, out: Array) -> None:
     """Give the moves left from the most alike state of a plan, with `cost` for each difference."""
+    sums = np.empty(len(left), np.int32)
     for number in range(len(rows)):
+        for place in range(len(left)):
+            sums[place] = 0
+        for column in range(len(words)):
+            value = rows[number, words[column]]
+            for place in range(len(left)):
+                sums[place] += plan[column, place] != value
         least = 1 << 30
-        for place in range(len(plan)):
-            differences = 0
-            for word in words:
-                differences += rows[number, word] != plan[place, word]
-            least = min(least, left[place] + cost * differences - cost * (differences == 0))
+        for place in range(len(left)):
+            least = min(least, left[place] + 100 * sums[place] - 2000 * (sums[place] == 0))
         out[number] = least
 
 

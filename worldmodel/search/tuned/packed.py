@@ -1,7 +1,7 @@
 """Compiles the short form that a world model may give as `packed`: its rules over integers."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -31,8 +31,9 @@ class PackedAction(NamedTuple):
 class Packed:
     """The actions are those of the start. One with no position has -1 for x and y."""
 
-    def __init__(self, problem: Problem, form: Callable[[State], Any]) -> None:
-        self._pack, step, distance = form(problem.start)
+    def __init__(self, problem: Problem) -> None:
+        assert problem.short_form
+        self._pack, step, distance = problem.short_form(problem.start)
         step, distance = (numba.njit(each, boundscheck=True) for each in (step, distance))
         offered = [as_action(action, problem.world) for action in problem.actions(problem.start)]
         table = np.array([[-1 if n is None else n for n in action] for action in offered])

@@ -49,6 +49,10 @@ class Reads:
         for word in words:
             self.read(word)
 
+    def covers(self, words: int) -> bool:
+        """Whether so many words have all been read in full."""
+        return all(instruction(READ, WORD, word) in self.made for word in range(words))
+
     def probe(self, cells: Cells) -> None:
         self.made[(self.numbers.get(cells) or self.number(cells)) << 2 | PROBE] = None
 

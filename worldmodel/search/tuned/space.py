@@ -1,6 +1,8 @@
 """What the compiled searches need from a world, and how it is held to the plain world model."""
 
 from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass
+from math import inf
 from typing import Any, Protocol
 
 import numpy as np
@@ -25,10 +27,11 @@ class Untunable(Exception):
 
 
 class Unfit(Exception):
-    """The variables cannot hold `state`. They have to be chosen again with it in mind."""
+    """The variables cannot hold a state, and have to be chosen again with it in mind."""
 
-    def __init__(self, state: State = None) -> None:
-        self.state = state
+
+class Full(Unfit):
+    """A variable needs more bits."""
 
 
 class Space(Protocol):
@@ -43,6 +46,9 @@ class Space(Protocol):
 
     def pack(self, state: State) -> list[int]: ...
 
+    def unpack(self, row: Rows) -> State:
+        """It is asked only of a space in which something has FAILED."""
+
     def step(self, rows: Rows) -> Pausable[tuple[Rows, Array]]:
         """Return where each edge leads, and what became of it."""
 
@@ -54,3 +60,16 @@ class Space(Protocol):
 
     def distance(self, row: Rows) -> float:
         """Say how far a state is from the goal, in any unit."""
+
+
+@dataclass
+class Tally:
+    """What the beams have done. No plan has `depth` actions or fewer, if the space is exact."""
+
+    edges: int = 0
+    states: int = 0
+    unknown_edges: int = 0
+    first_unknown: float = inf
+    depth: int = 0
+    deepest: int = 0
+    exhausted: bool = False

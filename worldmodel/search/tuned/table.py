@@ -27,14 +27,16 @@ from worldmodel.search.tuned.space import (
     Pausable,
     Rows,
     Unfit,
+    Untunable,
 )
-from worldmodel.search.tuned.traced_board import BoardVariables
-from worldmodel.search.tuned.variables import PlainVariables
+from worldmodel.search.tuned.variables import READS_ALL
+from worldmodel.search.tuned.sampling import Variables
 
-Variables = PlainVariables | BoardVariables
 # The questions are the places of the actions, and this one for whether a state is an ending.
 _ENDING = -2
 _BATCH = 512
+# A new case costs as much as several plain steps, so a table that keeps missing is given up.
+_FREE_CASES, _LOOKUPS_PER_CASE = 40_000, 20
 
 
 class Table:
@@ -44,7 +46,7 @@ class Table:
         self, problem: Problem, split: Variables, actions: int, distance: Callable[[State], float]
     ) -> None:
         self._problem, self._split, self._distance = problem, split, distance
-        self.actions, self.pack, self.cases = actions, split.pack, 0
+        self.actions, self.pack, self.cases, self._lookups = actions, split.pack, 0, 0
         self.variables, self.pieces, self.cells = split.variables, split.pieces, split.cells
         self._tree, self._nodes = np.full((1024, 2), -1, np.int64), 1
         self._forks = np.zeros((1024, 2), np.int64)
@@ -76,6 +78,7 @@ class Table:
             kernels.walk(*table, rows, edges, first, questions, out, outcomes, gaps)
 
         walk(edges)
+        self._lookups += len(edges)
         while len(edges := edges[outcomes[edges] == MISSING]):
             chosen = edges[np.unique(gaps[edges, 0], return_index=True)[1][:_BATCH]]
             nodes, forks = list[int](), list[tuple[int, int]]()
@@ -89,6 +92,8 @@ class Table:
                 nodes += self._trace(row, question, depth, check)
                 yield
             self._add(nodes, forks)
+            if self.cases > _FREE_CASES + self._lookups // _LOOKUPS_PER_CASE:
+                raise Untunable(READS_ALL)
             walk(chosen)
             walk(edges)
         return outcomes

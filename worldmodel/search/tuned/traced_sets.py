@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Any
 
 from worldmodel.search.tuned.reads import Cells, Reads
-from worldmodel.search.tuned.space import Unfit
+from worldmodel.search.tuned.space import Full
 
 
 class Traced:
@@ -112,7 +112,7 @@ class Bits:
     def place(self, member: Hashable) -> tuple[int, int, int]:
         if member not in self._given:
             if len(self._given) == len(self.places):
-                raise Unfit
+                raise Full
             self._given[member] = self.places[len(self._given)]
         return self._given[member]
 

@@ -8,12 +8,12 @@ from typing import Any
 from worldmodel.contract import State
 from worldmodel.parts import parts
 from worldmodel.search.tuned.reads import Reads, shape
-from worldmodel.search.tuned.space import WORD, Unfit, Untunable
+from worldmodel.search.tuned.space import WORD, Full, Unfit, Untunable
 from worldmodel.search.tuned.traced_sets import Bits, Members, Piece, Traced
 
 # One builds a part of a state from the values of the leaves, and one collects those from it.
 _Build, _Collect = Callable[[list[Any]], Any], Callable[[Any, list[Any]], None]
-NO_SETS = "the state has no frozensets of cells"
+READS_ALL = "each step reads nearly all of the state"
 
 
 class Numbering:
@@ -27,7 +27,7 @@ class Numbering:
     def __call__(self, value: Hashable) -> int:
         if value not in self._numbers:
             if len(self.values) == self._most:
-                raise Unfit
+                raise Full
             self._numbers[value] = len(self.values)
             self.values.append(value)
         return self._numbers[value]
@@ -48,7 +48,7 @@ class PlainVariables:
         self._pieces = [n for n in sets if len(set(map(shape, set(self._leaves[n])))) == 1]
         self._others = [n for n in range(len(self._leaves)) if n not in sets]
         if not sets:
-            raise Untunable(NO_SETS)
+            raise Untunable("nothing that moves is a frozenset of cells")
         self.pieces = range(len(self._pieces))
         self._sizes = [len(self._leaves[n][0]) for n in self._pieces]
         self.variables = range(len(self._pieces) + bool(self._others))
