@@ -4,7 +4,9 @@ Ray restarts such an actor, and tells its callers only that it is unavailable.
 """
 
 import asyncio
+import threading
 import time
+from concurrent.futures import Future
 from functools import lru_cache
 
 import structlog
@@ -15,7 +17,7 @@ _CALM_SECONDS = 10
 async def wait_for_memory() -> bool:
     """Return once no worker has been killed for memory for a while. Say whether one had been."""
     waited = False
-    while time.time() - await asyncio.to_thread(_last_kill, int(time.time())) < _CALM_SECONDS:
+    while time.time() - await asyncio.wrap_future(_ask(int(time.time()))) < _CALM_SECONDS:
         waited = True
         _warn(int(time.time()) // 60)
         await asyncio.sleep(1)
@@ -23,8 +25,27 @@ async def wait_for_memory() -> bool:
 
 
 @lru_cache(maxsize=1)
-def _last_kill(second: int) -> float:
-    """All the episodes that ask in one second get one answer."""
+def _ask(second: int) -> Future[float]:
+    """All the episodes that ask in one second get one answer.
+
+    A dead head never answers, and Ray's call has no time limit. It gets a daemon thread, because
+    the loop and the process would both wait at their end for a thread of the loop's own.
+    """
+    answer = Future[float]()
+    # One episode that is cancelled must not cancel the answer for the others.
+    answer.set_running_or_notify_cancel()
+
+    def ask() -> None:
+        try:
+            answer.set_result(_last_kill())
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    return answer
+
+
+def _last_kill() -> float:
     from ray._private.state import state
     from ray.core.generated.common_pb2 import NODE_OUT_OF_MEMORY  # type: ignore[attr-defined]
     from ray.core.generated.gcs_pb2 import WorkerTableData  # type: ignore[attr-defined]

@@ -3,10 +3,12 @@
 import shutil
 import signal
 import threading
+import time
 
 import pytest
 
 from arc_games.catalogue import BUNDLED
+from arc_schema.runs.replaying import replay
 from events.run import read_run
 from tests.kit.cluster import two_worker_nodes
 from tests.kit.commands import command, in_background, kill_family, until
@@ -59,3 +61,23 @@ def test_episodes_wait_while_memory_is_short_and_a_stop_of_the_cluster_is_no_fau
             until(lambda: "arc-schema resume" in "".join(printed), 5)
     endings = [episode.ending for episode in read_run(folder).episodes.values()]
     assert [ending.cause for ending in endings if ending] in ([], ["stopped"], ["stopped"] * 2)
+
+
+def head_of(nodes):
+    (head,) = (child for child in nodes[0].parent().children() if child.name() == "gcs_server")
+    return head
+
+
+def test_a_stop_ends_in_order_when_the_cluster_has_died_first(cluster, tmp_path):
+    (address, nodes), folder = cluster, tmp_path / "run"
+    chosen = "-m", "external", "-g", "maze", "--ray-address", address
+    with in_background("run", *chosen, "-o", folder) as driver:
+        until(lambda: frames_logged(folder))
+        head_of(nodes).kill()
+        kill_family(nodes[0].parent())
+        # The driver finds its actors gone, and asks the dead head whether memory was short.
+        time.sleep(1)
+        driver.terminate()
+        assert driver.wait(50) == 130
+        assert "Stopped. To go on, use `arc-schema resume" in driver.stdout.read()
+    assert replay(folder).ok and frames_logged(folder) == 1
