@@ -1,5 +1,6 @@
 """What the commands that play share: the progress, the report and the exit status."""
 
+import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator
@@ -18,13 +19,26 @@ INTERRUPTED = 130
 @contextmanager
 def stoppable(folder: Path) -> Iterator[None]:
     """Say how to go on after a stop that leaves no report, as one does before the games begin."""
+    from rich.console import Console
+
+    from arc_schema.runs.stopping import FORCED_EXIT, going_on
+
+    def exit_by_force() -> None:
+        try:
+            # The live table has hidden the cursor.
+            Console(stderr=True).show_cursor()
+            print(f"Stopped by force. To go on, {going_on(folder)}.", file=sys.stderr, flush=True)
+        finally:
+            os._exit(INTERRUPTED)
+
+    token = FORCED_EXIT.set(exit_by_force)
     try:
         yield
     except KeyboardInterrupt:
-        from arc_schema.runs.stopping import going_on
-
         print(f"Stopped. To go on, {going_on(folder)}.", file=sys.stderr)
         raise Exit(INTERRUPTED) from None
+    finally:
+        FORCED_EXIT.reset(token)
 
 
 def play_and_report(play: "Callable[..., Report]", folder: Path, /, **arguments: Any) -> None:

@@ -20,13 +20,15 @@ from arc_schema.control.steering_server import SteeringServer
 from arc_schema.control.tool_forwarding import forward
 from arc_schema.runs.coordinator import Coordinator
 from arc_schema.runs.openings import Opening
-from arc_schema.runs.stopping import StopRequest, going_on, on_stop, stop_request
+from arc_schema.runs.stopping import StopRequest, forced_exit_after, going_on, on_stop, stop_request
 from arc_schema.runs.supervision import ShowProgress
 from events.log import LogUnwritable
 
 _Listeners = tuple[socket.socket, socket.socket]
 # After a stop, actors that do not answer get this long. A frame of the service is worth more.
 _STOP_SECONDS, _STOP_SECONDS_ON_SERVICE = 20, 120
+# Leaving Ray then gets this long. It takes about six seconds if the head is gone.
+_LEAVING_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ def drive(
     """
     setups = [run.opening.setup for run in runs]
     with stop_request() as request, _advising(setups[0].folder), ExitStack() as stack:
+        stack.enter_context(forced_exit_after(request, _stop_seconds(runs) + _LEAVING_SECONDS))
         # The sockets come first, so that an external player can call while Ray is still starting.
         listeners = [_listen(stack.enter_context(run.held), run.opening) for run in runs]
         host = stack.enter_context(hosting(setups[0].config.ray_address))
@@ -109,7 +112,7 @@ async def _play_all(
 
     def stop_in_time() -> None:
         stop()
-        _cancel_all_after(_STOP_SECONDS_ON_SERVICE if on_service else _STOP_SECONDS)
+        _cancel_all_after(_stop_seconds(runs))
 
     with on_stop(request, stop_in_time):
         try:
@@ -122,6 +125,11 @@ async def _play_all(
     if errors := [outcome for outcome in outcomes if outcome]:
         # A failure says more than the cancellations that followed from it.
         raise max(errors, key=lambda error: isinstance(error, Exception))
+
+
+def _stop_seconds(runs: Sequence[DrivenRun]) -> float:
+    on_service = any(run.opening.setup.config.remote for run in runs)
+    return _STOP_SECONDS_ON_SERVICE if on_service else _STOP_SECONDS
 
 
 def _cancel_all_after(seconds: float) -> None:

@@ -3,12 +3,14 @@
 import asyncio
 import shlex
 import signal
+import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
+from arc_common.processes.fork_server import STOP_SIGNALS
 from arc_schema.runs.experiments.folder import experiment_of, is_experiment
 from events.log import LOG_NAME
 
@@ -36,6 +38,8 @@ class StopRequest:
 
 # Is set in a thread that drives runs on behalf of another thread.
 STOP_REQUEST: ContextVar[StopRequest | None] = ContextVar("stop_request", default=None)
+# Ends the process. Only a command sets it, since a caller of the API owns its process.
+FORCED_EXIT: ContextVar[Callable[[], None] | None] = ContextVar("forced_exit", default=None)
 
 
 @contextmanager
@@ -63,6 +67,41 @@ def on_stop(request: StopRequest, stop: Callable[[], None]) -> Iterator[None]:
             request.listen(None)
             for number in numbers:
                 loop.remove_signal_handler(number)
+
+
+@contextmanager
+def forced_exit_after(request: StopRequest, seconds: float) -> Iterator[None]:
+    """End a command that is still in this block so long after a stop.
+
+    Ray's calls wait for minutes on a head that is gone, and nothing can interrupt them.
+    """
+    force = FORCED_EXIT.get()
+    if not force or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    left = threading.Event()
+    # No handler runs while the main thread is inside Ray, but a signal's number is written here.
+    reader, writer = socket.socketpair()
+    reader.settimeout(0.5)
+    writer.setblocking(False)
+
+    def watch() -> None:
+        with reader:
+            while not (request.sent or left.is_set()):
+                with suppress(TimeoutError):
+                    if set(reader.recv(64)) & set(STOP_SIGNALS):
+                        break
+            if not left.wait(seconds):
+                force()
+
+    with writer:
+        before = signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        finally:
+            left.set()
+            signal.set_wakeup_fd(before)
 
 
 def going_on(folder: Path) -> str:

@@ -81,3 +81,15 @@ def test_a_stop_ends_in_order_when_the_cluster_has_died_first(cluster, tmp_path)
         assert driver.wait(50) == 130
         assert "Stopped. To go on, use `arc-schema resume" in driver.stdout.read()
     assert replay(folder).ok and frames_logged(folder) == 1
+
+
+def test_a_stop_ends_by_force_while_the_driver_joins_a_head_that_is_silent(cluster, tmp_path):
+    (address, nodes), folder = cluster, tmp_path / "run"
+    head = head_of(nodes)
+    head.suspend()
+    with in_background("run", "-g", "maze", "--ray-address", address, "-o", folder) as driver:
+        until(lambda: any(folder.glob("*.sock")))
+        until(lambda: any(connection.raddr for connection in driver.net_connections()))
+        driver.terminate()
+        assert driver.wait(50) == 130
+        assert "Stopped by force. To go on, give the same command again" in driver.stdout.read()
