@@ -14,7 +14,7 @@ from events.types import FrameObserved
 from events.values import GameState
 from events.worlds import ARC, LONGEST_SIDE, Symbol, World
 
-_MOST_LEVELS, _LONGEST_MESSAGE = 254, 4000
+MOST_LEVELS, _LONGEST_MESSAGE = 254, 4000
 
 
 class Observer:
@@ -51,8 +51,8 @@ class Observer:
         if seen.state not in (states := get_args(GameState)):
             raise ValueError(f"state is {seen.state!r}, and must be one of {', '.join(states)}")
         for name, value, least, most in (
-            ("level", level, self._level, _MOST_LEVELS),
-            ("win_levels", seen.win_levels, 0, _MOST_LEVELS),
+            ("level", level, self._level, MOST_LEVELS),
+            ("win_levels", seen.win_levels, 0, MOST_LEVELS),
             *(("a legal action", number, 0, len(self.world.actions)) for number in legal),
         ):
             if value not in range(least, most + 1):

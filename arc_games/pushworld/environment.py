@@ -1,4 +1,7 @@
-"""A folder of `.pwp` files. Each is a game, and a plan that lies beside it is its baseline."""
+"""A folder of `.pwp` files. Each is a game, and a plan that lies beside it is its baseline.
+
+A `.levels` file is a game too. Each of its lines is the path of a puzzle, which is one level.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +11,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from arc_common.errors import BadInput, explain
 from arc_common.files import read_text
+from arc_games.observations import MOST_LEVELS
 from arc_games.pushworld.game import PushGame
 from arc_games.pushworld.rules import Puzzle
 from arc_games.sources import GameId, as_id, digest_of, leave_out
@@ -15,6 +19,7 @@ from events.run import begins_with
 from events.values import GameInfo
 
 _SOURCE = "`git clone https://github.com/google-deepmind/pushworld` has them in benchmark/puzzles"
+_NEXT_LEVEL = "\0"
 _ID: TypeAdapter[str] = TypeAdapter(GameId)
 
 
@@ -32,7 +37,8 @@ class PuzzleFolder:
     def games(self, folder: Path | None, names: Sequence[str]) -> list[GameInfo]:
         if not folder:
             raise BadInput(f"pushworld needs a folder of .pwp files as --games-dir: {_SOURCE}")
-        files = sorted(folder.rglob("[!.]*.pwp", case_sensitive=False))
+        patterns = ("[!.]*.pwp", "[!.]*.levels")
+        files = sorted(f for each in patterns for f in folder.rglob(each, case_sensitive=False))
         if not files:
             raise BadInput(f"{folder}: no .pwp file: {_SOURCE}")
         # The benchmark's first level alone has over 15,000 puzzles, so only those named are read.
@@ -49,10 +55,10 @@ class PuzzleFolder:
         return list(games.values())
 
     def game_text(self, game_id: str) -> str:
-        return read_text(self._files[game_id])
+        return _NEXT_LEVEL.join(map(read_text, _levels_of(self._files[game_id])))
 
     def start(self, game_id: str, text: str) -> PushGame:
-        return PushGame(Puzzle.read(text))
+        return PushGame([Puzzle.read(level) for level in text.split(_NEXT_LEVEL)])
 
 
 def solution_of(file: Path) -> Solution | None:
@@ -73,25 +79,44 @@ def solution_of(file: Path) -> Solution | None:
         raise BadInput(f"{found}: not YAML: {' '.join(str(error).split())}") from None
 
 
-def _described(game_id: str, file: Path) -> GameInfo:
+def _levels_of(file: Path) -> list[Path]:
+    if file.suffix.lower() == ".pwp":
+        return [file]
+    names = [line.strip() for line in read_text(file).splitlines() if line.strip()]
+    if not 1 <= len(names) <= MOST_LEVELS:
+        raise BadInput(f"{file}: it must name 1 to {MOST_LEVELS} puzzles, one on each line")
+    return [file.parent / name for name in names]
+
+
+def _read(file: Path) -> tuple[Puzzle, Solution | None, str]:
+    """The text is the puzzle's table, spelled so that the way it was saved makes no difference."""
     text, solution = read_text(file), solution_of(file)
-    plan = (solution and solution.plan) or ""
+    try:
+        puzzle = Puzzle.read(text)
+    except ValueError as error:
+        raise BadInput(f"{file}: {error}") from None
+    if solution and solution.plan and not puzzle.is_solved_by(solution.plan):
+        raise BadInput(f"{file}: the plan in {file.stem}.yaml does not solve it")
+    table = "\n".join(" ".join(line.split()) for line in text.upper().strip().splitlines())
+    return puzzle, solution, table
+
+
+def _described(game_id: str, file: Path) -> GameInfo:
+    puzzles, solutions, tables = zip(*map(_read, _levels_of(file)), strict=True)
+    lengths = tuple(len((solution and solution.plan) or "") for solution in solutions)
     try:
         _ID.validate_python(game_id)
-        puzzle = Puzzle.read(text)
-        world = PushGame(puzzle).world("rhae" if plan else "success")
+        world = PushGame(puzzles).world("rhae" if all(lengths) else "success")
     except ValidationError:
         raise BadInput(f"{file}: its name needs 1 to 100 Latin letters or digits") from None
     except ValueError as error:
         raise BadInput(f"{file}: {error}") from None
-    if plan and not puzzle.is_solved_by(plan):
-        raise BadInput(f"{file}: the plan in {file.stem}.yaml does not solve it")
-    table = "\n".join(" ".join(line.split()) for line in text.upper().strip().splitlines())
+    by_humans = all(solution.planner == "human" for solution in solutions if solution)
     return GameInfo(
         game_id=game_id,
         title=file.stem,
-        baselines=(len(plan),) if plan else (),
-        baseline_kind="reference" if solution and solution.planner != "human" else "human",
-        digest=digest_of(table),
+        baselines=lengths if all(lengths) else (),
+        baseline_kind="human" if by_humans else "reference",
+        digest=digest_of(_NEXT_LEVEL.join(tables)),
         world=world,
     )

@@ -51,6 +51,27 @@ def test_a_puzzle_is_shown_played_reset_and_scored_against_its_plan(play):
     assert arc_schema.replay("run").replayed == ["Long_Arm@1"]
 
 
+def test_a_list_of_puzzles_is_one_game_in_which_a_letter_keeps_its_colour(play):
+    write_puzzle("first", plan="R")
+    write_puzzle("second", "A M1 . G1\n. M2 G2 M3\n. . . .", plan="RRLLDR")
+    Path("puzzles/both.levels").write_text("first.pwp\n\nsecond.pwp\n")
+    actions = ["right", "down", "reset", "right", "right", "left", "left", "down", "right"]
+    episode = play(**PUSHWORLD, model=playback("both", actions)).find("both")
+    assert lines(episode, 0)[1] == "#@aab1#"
+    second = ["######", "#@b.1#", "#.c2a#", "#....#", "######"]
+    assert lines(episode, 1) == lines(episode, 3) == second
+    assert (episode.game.baselines, episode.now.win_levels, episode.won) == ((1, 6), 2, True)
+    assert arc_schema.score("run").score == pytest.approx(100 * (1 + 2 * (6 / 8) ** 2) / 3)
+
+
+@pytest.mark.parametrize(("text", "complaint"), [("", "must name 1 to"), ("lost.pwp", "lost.pwp")])
+def test_a_list_must_name_puzzles_that_exist(text, complaint):
+    write_puzzle()
+    Path("puzzles/bad.levels").write_text(text)
+    with pytest.raises(BadInput, match=complaint):
+        games("bad")
+
+
 def test_plans_are_found_in_the_repositorys_layout_and_else_the_metric_is_success():
     write_puzzle("one", plan="DUR", folder="puzzles/level1", plans="solutions/level1")
     write_puzzle("two", folder="puzzles/level1")
