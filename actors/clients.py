@@ -1,14 +1,16 @@
 """An episode's connections to the other actors. Each turns method calls into messages."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from actors import messages as m
 from actors.actor import Address, Message
+from arc_agent.allowance import NO_COMPUTING, Meter
 from arc_agent.gate import Terms
 from arc_agent.permits import Reservation, Shortfall
 from arc_agent.readings import BoardView, RulesView, StepReadings
+from arc_agent.tools.definition import ToolError
 from arc_common.errors import ActorLost
 from arc_common.processes.pool import ProcessFailed
 from arc_common.user_code import UserCodeFailed
@@ -25,6 +27,7 @@ from events.journal import Journal, State
 from events.log import LogUnwritable, Row, StaleWriter
 from events.searches import PlanForecast, Search
 from events.types import ActionRequested, Record, StepJudged
+from events.values import CodeError
 from worldmodel.board import Cell
 from worldmodel.host.history import HistoryUpdate
 from worldmodel.host.requests import PreviewRequest, SearchRequest
@@ -158,8 +161,11 @@ class _HistorySender:
 
 
 class SandboxClient:
-    def __init__(self, episode: Episode, verifier: Address, planner: Address) -> None:
-        self._episode = episode
+    def __init__(
+        self, episode: Episode, verifier: Address, planner: Address, seconds: float | None = None
+    ) -> None:
+        """`seconds` is the limit on the episode's computing."""
+        self._episode, self.meter = episode, Meter(episode, seconds)
         self._verifier, self._planner = _HistorySender(verifier), _HistorySender(planner)
 
     async def judge(self, terms: Terms) -> StepJudged:
@@ -190,28 +196,45 @@ class SandboxClient:
         return await self._verifier.send(self._episode, message, runs_code=False)
 
     async def backtest(self, draft: Episode | None = None) -> Backtest:
+        self._require_seconds()
         if not self._episode.loaded:
             # The world model is loaded again, as it may only have timed out on a busy machine.
             self._verifier.code = self._planner.code = None
-        return await self._verifier.send(draft or self._episode, m.RunBacktest, loads=True)
+        with self.meter.running():
+            return await self._verifier.send(draft or self._episode, m.RunBacktest, loads=True)
 
     async def preview(self, request: PreviewRequest, draft: Episode | None = None) -> Search:
-        message = partial(m.PreviewPlan, request=request)
-        return await self._verifier.send(draft or self._episode, message)
+        episode, left = draft or self._episode, self.meter.left
+        # To shorten a plan is to search. The rest of a preview is part of acting, and is free.
+        if request.max_edges and left >= request.seconds:
+            with self.meter.running():
+                return await self._verifier.send(episode, partial(m.PreviewPlan, request=request))
+        message = partial(m.PreviewPlan, request=replace(request, max_edges=None))
+        return await self._verifier.send(episode, message)
 
     async def run_python(
         self, code: str, first_plan: int = 1, draft: Episode | None = None
     ) -> Printout:
-        world_model = self._episode.policy.world_model
-        message = partial(m.RunScript, code=code, world_model=world_model, first_plan=first_plan)
-        return await self._verifier.send(draft or self._episode, message)
+        self._require_seconds()
+        world_model, left = self._episode.policy.world_model, self.meter.left
+        with self.meter.running():
+            return await self._verifier.send(
+                draft or self._episode,
+                lambda update: m.RunScript(update, code, world_model, first_plan, left),
+            )
 
     async def peek(self, step: int) -> Printout:
         return await self._verifier.send(self._episode, partial(m.ShowState, step=step))
 
     async def search(self, request: SearchRequest, draft: Episode | None = None) -> Search:
+        if not (left := self.meter.left):
+            return Search(outcome="error", errors=(CodeError(message=NO_COMPUTING),))
+        if self.meter.limit:
+            # A script has one core, and a second of searching must not buy more.
+            request = replace(request, seconds=min(request.seconds, left), workers=1)
         message = partial(m.RunSearch, request=request)
-        result = await self._planner.send(draft or self._episode, message)
+        with self.meter.running():
+            result = await self._planner.send(draft or self._episode, message)
         if result.outcome == "error":
             # The next search loads the world model again, in case it only timed out.
             self._planner.code = None
@@ -219,3 +242,7 @@ class SandboxClient:
 
     async def stop_search(self) -> None:
         await self._planner.actor.send(m.Release(self._episode.stream))
+
+    def _require_seconds(self) -> None:
+        if not self.meter.left:
+            raise ToolError(NO_COMPUTING)

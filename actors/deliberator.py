@@ -104,7 +104,8 @@ class Deliberator(Actor):
         if journal.state.timeline:
             # An earlier Deliberator may have left a search running, or an unrecorded revision.
             await _release(stream, peers.verifier, peers.planner)
-        sandboxes = SandboxClient(journal.state, peers.verifier, peers.planner)
+        computing = assignment.config.limits.max_computing_seconds
+        sandboxes = SandboxClient(journal.state, peers.verifier, peers.planner, computing)
         show_output = partial(self._show_output, journal.state)
         game = _connect_game(assignment, journal, show_output)
         context = EpisodeContext(

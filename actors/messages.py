@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 
 from pydantic import SecretStr
 
@@ -254,6 +255,7 @@ class RunScript(AboutHistory[Printout]):
     code: str
     world_model: bool = True
     first_plan: int = 1
+    seconds_left: float = inf
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -84,9 +85,9 @@ class Verifier(Actor):
                 return await self._backtest(history)
             case m.PreviewPlan(_, request):
                 return await self._preview(history, request)
-            case m.RunScript(_, code, world_model, first_plan):
+            case m.RunScript(_, code, world_model, first_plan, left):
                 script = {"code": code, "world_model": world_model, "first_plan": first_plan}
-                return await self._printout(history, {"operation": "python", **script})
+                return await self._printout(history, {"operation": "python", **script}, left)
             case m.ShowState(_, step):
                 return await self._printout(history, {"operation": "peek", "step": step})
         raise self.not_understood(message)
@@ -140,8 +141,10 @@ class Verifier(Actor):
         response = await self._ask(history, asdict(request) | more, request.seconds)
         return read_search(response | {"actions_left": bars.actions_left})
 
-    async def _printout(self, history: HistoryUpdate, request: wire.Message) -> Printout:
-        seconds = self._settings.python_seconds
+    async def _printout(
+        self, history: HistoryUpdate, request: wire.Message, left: float = inf
+    ) -> Printout:
+        seconds = min(self._settings.python_seconds, left)
         response = await self._ask(history, request | {"seconds": seconds}, seconds)
         # What a script printed before it failed is worth having.
         response["error"] = response.pop("failure", None)

@@ -31,6 +31,12 @@ def thinking_limit(episode: Commits, limits: Limits) -> EpisodeEnded | None:
     if limits.max_deliberations and episode.deliberations >= limits.max_deliberations:
         detail = f"the limit of {limits.max_deliberations} deliberations was reached"
         return EpisodeEnded.because("max_deliberations", detail)
+    if limits.max_tool_calls and episode.calls_answered >= limits.max_tool_calls:
+        detail = f"the limit of {limits.max_tool_calls} tool calls was reached"
+        return EpisodeEnded.because("max_tool_calls", detail)
+    if limits.max_characters and episode.characters_written >= limits.max_characters:
+        detail = f"the limit of {limits.max_characters} characters was reached"
+        return EpisodeEnded.because("max_characters", detail)
     if episode.failed_calls >= limits.max_failed_calls:
         detail = f"{episode.failed_calls} tool calls in a row failed"
         if episode.answers:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from arc_agent.allowance import Meter
 from arc_agent.gate import Terms
 from arc_agent.permits import Reservation, Shortfall
 from arc_agent.readings import BoardView, RulesView, StepReadings
@@ -25,7 +26,11 @@ class Sandboxes(Protocol):
     """Reads the episode's boards, and runs the player's code against its history as it stands.
 
     A `draft` is the episode as it will be once the present call's events have been recorded.
+    Once the `meter` has run out, a script or a backtest raises ToolError, and a search returns an
+    error, since one that nobody asked for must not fail the call that it belongs to.
     """
+
+    meter: Meter
 
     async def judge(self, terms: Terms) -> StepJudged:
         """Give the whole verdict on the latest step."""

@@ -5,6 +5,7 @@ from collections.abc import Coroutine
 from dataclasses import replace
 from typing import Any
 
+from arc_agent.allowance import is_too_long, left_after_call
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer
 from arc_agent.limits import acting_limit, should_doubt
@@ -21,6 +22,8 @@ async def run_call(context: EpisodeContext) -> None:
     call, tool = context.episode.calls[0].call, None
     try:
         tool = find_tool(call.tool, context.episode.policy)
+        if is_too_long(context.episode, context.config.limits):
+            raise ToolError("the call has more characters than are left, so it was not run")
         if not tool.acts:
             # The tool may be slow, and whoever watches the run should see the call meanwhile.
             await context.journal.flush()
@@ -83,14 +86,16 @@ async def answer_commit(context: EpisodeContext) -> None:
 
 
 async def _answer(context: EpisodeContext, result: ToolResult) -> None:
-    call = context.episode.calls[0].call
+    call, meter = context.episode.calls[0].call, context.sandboxes.meter
+    left = left_after_call(context.episode, context.config.limits, meter)
     answer = ToolAnswered(
         call_id=call.id,
         tool=call.tool,
-        text=result.text,
+        text=f"{result.text}\n{left}" if left else result.text,
         is_error=result.is_error,
         image=result.image,
         refused=result.refused,
+        computing_seconds=meter.take(),
     )
     context.journal.add(*result.effects, answer)
     if context.inbox.expects(call.id):

@@ -29,6 +29,14 @@ class Limits(Section):
     """Dollars for one game, over all its attempts. It is 100 where neither limit is given."""
     max_deliberations: PositiveInt | None = None
     """Commits in one episode."""
+    max_tool_calls: PositiveInt | None = None
+    """Tool calls in one episode, with those that fail."""
+    max_characters: PositiveInt | None = None
+    """Characters in the arguments of one episode's tool calls, as compact JSON. The call that
+    passes the limit is not run."""
+    max_computing_seconds: Positive | None = None
+    """Wall time for one episode's scripts, searches and backtests. After it the player can still
+    act."""
     max_seconds: Positive | None = None
     """Time from an episode's first frame, without the pause before a resume. It interrupts a
     plug-in, but lets a model call finish."""

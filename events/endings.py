@@ -17,6 +17,8 @@ Cause = Literal[
     "max_cost_per_game",
     "deadline",
     "max_deliberations",
+    "max_tool_calls",
+    "max_characters",
     "max_failed_calls",
     "max_idle_replies",
     "max_calls_per_deliberation",

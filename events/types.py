@@ -428,6 +428,7 @@ class ToolAnswered(Value):
     """The answer to the oldest tool call that had none.
 
     A `refused` call was turned down before it ran, unlike one whose code failed.
+    `computing_seconds` is the time of its scripts, searches and backtests.
     """
 
     kind: Literal["tool_answered"] = "tool_answered"
@@ -437,6 +438,7 @@ class ToolAnswered(Value):
     is_error: bool = False
     refused: bool = False
     image: bytes = b""
+    computing_seconds: float = 0.0
 
 
 class CodeRevised(Value):

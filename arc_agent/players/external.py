@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any
 
+from arc_agent.allowance import terms
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer, ExternalCall
 from arc_agent.limits import OUT_OF_TIME
@@ -61,6 +62,8 @@ def accept(context: EpisodeContext, request: ExternalCall, call: Call) -> bool:
 async def _answer_with_opening_page(context: EpisodeContext, request: ExternalCall) -> None:
     opening, told = await begin_conversation(context)
     opening = opening.model_copy(update={"tools": external_tools(context.episode.policy)})
+    if budget := terms(context.episode, context.config.limits, context.sandboxes.meter):
+        told = told.model_copy(update={"text": f"{told.text}\n\n{budget}"})
     context.journal.add(opening, told)
     page = ExternalAnswer(told.text, False, told.image, opening.system, opening.tools)
     context.inbox.answer(request.id, page)

@@ -17,7 +17,10 @@ from events.episode import Episode
 ENDING_LIMITS = tuple(name for name in Limits.model_fields if name in get_args(Cause))
 COST_LIMITS: tuple[Cause, ...] = ("max_cost", "max_cost_per_game")
 # These measure the game so far, so they would end it again whoever played.
-_LIMITS_OF_THE_GAME = ("max_actions", "level_action_multiple", "max_seconds", "max_deliberations")
+_LIMITS_OF_THE_GAME = (
+    *("max_actions", "level_action_multiple", "max_seconds", "max_deliberations"),
+    *("max_tool_calls", "max_characters"),
+)
 
 
 @dataclass

@@ -1,11 +1,18 @@
 """What the player has been told, which tools it has called, and how its calls went."""
 
+import json
 from dataclasses import dataclass, field
 
 from events import types as e
 from events.folds.lifecycle import Lifecycle
+from events.values import Call
 
 Turn = e.AgentTold | e.ModelReplied | e.ToolAnswered
+
+
+def characters_of(call: Call) -> int:
+    """Compact JSON is the same however the caller spaced or escaped its arguments."""
+    return len(json.dumps(call.arguments, ensure_ascii=False, separators=(",", ":")))
 
 
 @dataclass
@@ -28,6 +35,7 @@ class Dialogue(Lifecycle):
 
     `failed_calls`, `idle_replies` and `failures` each cover an unbroken series up to now.
     `awaiting_reply` means that a model call has begun and its outcome is not in the log.
+    `characters_written` and `computing_seconds` are what the `calls_answered` have used.
     """
 
     calls: list[e.ToolCalled] = field(default_factory=list)
@@ -39,6 +47,9 @@ class Dialogue(Lifecycle):
     idle_replies: int = 0
     failures: list[e.ModelCallFailed] = field(default_factory=list)
     characters_sent: int = 0
+    calls_answered: int = 0
+    characters_written: int = 0
+    computing_seconds: float = 0.0
 
     def apply(self, record: e.Record) -> None:
         event = record.event
@@ -70,6 +81,9 @@ class Dialogue(Lifecycle):
                 self.call_count += 1
             case "tool_answered":
                 self._tell(event)
+                self.calls_answered += 1
+                self.characters_written += characters_of(self.calls[0].call) if self.calls else 0
+                self.computing_seconds += event.computing_seconds
                 self.calls = self.calls[1:]
                 self.answers.append(event)
                 self.failed_calls = self.failed_calls + 1 if event.is_error else 0

@@ -93,3 +93,9 @@ def test_images_are_private_and_go_with_the_run(live):
     assert image.read_bytes().startswith(b"\x89PNG") and not image.parent.stat().st_mode & 0o077
     command("tool", folder, "push", "give_up")
     until(lambda: not image.parent.exists())
+
+
+def test_the_opening_page_gives_the_budget_and_is_no_call(live):
+    folder = live(limits={"max_tool_calls": 1, "max_computing_seconds": 60})
+    assert "You have 1 tool call, 60 s of computing left" in command("tool", folder, "push").stdout
+    assert "The game has ended." in command("tool", folder, "push", "read_history").stdout

@@ -61,6 +61,8 @@ def _players(config: Config) -> list[str]:
 
 def _fixed_settings(config: Config) -> Iterator[tuple[str, object]]:
     yield from config.model_dump(exclude=_FREE | _PARTLY_FREE).items()
+    # This limit shapes a play without ending it, so a higher one cannot make up for a lower.
+    yield "limits.max_computing_seconds", config.limits.max_computing_seconds
     for name, value in config.sandbox.model_dump(exclude=_FREE_IN_SANDBOX).items():
         yield f"sandbox.{name}", value
     for name in _players(config):
