@@ -3,16 +3,16 @@
 import pytest
 
 from tests.kit.runs import resume
-from tests.kit.worlds import MAZE, exact_model
+from tests.kit.worlds import exact_model
 from tests.support.scripted import code, commit, search
 
 FOR_EVER = "run_python", {"code": "while True: pass"}
 
 
 def test_the_last_call_is_played_whole_and_a_higher_limit_goes_on(script, tmp_path):
-    calls = ("typo", {}), commit(*MAZE[0]), commit("4")
+    calls = ("typo", {}), commit("4", "4"), commit("4")
     episode, answers = script(*calls, world_model=False, limits={"max_tool_calls": 2})
-    assert (episode.ending.cause, episode.level, len(answers)) == ("max_tool_calls", 1, 2)
+    assert (episode.ending.cause, episode.steps, len(answers)) == ("max_tool_calls", 2, 2)
     assert answers[0].text.endswith("\nLeft: 1 tool call.")
     assert answers[1].text.endswith("\nLeft: 0 tool calls. The game has ended.")
     resumed = resume(tmp_path / "run", [{"limits": {"max_tool_calls": 3}}]).find("maze")
