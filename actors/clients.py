@@ -1,6 +1,8 @@
 """An episode's connections to the other actors. Each turns method calls into messages."""
 
+import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 
@@ -29,6 +31,9 @@ from worldmodel.board import Cell
 from worldmodel.host.history import HistoryUpdate
 from worldmodel.host.requests import PreviewRequest, SearchRequest
 from worldmodel.host.results import Printout
+
+# Added to a stream's name, this names the sandbox that searches while the first one is busy.
+BESIDE = "/beside"
 
 
 class RecorderClient:
@@ -122,6 +127,7 @@ class _HistorySender:
     """Remembers how much of an episode one actor has, so that it is sent only the rest."""
 
     actor: Address
+    suffix: str = ""
     steps: int = 0
     # The revision and the source that the actor's sandbox was last given.
     code: tuple[int, str | None] | None = None
@@ -140,7 +146,7 @@ class _HistorySender:
         code = episode.revision, source
         while True:
             update = HistoryUpdate(
-                episode.stream,
+                episode.stream + self.suffix,
                 episode.revision,
                 source if runs_code and code != self.code else None,
                 self.steps,
@@ -161,6 +167,7 @@ class SandboxClient:
     def __init__(self, episode: Episode, verifier: Address, planner: Address) -> None:
         self._episode = episode
         self._verifier, self._planner = _HistorySender(verifier), _HistorySender(planner)
+        self._beside, self._searching = _HistorySender(planner, BESIDE), asyncio.Lock()
 
     async def judge(self, terms: Terms) -> StepJudged:
         message = partial(m.JudgeStep, terms=terms)
@@ -192,7 +199,7 @@ class SandboxClient:
     async def backtest(self, draft: Episode | None = None) -> Backtest:
         if not self._episode.loaded:
             # The world model is loaded again, as it may only have timed out on a busy machine.
-            self._verifier.code = self._planner.code = None
+            self._verifier.code = self._planner.code = self._beside.code = None
         return await self._verifier.send(draft or self._episode, m.RunBacktest, loads=True)
 
     async def preview(self, request: PreviewRequest, draft: Episode | None = None) -> Search:
@@ -210,12 +217,15 @@ class SandboxClient:
         return await self._verifier.send(self._episode, partial(m.ShowState, step=step))
 
     async def search(self, request: SearchRequest, draft: Episode | None = None) -> Search:
-        message = partial(m.RunSearch, request=request)
-        result = await self._planner.send(draft or self._episode, message)
+        message, beside = partial(m.RunSearch, request=request), self._searching.locked()
+        planner = self._beside if beside else self._planner
+        async with nullcontext() if beside else self._searching:
+            result = await planner.send(draft or self._episode, message)
         if result.outcome == "error":
             # The next search loads the world model again, in case it only timed out.
-            self._planner.code = None
+            planner.code = None
         return result
 
-    async def stop_search(self) -> None:
-        await self._planner.actor.send(m.Release(self._episode.stream))
+    async def stop_search(self, spare_first: bool = False) -> None:
+        for planner in [self._beside] if spare_first else [self._planner, self._beside]:
+            await planner.actor.send(m.Release(self._episode.stream + planner.suffix))

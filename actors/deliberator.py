@@ -8,7 +8,7 @@ from typing import Any
 
 from actors import messages as m
 from actors.actor import Actor, Address, Message
-from actors.clients import GatewayClient, LocalGameClient, RecorderClient, SandboxClient
+from actors.clients import BESIDE, GatewayClient, LocalGameClient, RecorderClient, SandboxClient
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer, ExternalCall, unavailable
 from arc_agent.loop import STOPPED, EpisodeRunner
@@ -89,7 +89,7 @@ class Deliberator(Actor):
             context.inbox.close(episode)
             del self._episodes[assignment.stream]
         peers = assignment.peers
-        await _release(episode.stream, peers.environment, peers.verifier, peers.planner)
+        await _release(episode.stream, peers, peers.environment)
         assert episode.ending
         unread = [self._progress.pop(key) for key in [*self._progress] if key[0] == episode.stream]
         return m.EpisodeOutcome(
@@ -103,7 +103,7 @@ class Deliberator(Actor):
         journal = await asyncio.to_thread(recorder.journal, stream, Episode(stream), stored)
         if journal.state.timeline:
             # An earlier Deliberator may have left a search running, or an unrecorded revision.
-            await _release(stream, peers.verifier, peers.planner)
+            await _release(stream, peers)
         sandboxes = SandboxClient(journal.state, peers.verifier, peers.planner)
         show_output = partial(self._show_output, journal.state)
         game = _connect_game(assignment, journal, show_output)
@@ -165,8 +165,8 @@ def _connect_game(
     return LocalGameClient(environment, seeded, journal, assignment.config.limits, show_output)
 
 
-async def _release(stream: str, *actors: Address) -> None:
+async def _release(stream: str, peers: m.Peers, *others: Address) -> None:
     """An actor that is down holds nothing, so its failure does not matter."""
-    await asyncio.gather(
-        *(actor.send(m.Release(stream)) for actor in actors), return_exceptions=True
-    )
+    sent = [actor.send(m.Release(stream)) for actor in (*others, peers.verifier, peers.planner)]
+    beside = peers.planner.send(m.Release(stream + BESIDE))
+    await asyncio.gather(*sent, beside, return_exceptions=True)

@@ -9,6 +9,7 @@ from actors import messages as m
 from actors.actor import Actor, Message
 from configs.schema import SandboxSettings
 from events.searches import Search
+from events.values import CodeError
 from worldmodel.host.history import HistoryUpdate
 from worldmodel.host.pool import SandboxPool
 from worldmodel.host.requests import MOST_WORKERS, SearchRequest
@@ -29,12 +30,15 @@ class Planner(Actor):
         # Searches share the cores and do not queue for them. Only a lack of memory makes one wait.
         memory_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
         self._room = asyncio.Semaphore(max(2, memory_mb // settings.memory_mb - 1))
+        self._waiting: dict[str, asyncio.Timeout] = {}
 
     async def handle(self, message: Message[Any]) -> object:
         match message:
             case m.RunSearch(update, request):
                 return await self._search(update, request)
             case m.Release(stream):
+                if waiting := self._waiting.pop(stream, None):
+                    waiting.reschedule(0)
                 await self._pool.release(stream)
             case m.Close():
                 await self._pool.close()
@@ -43,14 +47,19 @@ class Planner(Actor):
         return None
 
     async def _search(self, update: HistoryUpdate, request: SearchRequest) -> Search | m.CacheMiss:
-        async with self._room:
-            workers = request.workers or min(
-                max(usable_cores() - self._busy_cores, 1), MOST_WORKERS
-            )
-            self._busy_cores += workers
-            try:
-                message = asdict(request) | {"workers": workers, "helpers": update.helpers}
-                response = await self._pool.ask(update, message, request.seconds)
-            finally:
-                self._busy_cores -= workers
+        try:
+            async with asyncio.timeout(None) as self._waiting[update.stream]:
+                await self._room.acquire()
+        except TimeoutError:
+            return Search(outcome="error", errors=(CodeError(message="the search was stopped"),))
+        finally:
+            self._waiting.pop(update.stream, None)
+        workers = request.workers or min(max(usable_cores() - self._busy_cores, 1), MOST_WORKERS)
+        self._busy_cores += workers
+        try:
+            message = asdict(request) | {"workers": workers, "helpers": update.helpers}
+            response = await self._pool.ask(update, message, request.seconds)
+        finally:
+            self._busy_cores -= workers
+            self._room.release()
         return m.CacheMiss() if response is None else read_search(response)

@@ -7,6 +7,7 @@ from events.types import ActionRefused, ActionRequested
 
 async def request_action(context: EpisodeContext) -> None:
     """Take the next action from the queue. Before the first commit it is the opening RESET."""
+    await context.background.cancel("an action was played")
     episode, queue = context.episode, context.episode.queue
     action = queue.commit.actions[queue.used] if queue else RESET
     context.journal.add(ActionRequested(step=len(episode.timeline), action=action))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
+from arc_agent.background import Background
 from arc_agent.history_index import HistoryIndex
 from arc_agent.inbox import Inbox
 from arc_agent.permits import NoMoreCalls, Reservation
@@ -33,8 +34,13 @@ class EpisodeContext:
     ends_at: float | None = None
     inbox: Inbox = field(default_factory=Inbox)
     index: HistoryIndex = field(default_factory=HistoryIndex)
+    background: Background = field(init=False)
     # Is closed when the loop ends. A player adds to it what it must release.
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
+
+    def __post_init__(self) -> None:
+        self.background = Background(self.sandboxes, lost=self.episode.searching)
+        self.cleanup.push_async_callback(self.background.cancel, "the episode ended")
 
     @property
     def episode(self) -> Episode:

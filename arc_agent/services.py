@@ -57,10 +57,11 @@ class Sandboxes(Protocol):
     async def peek(self, step: int) -> Printout:
         """Return the world model's state and its prediction at a step."""
 
-    async def search(self, request: SearchRequest, draft: Episode | None = None) -> Search: ...
+    async def search(self, request: SearchRequest, draft: Episode | None = None) -> Search:
+        """A second search may run beside the first, and does not wait for it."""
 
-    async def stop_search(self) -> None:
-        """End the episode's running search, which then returns an error."""
+    async def stop_search(self, spare_first: bool = False) -> None:
+        """End the episode's running searches, which then return errors."""
 
 
 class CallPermits(Protocol):

@@ -5,10 +5,12 @@ from collections.abc import Coroutine
 from dataclasses import replace
 from typing import Any
 
+from arc_agent.background import end_search
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer
 from arc_agent.limits import acting_limit, should_doubt
 from arc_agent.prompts.briefing import DOUBT
+from arc_agent.tools.asked_searches import with_background
 from arc_agent.tools.commit_result import board_since, commit_result
 from arc_agent.tools.definition import ToolError, ToolResult
 from arc_agent.tools.offers import with_offer
@@ -49,10 +51,7 @@ async def _unless_withdrawn[Result](
         await asyncio.wait([searching, withdrawal], return_when=asyncio.FIRST_COMPLETED)
         if searching.done():
             return searching.result()
-        # The message to stop can overtake the search itself, so it is repeated.
-        while not searching.done():
-            await context.sandboxes.stop_search()
-            await asyncio.wait([searching], timeout=1)
+        await end_search(context.sandboxes, searching, spare=context.background.running)
         searching.result()
         raise ToolError("the search was cancelled, as its caller had gone")
     finally:
@@ -83,7 +82,7 @@ async def answer_commit(context: EpisodeContext) -> None:
 
 
 async def _answer(context: EpisodeContext, result: ToolResult) -> None:
-    call = context.episode.calls[0].call
+    call, result = context.episode.calls[0].call, await with_background(context, result)
     answer = ToolAnswered(
         call_id=call.id,
         tool=call.tool,
@@ -91,6 +90,7 @@ async def _answer(context: EpisodeContext, result: ToolResult) -> None:
         is_error=result.is_error,
         image=result.image,
         refused=result.refused,
+        searching=context.background.task is not None,
     )
     context.journal.add(*result.effects, answer)
     if context.inbox.expects(call.id):

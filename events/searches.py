@@ -59,7 +59,11 @@ class Probe(Value):
 
 
 class Search(Value):
-    """The counts of a search that was `continued` include its earlier runs."""
+    """The counts of a search that was `continued` include its earlier runs.
+
+    A plan is `improving` if it is not proved shortest, and a limit ended its search before that had
+    settled. A `steered` search proves nothing about the whole game.
+    """
 
     outcome: Literal["found", "exhausted", "budget", "error"]
     plan: tuple[ActionField, ...] = ()
@@ -67,6 +71,7 @@ class Search(Value):
     shortest: bool = False
     # What would have to hold for the plan to be the shortest, where that is not proved.
     shortest_if: str = ""
+    improving: bool = False
     # No plan has fewer actions than this. It is 0 where nothing is known.
     lower_bound: int = 0
     shortened_from: int | None = None
@@ -74,6 +79,14 @@ class Search(Value):
     stopped: str = ""
     continued: bool = False
     can_go_on: bool = False
+    # The compiled path that ran, "table" or "packed", or else a clause that says why none could.
+    tuned: str = ""
+    untuned: str = ""
+    steered: bool = False
+    subgoals: int = 0
+    subgoals_reached: int = 0
+    # Where a later leg has no plan: the actions up to the last subgoal that was reached.
+    partial_plan: tuple[ActionField, ...] = ()
     skipped_clicks: int = 0
     edges: int = 0
     states: int = 0

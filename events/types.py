@@ -199,6 +199,7 @@ class ActionsCommitted(Value):
     A `searched` plan is stopped once it no longer reaches `goal`, or the level's own goal if None.
     A `probe` is a few actions that are played to see what they do, with no prediction.
     `preface` and `warnings` are text that goes into the commit's answer.
+    With `no_search`, that answer comes with no search of its own.
     """
 
     kind: Literal["actions_committed"] = "actions_committed"
@@ -211,6 +212,7 @@ class ActionsCommitted(Value):
     goal: str | None = None
     preface: str = ""
     warnings: str = ""
+    no_search: bool = False
 
 
 class CommitRefused(Value):
@@ -428,6 +430,7 @@ class ToolAnswered(Value):
     """The answer to the oldest tool call that had none.
 
     A `refused` call was turned down before it ran, unlike one whose code failed.
+    `searching` means that a search in the background had still to be told of.
     """
 
     kind: Literal["tool_answered"] = "tool_answered"
@@ -436,6 +439,7 @@ class ToolAnswered(Value):
     text: str
     is_error: bool = False
     refused: bool = False
+    searching: bool = False
     image: bytes = b""
 
 
@@ -471,7 +475,10 @@ class WorldModelBacktested(Value):
 
 
 class WorldModelSearched(Value):
-    """An `offered` search was run for another tool's answer, without being asked for."""
+    """An `offered` search was run for another tool's answer, without being asked for.
+
+    With `form_offered`, its answer showed how to write `packed`.
+    """
 
     kind: Literal["model_searched"] = "model_searched"
     revision: int
@@ -480,6 +487,7 @@ class WorldModelSearched(Value):
     goal: str | None = None
     experiment: bool = False
     offered: bool = False
+    form_offered: bool = False
     report: Search
 
 

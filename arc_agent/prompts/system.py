@@ -14,6 +14,10 @@ _WITH_NO_CODE = (
     "its step may return learned(b, action) for what they get right."
 )
 _WITH_A_PROGRAM = "Write the game's rules as a program, and play the plans that write_code finds."
+_STEERING = (
+    "- A board, or a state with each piece as a frozenset of cells, gets a compiled search of "
+    "millions of moves a second, so on a hard level steer run_bfs before you write a solver."
+)
 _GATES = {
     "certified": "One action is always allowed, as is a `probe` of up to 6 different actions, "
     "or of one 3 times. Other queues, and search, need a certified or untested model.",
@@ -42,6 +46,7 @@ def _shipped(policy: Policy, world: World) -> str:
         "free": "Thinking, looking and searching" if policy.world_model else "Thinking and looking",
         "rules": _rules(policy),
         "start": _WITH_NO_CODE if policy.gate == "learned" else _WITH_A_PROGRAM,
+        "steering": _STEERING * (policy.planner and "run_bfs" not in policy.removed_tools),
         "paragraph": world.prompt,
         "actions": _actions(world),
         "board": _board(world),

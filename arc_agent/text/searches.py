@@ -10,6 +10,23 @@ from events.searches import Probe, Search
 from events.worlds import ARC, World
 
 _PLAN_CHARACTERS = 1200
+_IMPROVING = (
+    "This plan may be far longer than needed: the search was still improving when it stopped. "
+    "Let run_bfs go on before you play it."
+)
+_STEERED = "The search was steered, so it proves nothing about the whole game."
+PACKED_FORM = (
+    "A board, or a state that holds each piece as a frozenset of cells, is compiled as it is. "
+    "Any other model can add this:\n"
+    "def packed(start):  # Optional. Compiled by numba; about 50 times as fast.\n"
+    "    walls = np.array(...)  # Put what is fixed for the level in numpy arrays.\n"
+    "    def pack(state): return [...]  # An integer from 1 to 65535 for each piece, such as 1 + "
+    "its place.\n"
+    "    def step(v, action): ...  # Change v in place, or leave it if the move is blocked or "
+    "fatal. 0 in v is a piece that is left out.\n"
+    "    def distance(v): ...  # A sum over the pieces that is 0 exactly when is_goal holds.\n"
+    "    return pack, step, distance"
+)
 
 
 def written(plan: Sequence[Action], world: World = ARC) -> str:
@@ -24,7 +41,8 @@ def with_names(sentence: str, world: World) -> str:
 
 
 def search(report: Search, name: str = "Plan", world: World = ARC) -> str:
-    lines = []
+    """`name` is that of the plan, or of the plan so far where a later leg has none."""
+    lines = _legs(report, name, world)
     if report.outcome == "found":
         quality, plan = _quality(report), written(report.plan, world)
         lines.append(f"{name}: {len(report.plan)} actions, {quality}: {plan}")
@@ -35,6 +53,7 @@ def search(report: Search, name: str = "Plan", world: World = ARC) -> str:
         lines += [_no_known_plan(report), _effort(report)]
     elif report.outcome != "error":
         lines += [_no_plan(report), _effort(report), *_fit(report), *_explanation(report)]
+    lines += [_STEERED] * report.steered
     return "\n".join([*lines, *map(code_error, report.errors), *printed(report.output)])
 
 
@@ -74,6 +93,17 @@ def shared_plan(report: Search, name: str, world: World = ARC) -> str:
     )
 
 
+def _legs(report: Search, name: str, world: World) -> list[str]:
+    if report.outcome == "found" or not report.subgoals:
+        return []
+    reached, plan = report.subgoals_reached, report.partial_plan
+    aim = "the final goal" if reached == report.subgoals else f"subgoal {reached + 1}"
+    so_far = f"{name} reaches subgoal {reached} in {len(plan)} actions: {written(plan, world)}"
+    return [so_far] * bool(plan) + [
+        f"Leg {reached + 1} of {report.subgoals + 1}, to {aim}, failed."
+    ]
+
+
 def _quality(report: Search) -> str:
     if report.shortest:
         return "shortest"
@@ -89,9 +119,10 @@ def _effort(report: Search) -> str:
 
 
 def _doubts(report: Search) -> list[str]:
+    lines = [_IMPROVING] * report.improving
     if report.shortest or report.shortest_if or not report.stopped:
-        return []
-    return [f"Stopped by: {report.stopped}.{_bound(report)}{_going_on(report)}"]
+        return lines
+    return [f"Stopped by: {report.stopped}.{_bound(report)}{_going_on(report)}", *lines]
 
 
 def _bound(report: Search) -> str:
@@ -114,13 +145,16 @@ def _fit(report: Search) -> list[str]:
 
 
 def _no_plan(report: Search) -> str:
+    if report.outcome == "exhausted" and report.steered:
+        return f"No plan keeps to this steering (depth {report.depth})."
     if report.outcome == "exhausted":
         head = f"No plan: no reachable state is a goal (depth {report.depth})."
         return " ".join([head, *_ways_out(report)])
     return (
         f"No plan yet, stopped by: {report.stopped}, with states left to try.{_bound(report)} "
         f"Frontier {report.frontier:,}, step() takes {report.step_microseconds:g} µs."
-        f"{_going_on(report)} A subgoal, a heuristic, a coarser key or fewer actions may help."
+        f"{_going_on(report)} Subgoals, fewer movable pieces, a heuristic, a coarser key or fewer "
+        "actions may help."
     )
 
 

@@ -61,6 +61,7 @@ class CommitActions(Arguments):
     )
     probe: bool | None = Field(None, description="Try each action, with no prediction.")
     dry_run: bool | None = Field(None, description="Only simulate, and warn of waste.")
+    no_search: bool | None = None
     note: Text = Field("", description="Why, in a line.")
 
 
@@ -91,7 +92,8 @@ async def commit_actions(
         raise ToolError(f"expect: `after` runs from 1 to {len(actions)}")
     expectations = tuple(_expectation(episode, expected) for expected in arguments.expect)
     parts = {"actions": actions, "held_back": draft.actions[len(actions) :]}
-    draft = draft.model_copy(update=parts | {"expectations": expectations})
+    asked = {"expectations": expectations, "no_search": bool(arguments.no_search)}
+    draft = draft.model_copy(update=parts | asked)
     if arguments.dry_run:
         _check_legality(episode, actions)
         return await previews.dry_run(context, actions)

@@ -49,7 +49,7 @@ async def with_offer(context: EpisodeContext, result: ToolResult) -> ToolResult:
     lines += conflict_lines(news, episode.policy.small) if news else []
     lines = [searches.with_names(line, episode.world) for line in lines]
     lines += chance_lines(episode, numbers)
-    if searchable(episode):
+    if searchable(episode) and not (queue and queue.commit.no_search):
         text, searched = await _search(context, numbers, conflicts, news)
         lines.append(text)
         events += searched

@@ -1,6 +1,6 @@
 """What the tools that store plans share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from arc_agent.context import EpisodeContext
 from arc_agent.gate import may_search
@@ -73,6 +73,7 @@ async def told_search(
     episode: Episode,
     result: Search,
     goal: str | None = None,
+    subgoals: Sequence[str] = (),
     offered: bool = False,
 ) -> tuple[str, list[WorldModelSearched]]:
     """A search as text, and the events that store its plans. Its own event comes last."""
@@ -88,7 +89,10 @@ async def told_search(
     changes["can_go_on"] = result.can_go_on and not offered
     guess = result.first_touches[-1] if episode.by_rules and result.first_touches else None
     told = result.model_copy(update=changes | ({"first_touches": ()} if guess else {}))
-    lines = [searches.search(told, f"Plan {events[-1].plan_id}", world)]
+    name = events[-1].plan_id
+    if result.partial_plan and (reached := subgoals[: result.subgoals_reached]):
+        name = beside(result.partial_plan, reached[-1], experiment=False)
+    lines = [searches.search(told, f"Plan {name}", world)]
     if guess:
         lines.append(f"Move {guess.move} is a guess: this contact with {guess.letter} is untried.")
     if result.tested_plan:

@@ -11,8 +11,16 @@ _SAYING_NOTHING: tuple[tuple[str, object], ...] = (
     ("default", None),
     ("default", []),
     ("default", ""),
+    ("default", 0),
     # An unknown argument is refused, with the names of those that exist.
     ("additionalProperties", False),
+    # No sensible call passes these bounds, and one that does is told of them.
+    ("minimum", 0),
+    ("minimum", 1),
+    ("exclusiveMinimum", 0),
+    ("minLength", 1),
+    ("maxItems", 1000),
+    ("maxItems", 4096),
 )
 _MAPS_OF_SCHEMAS = ("properties", "patternProperties")
 _LISTS_OF_SCHEMAS = ("anyOf", "oneOf", "allOf", "prefixItems")

@@ -7,6 +7,7 @@ from pydantic import Field
 from arc_agent.context import EpisodeContext
 from arc_agent.text import backtests
 from arc_agent.tools import offers
+from arc_agent.tools.asked_searches import NEW_PROGRAM
 from arc_agent.tools.commit_actions import checked_commit, require_seen, stored_plan
 from arc_agent.tools.definition import Arguments, Text, ToolError, ToolResult, tool
 from arc_agent.tools.edits import Edit, patched
@@ -27,6 +28,7 @@ class WriteCode(Arguments):
     commit: bool | None = Field(
         None, description="Search and play, unless the model is wrong. Needs no edit."
     )
+    no_search: bool | None = None
 
 
 @tool(order=10)
@@ -41,11 +43,15 @@ async def write_code(
         raise ToolError("give source or edits")
     if arguments.draft and arguments.source is not None:
         raise ToolError("give source or draft, and not both")
+    if arguments.commit and arguments.no_search:
+        raise ToolError("`commit` plays the plan of a search, so give it or no_search, not both")
     given = await draft_source(context) if arguments.draft else arguments.source
     source = patched(episode.source or "" if given is None else given, arguments.edits)
     revision = episode.revision + is_edit
     if not source.strip():
         return await _deleted(context)
+    if is_edit:
+        await context.background.cancel(NEW_PROGRAM)
     # The episode as it will be. The events are added together at the end, or not at all.
     revised = replace(episode, source=source, revision=revision, offers=[*episode.offers])
     report = revised.backtest = await context.sandboxes.backtest(revised)
@@ -55,7 +61,7 @@ async def write_code(
     if report.loaded and revised.tiles != episode.tiles:
         board = await context.sandboxes.read_board(episode.steps, draft=revised)
         lines.append(f"The letters have changed. {board.text}")
-    if report.loaded and searchable(revised):
+    if report.loaded and searchable(revised) and not arguments.no_search:
         lines += await _search(context, revised, report, bool(arguments.commit))
     effects: tuple[Event, ...] = (
         *([CodeRevised(revision=revision, source=source)] if is_edit else []),
@@ -102,7 +108,8 @@ async def _search(
     result = await context.sandboxes.search(replace(request, seconds=seconds), revised)
     text, events = await told_search(context, revised, result, offered=True)
     revised.offers += events
-    return [text, "run_bfs searches for longer." if result.can_go_on else "", offer]
+    unsaid = result.can_go_on and not result.improving
+    return [text, "run_bfs searches for longer." if unsaid else "", offer]
 
 
 async def _commit(context: EpisodeContext, revised: Episode, report: Backtest) -> ActionsCommitted:
@@ -116,6 +123,8 @@ async def _commit(context: EpisodeContext, revised: Episode, report: Backtest) -
     if not (plan_id := revised.offers[-1].plan_id):
         raise ToolError("the search found no plan")
     found = revised.offers[-1].report
+    if found.improving:
+        raise ToolError("the plan was still improving. To play it anyway, use commit_actions")
     if found.actions_left is not None and len(found.plan) > found.actions_left:
         raise ToolError("the bar may run out first. To play the plan anyway, use commit_actions")
     return await checked_commit(context, revised, stored_plan(revised, plan_id))

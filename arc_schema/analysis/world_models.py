@@ -1,7 +1,7 @@
 """Backtesting and searching a world model against a recorded history."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,10 +69,16 @@ def plan(
     heuristic: bool = True,
     seconds: float = 300,
     goal: str | None = None,
+    subgoals: Sequence[str] = (),
+    movable: Sequence[str] = (),
     method: Method = "auto",
     unconfined: bool = False,
 ) -> Search:
-    """Search from the state after `at` actions, or by default from the history's end."""
+    """Search from the state after `at` actions, or by default from the history's end.
+
+    The plan passes the `subgoals` in order. If `movable` names letters of the board, or parts of
+    the state such as `pieces[2]`, it changes no others.
+    """
     episode = read_history(history)
     at = episode.steps if at is None else at
     if not 0 <= at <= episode.steps:
@@ -81,9 +87,13 @@ def plan(
         raise BadInput(f"{history} is at {state} after step {at}: choose another step with --at")
     if not 0 < seconds < 10**7 or not 1 <= (1 if workers is None else workers) <= MOST_WORKERS:
         raise BadInput(f"seconds must be above 0, and workers from 1 to {MOST_WORKERS}")
+    for name, texts in (("subgoals", subgoals), ("movable", movable)):
+        if isinstance(texts, str) or not all(isinstance(t, str) and t.strip() for t in texts):
+            raise BadInput(f"{name} must be a list of texts, none of them empty")
     request = SearchRequest(
         seconds=seconds, goal=goal, use_heuristic=heuristic, method=method, workers=workers
     )
+    request = replace(request, subgoals=tuple(subgoals), movable=tuple(movable))
     settings = _sandbox_settings(episode, unconfined)
     code = ModelCode.read(model, episode)
     return _ask(code, episode.timeline[: at + 1], settings, lambda it: it.search(request))

@@ -21,6 +21,13 @@ def plan(
     no_heuristic: Annotated[bool, Option("--no-heuristic", help="Breadth-first.")] = False,
     seconds: Annotated[float, Option(metavar="S", help="The search's budget.")] = 300,
     goal: Annotated[str | None, Option(help="A Python expression over `state`.")] = None,
+    subgoal: Annotated[
+        list[str] | None, Option(help="An expression to make true first. Repeat it, in order.")
+    ] = None,
+    movable: Annotated[
+        list[str] | None,
+        Option(metavar="PART", help="A letter, or a part of the state, that may move. Repeat it."),
+    ] = None,
     method: Annotated[Literal["auto", "bfs", "astar", "greedy", "novelty"], Option()] = "auto",
     as_json: o.AsJson = False,
     unconfined: o.Unconfined = False,
@@ -38,6 +45,8 @@ def plan(
         heuristic=not no_heuristic,
         seconds=seconds,
         goal=goal,
+        subgoals=subgoal or (),
+        movable=movable or (),
         method=method,
         unconfined=unconfined,
     )

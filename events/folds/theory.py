@@ -30,6 +30,8 @@ class Theory(Lifecycle):
     last_plan_number: int = 0
     program_offers: list[e.ProgramOffered] = field(default_factory=list)
     has_run_script: bool = False
+    # The player expects the result of a search in the background.
+    searching: bool = False
 
     @property
     def tiles(self) -> tuple[int, ...]:
@@ -81,8 +83,9 @@ class Theory(Lifecycle):
                 self.last_plan_number = max(self.last_plan_number, number)
             case "program_offered":
                 self.program_offers.append(event)
-            case "tool_answered" if event.tool == "run_python":
-                self.has_run_script = True
+            case "tool_answered":
+                self.has_run_script |= event.tool == "run_python"
+                self.searching = event.searching
             case "step_judged" if event.check and self.loaded:
                 self.take_standing(event.check)
         super().apply(record)

@@ -105,6 +105,8 @@ class SandboxPool:
     ) -> Message:
         warm = slot.sandbox is not None
         sandbox = slot.sandbox = slot.sandbox or await self._start()
+        if slot.released:
+            raise SandboxLost("the sandbox was released while it started", hung=False)
         new = slot.steps[slot.loaded_steps :]
         rows, blob = await asyncio.to_thread(pack_steps, new) if len(new) > 1 else pack_steps(new)
         message = request | {"steps": rows, "step_seconds": self._settings.seconds}

@@ -13,6 +13,8 @@ class SearchRequest:
     """Without `workers`, the search takes the cores that no other search is using.
 
     With `resume`, it goes on with the sandbox's last search, if that asked the same and is kept.
+    Its plan begins with the actions `after`, passes the `subgoals` in order, and from the end of
+    `after` on changes only the `movable` letters or parts of the state, if any are named.
     """
 
     operation: Literal["search", "experiment"] = "search"
@@ -24,6 +26,9 @@ class SearchRequest:
     method: Method = "auto"
     workers: int | None = None
     resume: bool = False
+    subgoals: tuple[str, ...] = ()
+    movable: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

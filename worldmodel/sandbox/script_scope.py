@@ -1,7 +1,8 @@
 """The names that every script finds in its scope: the history, the world model and some helpers."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
@@ -15,9 +16,12 @@ from worldmodel.backtest import thread
 from worldmodel.board.rules import Unknown
 from worldmodel.contract import State
 from worldmodel.faults import ContractError
+from worldmodel.sandbox.held import holding
 from worldmodel.sandbox.searching import budget_of
 from worldmodel.sandbox.workspace import Workspace
-from worldmodel.search.planning import Method, aimed, solve
+from worldmodel.search.planning import LITTLE_PATIENCE, Method, PlanSearch, aimed, solve
+from worldmodel.search.steering import Goal, SteeredSearch
+from worldmodel.search.workers import Cores
 from worldmodel.vocabulary import predefined
 
 _OF_THE_MODEL = frozenset({"model", "state", "states", "simulate", "search", "store_plan"})
@@ -58,18 +62,40 @@ def world_model_names(workspace: Workspace, mentioned: set[str]) -> dict[str, An
         return states[1:]
 
     def search(
-        goal: Callable[[State], Any] | None = None,
+        goal: Goal | None = None,
         start: State = None,
         method: Method = "auto",
         seconds: float = 20,
+        subgoals: Sequence[Goal] = (),
+        movable: Sequence[str] = (),
+        after: Sequence[Any] = (),
     ) -> list[str] | None:
-        problem = workspace.problem() if goal is None else aimed(workspace.problem(), goal)
-        problem = problem if start is None else replace(problem, start=start)
-        report = solve(problem, budget_of(workspace, seconds, None), method)
+        level = workspace.problem() if start is None else replace(workspace.problem(), start=start)
+        problem = level if goal is None else aimed(level, goal)
+        budget = budget_of(workspace, seconds, None)
+        if subgoals or movable or after:
+            if isinstance(after, str) or not all(map(callable, subgoals)):
+                raise TypeError("search takes actions as `after`, and functions as `subgoals`")
+            names = [movable] if isinstance(movable, str) else movable
+            steered = SteeredSearch(
+                level,
+                problem,
+                lambda leg, part, *_: PlanSearch(leg, part, method),
+                subgoals,
+                partial(holding, names) if movable else None,
+                [workspace.action(action) for action in after],
+            )
+            with closing(steered):
+                report = steered.run(budget, Cores(), LITTLE_PATIENCE)
+        else:
+            report = solve(problem, budget, method)
         for error in report["errors"]:
             print(f"search: {error['count']} × {error['message']}, line {error['line']}")
         if report["outcome"] != "found":
             print(f"search: {report['outcome']} after {report['states']} states")
+            if subgoals:
+                reached = f"{report['subgoals_reached']} of {len(subgoals)} subgoals"
+                print(f"search: it reached {reached}, by {report['partial_plan']}")
         plan: list[str] | None = report.get("plan")
         return plan
 

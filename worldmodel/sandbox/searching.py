@@ -9,22 +9,25 @@ from math import inf
 
 from events.actions import parse_action
 from worldmodel.faults import Abort, ContractError
-from worldmodel.sandbox.caution import EXTRA_SECONDS, Caution, extra_budget, planning_problem
+from worldmodel.sandbox.caution import EXTRA_SECONDS, Caution, extra_budget, planning_problem, trace
 from worldmodel.sandbox.forks import FORK_BYTES
+from worldmodel.sandbox.held import holding
 from worldmodel.sandbox.wire import Message
 from worldmodel.sandbox.workspace import Workspace
 from worldmodel.search.coverage import Coverage
 from worldmodel.search.dead_ends import ways_out
 from worldmodel.search.experiment import find_experiment
-from worldmodel.search.planning import PlanSearch
+from worldmodel.search.planning import PlanSearch, expression
 from worldmodel.search.probes import Prober
-from worldmodel.search.problem import Budget
+from worldmodel.search.problem import Budget, Problem
+from worldmodel.search.steering import SteeredSearch
 from worldmodel.search.won_levels import winning_runs
 from worldmodel.search.workers import Cores
 
 _SEARCH_SHARE_OF_MEMORY = 0.85
 _PROBE_EDGES = 20_000
-_QUESTION = ("goal", "heuristic", "use_heuristic", "method")
+_STEERING = ("subgoals", "movable", "after")
+_QUESTION = ("goal", "heuristic", "use_heuristic", "method", *_STEERING)
 
 
 def budget_of(workspace: Workspace, seconds: float, max_edges: int | None) -> Budget:
@@ -45,7 +48,7 @@ class Searcher:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._search: PlanSearch | None = None
+        self._search: PlanSearch | SteeredSearch | None = None
         self._coverage: Coverage | None = None
 
     def answer(self, request: Message) -> Message:
@@ -62,11 +65,15 @@ class Searcher:
         finally:
             if not search.can_go_on:
                 search.close()
+        if steered := report.get("steered"):
+            report["actions_left"] = workspace.bars().actions_left
         if report["outcome"] == "found":
+            proved = report["shortest"] or report["shortest_if"]
+            report.setdefault("improving", not proved and report["stopped"] in ("time", "edges"))
             report |= self._warnings(request, report, budget)
         elif self._coverage:
             report["never_ran"] = self._coverage.never_ran()
-        if report["outcome"] == "exhausted" and not request["goal"]:
+        if report["outcome"] == "exhausted" and not (request["goal"] or steered):
             self.close_coverage()
             workspace.allow(request["seconds"] + request["step_seconds"], "the search")
             report |= ways_out(workspace.backtester.believed(), workspace.history, budget)
@@ -84,7 +91,10 @@ class Searcher:
     def _has_no_goal(self, request: Message) -> bool:
         """A program without `is_goal` is searched all the same, to say what varies in it."""
         model = self._workspace.backtester.believed()[0].model
-        return model.goal_is_learned and not (request["goal"] or model.has_goal)
+        aimless = not (request["goal"] or model.has_goal)
+        if aimless and request["subgoals"]:
+            raise ContractError("the level's goal is not known, so give the last subgoal as `goal`")
+        return model.goal_is_learned and aimless
 
     def _probe(self, request: Message, budget: Budget) -> Message:
         workspace = self._workspace
@@ -95,19 +105,31 @@ class Searcher:
             # The search has its result, and has reported what the world model raises.
             return {}
 
-    def _begin(self, request: Message, budget: Budget) -> PlanSearch:
+    def _begin(self, request: Message, budget: Budget) -> PlanSearch | SteeredSearch:
         workspace = self._workspace
         problem = planning_problem(workspace, request["goal"], request["heuristic"])
         if not request["use_heuristic"]:
             problem = replace(problem, heuristic=None)
-        if request["goal"] and problem.is_goal(problem.start):
+        steered = any(request[name] for name in _STEERING)
+        if request["goal"] and not steered and problem.is_goal(problem.start):
             raise ContractError("that goal holds already, in the present state")
         rival = workspace.backtester.believed()[0]
         self._coverage = Coverage(rival.model.names)
-        # The levels that were won say nothing about a subgoal.
-        history = [] if request["goal"] else workspace.history
-        runs = partial(winning_runs, workspace.backtester.program, rival, history)
-        return PlanSearch(problem, budget, request["method"], runs, workspace.bars().actions_left)
+        left = workspace.bars().actions_left
+
+        def begin(leg: Problem, budget: Budget, moves_before: int, last: bool) -> PlanSearch:
+            # The levels that were won say nothing about a subgoal.
+            history = workspace.history if last and not request["goal"] else []
+            runs = partial(winning_runs, workspace.backtester.program, rival, history)
+            actions_left = None if left is None else max(left - moves_before, 0)
+            return PlanSearch(leg, budget, request["method"], runs, actions_left)
+
+        if not steered:
+            return begin(problem, budget, 0, True)
+        subgoals = [expression(rival.model, goal) for goal in request["subgoals"]]
+        held = partial(holding, request["movable"]) if request["movable"] else None
+        after = [parse_action(text) for text in request["after"]]
+        return SteeredSearch(workspace.problem(), problem, begin, subgoals, held, after)
 
     def _warnings(self, request: Message, report: Message, budget: Budget) -> Message:
         workspace, plan = self._workspace, [parse_action(text) for text in report["plan"]]
@@ -118,6 +140,9 @@ class Searcher:
         seconds = report["step_microseconds"] / 1e6 * (len(workspace.history) + len(plan))
         if time.monotonic() + seconds > budget.deadline + EXTRA_SECONDS:
             return warnings | {"tracing_error": {"message": "step is too slow for the time limit"}}
+        if report.get("steered"):
+            # A safer plan would not keep to what the player asked for.
+            return warnings | trace(workspace, plan, request["step_seconds"])
         caution = Caution(workspace, request["goal"], request["step_seconds"])
         return warnings | caution.review(plan, report["edges"], budget.memory)
 
