@@ -167,10 +167,10 @@ def test_nothing_runs_on_after_the_episode_and_a_resume_tells_of_the_loss(
 
 
 @pytest.mark.slow
-def test_a_search_in_the_background_on_ray(shared_ray, tmp_path):
+def test_a_search_in_the_background_on_ray(tmp_path):
     waiting, near = search(**NEVER, background=True), search(goal=NEAR, background=True)
     write_calls(quiet(ENDLESS), near, near, waiting, search(goal=NEAR), commit("4"), waiting)
-    arc_schema.run(tmp_path / "run", games=["maze"], model=SCRIPTED)
+    command("run", "-g", "maze", "-m", SCRIPTED, "-o", tmp_path / "run")
     answers = logged(tmp_path / "run", ToolAnswered)
     assert answers[2].text.startswith("Plan p1") and answers[4].text.startswith("Plan p1")
     assert "cancelled" in answers[5].text
