@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from configs.schema import Limits
 from events.folds.dialogue import Dialogue, characters_of
 
-NO_COMPUTING = "your seconds of computing are used up, but you can still act"
+NO_COMPUTING = "your seconds of computing are used up or held by a search, but you can still act"
 
 
 class Meter:
@@ -16,26 +16,44 @@ class Meter:
 
     def __init__(self, episode: Dialogue, limit: float | None) -> None:
         self._episode, self.limit, self._unrecorded = episode, limit, 0.0
+        self._counted_until = time.monotonic()
+        # For each piece of work that is running, the time until which it holds its seconds.
+        self._ends = list[float]()
 
     @property
     def left(self) -> float:
         """It is rounded down to a tenth of a second, since nothing useful runs in less."""
+        self._count()
         if not self.limit:
             return math.inf
         spent = self._episode.computing_seconds + self._unrecorded
         return max(math.floor((self.limit - spent) * 10), 0) / 10
 
+    @property
+    def free(self) -> float:
+        """What is left, without the seconds that a search in the background may yet use."""
+        left = self.left
+        held = sum(max(end - self._counted_until, 0) for end in self._ends)
+        return max(round(left - held, 1), 0)
+
     @contextmanager
-    def running(self) -> Iterator[None]:
-        began = time.monotonic()
+    def running(self, held: float = 0) -> Iterator[None]:
+        self._count()
+        self._ends.append(end := self._counted_until + held)
         try:
             yield
         finally:
-            self._unrecorded += time.monotonic() - began
+            self._count()
+            self._ends.remove(end)
 
     def take(self) -> float:
+        self._count()
         seconds, self._unrecorded = self._unrecorded, 0.0
         return round(seconds, 3)
+
+    def _count(self) -> None:
+        before, self._counted_until = self._counted_until, time.monotonic()
+        self._unrecorded += (self._counted_until - before) * len(self._ends)
 
 
 def is_too_long(episode: Dialogue, limits: Limits) -> bool:

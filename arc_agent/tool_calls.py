@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from arc_agent.allowance import is_too_long, left_after_call
+from arc_agent.background import end_search
 from arc_agent.context import EpisodeContext
 from arc_agent.inbox import ExternalAnswer
 from arc_agent.limits import acting_limit, should_doubt
 from arc_agent.prompts.briefing import DOUBT
+from arc_agent.tools.asked_searches import with_background
 from arc_agent.tools.commit_result import board_since, commit_result
 from arc_agent.tools.definition import ToolError, ToolResult
 from arc_agent.tools.offers import with_offer
@@ -52,10 +54,7 @@ async def _unless_withdrawn[Result](
         await asyncio.wait([searching, withdrawal], return_when=asyncio.FIRST_COMPLETED)
         if searching.done():
             return searching.result()
-        # The message to stop can overtake the search itself, so it is repeated.
-        while not searching.done():
-            await context.sandboxes.stop_search()
-            await asyncio.wait([searching], timeout=1)
+        await end_search(context.sandboxes, searching, spare=context.background.running)
         searching.result()
         raise ToolError("the search was cancelled, as its caller had gone")
     finally:
@@ -86,7 +85,8 @@ async def answer_commit(context: EpisodeContext) -> None:
 
 
 async def _answer(context: EpisodeContext, result: ToolResult) -> None:
-    call, meter = context.episode.calls[0].call, context.sandboxes.meter
+    call, result = context.episode.calls[0].call, await with_background(context, result)
+    meter = context.sandboxes.meter
     left = left_after_call(context.episode, context.config.limits, meter)
     answer = ToolAnswered(
         call_id=call.id,
@@ -96,6 +96,7 @@ async def _answer(context: EpisodeContext, result: ToolResult) -> None:
         image=result.image,
         refused=result.refused,
         computing_seconds=meter.take(),
+        searching=context.background.task is not None,
     )
     context.journal.add(*result.effects, answer)
     if context.inbox.expects(call.id):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.episodes.test_steering import ENDLESS, NEVER, quiet
 from tests.kit.runs import resume
 from tests.kit.worlds import exact_model
 from tests.support.scripted import code, commit, search
@@ -40,3 +41,11 @@ def test_a_search_gets_only_the_seconds_that_are_left(script):
     slow = search(goal="__import__('time').sleep(0.1)", seconds=60)
     episode, answers = script(code(exact_model("maze")), slow, limits={"max_computing_seconds": 4})
     assert answers[0].computing_seconds > 0 and 3.9 <= episode.computing_seconds < 15
+
+
+@pytest.mark.slow
+def test_a_search_in_the_background_is_counted_and_holds_its_seconds(script):
+    calls = quiet(ENDLESS), search(**NEVER, background=True), FOR_EVER, commit("4")
+    episode, answers = script(*calls, limits={"max_computing_seconds": 60})
+    assert answers[2].refused and "held by a search" in answers[2].text
+    assert answers[2].computing_seconds > 0 and episode.computing_seconds < 30
