@@ -1,14 +1,18 @@
 """An episode's connections to the other actors. Each turns method calls into messages."""
 
+import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 
 from actors import messages as m
 from actors.actor import Address, Message
+from arc_agent.allowance import NO_COMPUTING, Meter
 from arc_agent.gate import Terms
 from arc_agent.permits import Reservation, Shortfall
 from arc_agent.readings import BoardView, RulesView, StepReadings
+from arc_agent.tools.definition import ToolError
 from arc_common.errors import ActorLost
 from arc_common.processes.pool import ProcessFailed
 from arc_common.user_code import UserCodeFailed
@@ -25,10 +29,14 @@ from events.journal import Journal, State
 from events.log import LogUnwritable, Row, StaleWriter
 from events.searches import PlanForecast, Search
 from events.types import ActionRequested, Record, StepJudged
+from events.values import CodeError
 from worldmodel.board import Cell
 from worldmodel.host.history import HistoryUpdate
 from worldmodel.host.requests import PreviewRequest, SearchRequest
 from worldmodel.host.results import Printout
+
+# Added to a stream's name, this names the sandbox that searches while the first one is busy.
+BESIDE = "/beside"
 
 
 class RecorderClient:
@@ -122,6 +130,7 @@ class _HistorySender:
     """Remembers how much of an episode one actor has, so that it is sent only the rest."""
 
     actor: Address
+    suffix: str = ""
     steps: int = 0
     # The revision and the source that the actor's sandbox was last given.
     code: tuple[int, str | None] | None = None
@@ -140,7 +149,7 @@ class _HistorySender:
         code = episode.revision, source
         while True:
             update = HistoryUpdate(
-                episode.stream,
+                episode.stream + self.suffix,
                 episode.revision,
                 source if runs_code and code != self.code else None,
                 self.steps,
@@ -158,9 +167,13 @@ class _HistorySender:
 
 
 class SandboxClient:
-    def __init__(self, episode: Episode, verifier: Address, planner: Address) -> None:
-        self._episode = episode
+    def __init__(
+        self, episode: Episode, verifier: Address, planner: Address, seconds: float | None = None
+    ) -> None:
+        """`seconds` is the limit on the episode's computing."""
+        self._episode, self.meter = episode, Meter(episode, seconds)
         self._verifier, self._planner = _HistorySender(verifier), _HistorySender(planner)
+        self._beside, self._searching = _HistorySender(planner, BESIDE), asyncio.Lock()
 
     async def judge(self, terms: Terms) -> StepJudged:
         message = partial(m.JudgeStep, terms=terms)
@@ -190,32 +203,58 @@ class SandboxClient:
         return await self._verifier.send(self._episode, message, runs_code=False)
 
     async def backtest(self, draft: Episode | None = None) -> Backtest:
+        # A new model ends the search in the background, so it may use the seconds that this holds.
+        _require(self.meter.left)
         if not self._episode.loaded:
             # The world model is loaded again, as it may only have timed out on a busy machine.
-            self._verifier.code = self._planner.code = None
-        return await self._verifier.send(draft or self._episode, m.RunBacktest, loads=True)
+            self._verifier.code = self._planner.code = self._beside.code = None
+        with self.meter.running():
+            return await self._verifier.send(draft or self._episode, m.RunBacktest, loads=True)
 
     async def preview(self, request: PreviewRequest, draft: Episode | None = None) -> Search:
-        message = partial(m.PreviewPlan, request=request)
-        return await self._verifier.send(draft or self._episode, message)
+        episode, left = draft or self._episode, self.meter.free
+        # To shorten a plan is to search. The rest of a preview is part of acting, and is free.
+        if request.max_edges and left >= request.seconds:
+            with self.meter.running():
+                return await self._verifier.send(episode, partial(m.PreviewPlan, request=request))
+        message = partial(m.PreviewPlan, request=replace(request, max_edges=None))
+        return await self._verifier.send(episode, message)
 
     async def run_python(
         self, code: str, first_plan: int = 1, draft: Episode | None = None
     ) -> Printout:
-        world_model = self._episode.policy.world_model
-        message = partial(m.RunScript, code=code, world_model=world_model, first_plan=first_plan)
-        return await self._verifier.send(draft or self._episode, message)
+        world_model, left = self._episode.policy.world_model, self.meter.free
+        _require(left)
+        with self.meter.running():
+            return await self._verifier.send(
+                draft or self._episode,
+                lambda update: m.RunScript(update, code, world_model, first_plan, left),
+            )
 
     async def peek(self, step: int) -> Printout:
         return await self._verifier.send(self._episode, partial(m.ShowState, step=step))
 
     async def search(self, request: SearchRequest, draft: Episode | None = None) -> Search:
-        message = partial(m.RunSearch, request=request)
-        result = await self._planner.send(draft or self._episode, message)
+        if not (left := self.meter.free):
+            return Search(outcome="error", errors=(CodeError(message=NO_COMPUTING),))
+        if self.meter.limit:
+            # A script has one core, and a second of searching must not buy more.
+            request = replace(request, seconds=min(request.seconds, left), workers=1)
+        message, beside = partial(m.RunSearch, request=request), self._searching.locked()
+        planner = self._beside if beside else self._planner
+        async with nullcontext() if beside else self._searching:
+            with self.meter.running(request.seconds):
+                result = await planner.send(draft or self._episode, message)
         if result.outcome == "error":
             # The next search loads the world model again, in case it only timed out.
-            self._planner.code = None
+            planner.code = None
         return result
 
-    async def stop_search(self) -> None:
-        await self._planner.actor.send(m.Release(self._episode.stream))
+    async def stop_search(self, spare_first: bool = False) -> None:
+        for planner in [self._beside] if spare_first else [self._planner, self._beside]:
+            await planner.actor.send(m.Release(self._episode.stream + planner.suffix))
+
+
+def _require(seconds: float) -> None:
+    if not seconds:
+        raise ToolError(NO_COMPUTING)
