@@ -134,6 +134,7 @@ def arguments():
     add("--workers", type=int, help="the cores for a search (default: all)")
     add("--only", nargs="+", metavar="NAME", help="the levels whose names contain one of these")
     add("--append", type=Path, metavar="FILE", help="source text to add to each program")
+    add("--puzzles", type=Path, help="PushWorld's clone, to check the plans of `hard` on its rules")
     add("--out", type=Path, metavar="FILE", help="write the results as JSON lines")
     add = parser.add_argument_group("pushworld").add_argument
     add("--levels", nargs="+", type=int, default=(1, 2), help="the folders to take (default: 1 2)")

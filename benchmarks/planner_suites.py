@@ -20,8 +20,6 @@ from tests.kit.puzzles import levels
 from tests.kit.puzzles.levels import Level, pushworld_level
 
 HELD_OUT, GENERATED = 30, 40
-# The side of a cell in the hard cases' frames, and of their boards.
-_CELL, _SIDE = 3, 21
 
 
 def hard(given):
@@ -31,7 +29,15 @@ def hard(given):
         timeline = read_recording(folder / HISTORY)[0].timeline
         for level in json.loads(expected.read_text())["levels"]:
             name, human = f"{folder.name}/{level['puzzle']}", level["human"]
-            yield Level(name, code, timeline[: level["at"] + 1], human=human)
+            wins = given.puzzles and _true_rules(given.puzzles, level["puzzle"])
+            yield Level(name, code, timeline[: level["at"] + 1], human=human, is_won_by=wins)
+
+
+def _true_rules(folder, name):
+    if not (file := next(folder.rglob(f"{name}.pwp"), None)):
+        raise SystemExit(f"{folder} does not hold {name}.pwp")
+    puzzle = Puzzle.read(file.read_text())
+    return lambda plan: puzzle.is_solved_by("UDLR"[action.id - 1] for action in plan)
 
 
 def cases(given):
