@@ -23,7 +23,10 @@ from worldmodel.sandbox.wire import Message
 _PRELOADED = (
     *("bisect", "copy", "decimal", "fractions", "hashlib", "pprint", "random", "re", "statistics"),
     *("string", "textwrap", "numpy.random", "numpy.ma", "numpy.fft", "numpy.linalg"),
+    "llvmlite.binding",
 )
+# The tuned search imports these when it first needs them.
+_COMPILER = extra_modules.locations(["numba", "llvmlite"])
 
 
 def main() -> None:
@@ -49,9 +52,9 @@ def _become_sandbox(home: Path, settings: Message, connection: int) -> None:
     scratch = home / str(os.getpid())
     scratch.mkdir()
     os.chdir(scratch)
-    os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
+    os.environ["TMPDIR"] = os.environ["NUMBA_CACHE_DIR"] = tempfile.tempdir = str(scratch)
     confinement.limit_resources(settings["memory_bytes"])
-    modules = extra_modules.allow(settings["modules"])
+    modules = extra_modules.allow(_COMPILER | settings["modules"])
     try:
         if settings["confined"]:
             confinement.confine(scratch, modules)

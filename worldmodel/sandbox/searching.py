@@ -68,8 +68,6 @@ class Searcher:
         if steered := report.get("steered"):
             report["actions_left"] = workspace.bars().actions_left
         if report["outcome"] == "found":
-            proved = report["shortest"] or report["shortest_if"]
-            report.setdefault("improving", not proved and report["stopped"] in ("time", "edges"))
             report |= self._warnings(request, report, budget)
         elif self._coverage:
             report["never_ran"] = self._coverage.never_ran()

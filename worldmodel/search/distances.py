@@ -5,6 +5,7 @@
 
 import operator
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set, Sized
+from contextlib import suppress
 from itertools import islice
 from numbers import Real
 from typing import Any
@@ -95,6 +96,12 @@ def _item_gap(left: Any, right: Any) -> float:
 
 
 def _missing(wanted: Set[Any], present: Set[Any]) -> float:
+    if len(wanted) == len(present):
+        # A piece that has only to be moved is as far away as any one of its cells.
+        with suppress(TypeError, ValueError):
+            (x, y), (u, v) = min(wanted), min(present)
+            if all((a + u - x, b + v - y) in present for a, b in wanted):
+                return float(len(wanted) * (abs(u - x) + abs(v - y)))
     spare = present - wanted
     return sum(1 + _nearest(member, spare) for member in wanted - present)
 
@@ -102,4 +109,9 @@ def _missing(wanted: Set[Any], present: Set[Any]) -> float:
 def _nearest(value: Any, candidates: Iterable[Any]) -> float:
     if not isinstance(value, tuple) or not isinstance(candidates, Collection):
         return 0.0
-    return min((gap(value, other) for other in islice(candidates, _MOST_COMPARED)), default=0.0)
+    near = list(islice(candidates, _MOST_COMPARED))
+    try:
+        x, y = value
+        return float(min([abs(x - u) + abs(y - v) for u, v in near], default=0))
+    except (TypeError, ValueError):
+        return min((gap(value, other) for other in near), default=0.0)

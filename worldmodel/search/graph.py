@@ -52,6 +52,9 @@ class Graph:
     def allow(self, budget: Budget) -> None:
         self.deadline, self.edge_limit = budget.deadline, self.edges + budget.edges
 
+    def is_spent(self) -> bool:
+        return self.edges >= self.edge_limit or monotonic() >= self.deadline
+
     def facts(self, node: int) -> FactSet:
         return self._facts(content(self.problem, self.states[node]))
 
@@ -97,7 +100,7 @@ class Graph:
             offered, groups = distinct, None
         outcomes: list[int] = []
         for action in offered:
-            while self.edges >= self.edge_limit or monotonic() >= self.deadline:
+            while self.is_spent():
                 yield
             outcomes.append(child := self._follow(node, state, action))
             if child == GOAL:
@@ -127,7 +130,7 @@ class Graph:
         """Return where one action leads: a node, GOAL or NOWHERE."""
         if (children := self.children[node]) and action in self._actions[node]:
             return children[self._actions[node].index(action)]
-        while self.edges >= self.edge_limit or monotonic() >= self.deadline:
+        while self.is_spent():
             yield
         return self._follow(node, self.states[node], action)
 

@@ -2,16 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from time import monotonic
 from typing import Any
 
 from worldmodel.contract import State
-from worldmodel.faults import Json
 from worldmodel.search import best_first, leading
 from worldmodel.search.beam import widening_beams
-from worldmodel.search.best import Best
+from worldmodel.search.best import Best, Outcome
 from worldmodel.search.clocks import find_clocks
 from worldmodel.search.goal_distance import GoalDistance
 from worldmodel.search.graph import Graph, Pausable
@@ -56,47 +54,32 @@ class Guidance:
         return lambda state: distance(state) + _PROGRESS_WEIGHT * progress(state)
 
 
-@dataclass
-class Outcome:
-    """What one run of a group did. `assumption` is set if its leading search has just ended."""
-
-    best: Best
-    edges: int
-    states: int
-    deepest: int
-    leading: bool
-    active: bool
-    assumption: str = ""
-    skipped_clicks: int = 0
-    unknown_edges: int = 0
-    errors: list[Json] = field(default_factory=list)
-
-
 class Guided:
-    """One of up to MOST_GROUPS groups. Group 0 has the leading search, and can run it alone."""
+    """One of up to MOST_GROUPS groups. Group 0 has the leading search, and can run it alone.
 
-    def __init__(self, guidance: Guidance, method: str = "auto", number: int = 0) -> None:
-        self._guidance, self._method, self._number, self._count = guidance, method, number, 1
+    Turns are counted in edges, and no group hears of another's plans. A longer search is therefore
+    a shorter one continued.
+    """
+
+    def __init__(self, guidance: Guidance, method: str = "auto") -> None:
+        self._guidance, self._method, self._number, self._count = guidance, method, 0, 1
         self._best, self._assumption = Best(), ""
-        self._shortening: Pausable[None] | None = None
         # A method that was asked for by name takes no risks, so that it can call a space exhausted.
         self._new_graph(takes_risks=method == "auto")
-        self._lead: Pausable[str] | None = None
-        if number == 0:
-            self._lead = leading.search(self.graph, self._best, method, guidance.goal_distance)
+        self._lead = leading.search(self.graph, self._best, method, guidance.goal_distance)
 
-    def run(self, budget: Budget, request: tuple[Best, bool]) -> Outcome:
-        """`request` holds the best plan of all groups, and whether the lead is to run alone."""
-        best, lead_alone = request
-        if best.length < self._best.length:
-            self._best.take(best)
-            self._shortening = None
+    def become_one_of(self, number: int, count: int) -> None:
+        self._number, self._count = number, count
+        self._lead = None if number else self._lead
+
+    def run(self, budget: Budget, lead_alone: bool) -> Outcome:
         graph, self._assumption = self.graph, ""
         graph.allow(budget)
         edges, states, skipped = graph.edges, len(graph.states), graph.skipped_clicks
         active = True
         while active and not budget.spent(graph.edges - edges):
-            active = self._lead_turn() if lead_alone else self._round()
+            work = self._leading() if lead_alone else self._rounds
+            active = any(graph.is_spent() or looks == _TURN for looks, _ in enumerate(work))
         errors = graph.errors.reports()
         graph.errors.kinds.clear()
         unknown_edges, graph.unknown_edges = graph.unknown_edges, 0
@@ -120,56 +103,45 @@ class Guided:
         self._takes_risks = takes_risks
         self.graph = Graph(self._guidance.problem, self._guidance.clocks if takes_risks else ())
         self.graph.clicks = self.graph.clicks if takes_risks else None
-        self._chosen: list[Pausable[None]] = []
-        self._searches: deque[Pausable[None]] | None = None
-        self._shortening = None
-
-    def become_one_of(self, count: int) -> None:
-        """Leave the other groups their searches, including any that this one has begun."""
-        self._count = count
-        if self._searches:
-            others = set(self._chosen) - set(self._chosen[self._number :: count])
-            self._searches = deque(search for search in self._searches if search not in others)
+        self._rounds = self._take_turns()
 
     def _may_have_missed_something(self) -> bool:
         return self._takes_risks and bool(self._guidance.clocks or self.graph.skipped_clicks)
 
-    def _lead_turn(self) -> bool:
-        if self._lead and (ending := self._turn(self._lead)):
-            self._lead, self._assumption = None, ending.value
-        return self._lead is not None
+    def _leading(self) -> Pausable[None]:
+        """Run the leading search, which outlives this call if that is dropped."""
+        while self._lead:
+            try:
+                next(self._lead)
+            except StopIteration as ending:
+                self._lead, self._assumption = None, ending.value
+            yield
 
-    def _round(self) -> bool:
-        """Give the next search its turn. Shortening, which pays soonest, has every other turn."""
-        if self._searches is None:
-            self._chosen = self._all_searches() if self._method == "auto" else []
-            self._searches = deque(self._chosen[self._number :: self._count])
-            self._searches.extend([self._lead_among_others()] if self._lead else [])
-        if self._shortening and self._turn(self._shortening):
-            self._shortening = None
-        if self._searches and not self._turn(search := self._searches.popleft()):
-            self._searches.append(search)
-        return bool(self._searches or self._shortening)
+    def _take_turns(self) -> Pausable[None]:
+        """Shortening, which pays soonest, has every other turn."""
+        chosen = self._all_searches() if self._method == "auto" else []
+        searches = deque([*enumerate(chosen), (0, self._leading())])
+        shortening, shortened = None, None
+        while searches or shortening or self._best.plan is not shortened:
+            if self._best.plan is not shortened:
+                shortening = shorten_best(self.graph, self._best)
+            if shortening and not (yield from self._turn(shortening)):
+                shortening = None
+            shortened = self._best.plan
+            if searches:
+                number, search = searches.popleft()
+                if number % self._count == self._number and (yield from self._turn(search)):
+                    searches.append((number, search))
 
-    def _lead_among_others(self) -> Pausable[None]:
-        if self._lead:
-            self._assumption = yield from self._lead
-            self._lead = None
-
-    def _turn(self, search: Pausable[Any]) -> StopIteration | None:
-        """Let a search work for a while. Return how it ended, if it did."""
-        graph, plan = self.graph, self._best.plan
-        until, deadline = float(min(graph.edges + _TURN, graph.edge_limit)), graph.deadline
-        try:
-            while graph.edges < until and monotonic() < deadline:
-                next(search)
-                until -= _LOOK
-        except StopIteration as ending:
-            return ending
-        finally:
-            if self._best.plan is not plan and search is not self._shortening:
-                self._shortening = shorten_best(graph, self._best)
-        return None
+    def _turn(self, search: Pausable[None]) -> Pausable[bool]:
+        """Let a search work for a while. Return whether it has more to do."""
+        graph, until = self.graph, float(self.graph.edges + _TURN)
+        for _ in search:
+            until -= _LOOK * (not graph.is_spent())
+            yield
+            if graph.edges >= until:
+                return True
+        return False
 
     def _all_searches(self) -> list[Pausable[None]]:
         graph, best, longest = self.graph, self._best, self._guidance.actions_left

@@ -25,6 +25,8 @@ from worldmodel.search.workers import Cores
 Method = Literal["auto", "bfs", "astar", "greedy", "novelty"]
 # The least number of seconds to go on looking for a shorter plan, when no proof is in reach.
 PATIENCE, LITTLE_PATIENCE = 20.0, 0.5
+# A plan counts as still improving until the search is this old, and three times as old as the plan.
+_SETTLING_SECONDS = 5.0
 NO_UNKNOWN_SHORTCUT = "no step whose outcome is unknown opens a shorter way"
 
 
@@ -115,7 +117,10 @@ class PlanSearch:
             report["outcome"] = "budget" if stopped else "exhausted"
         self.can_go_on = stopped not in ("", "error", "memory", NO_NOVEL_STATE)
         self._seconds += time.perf_counter() - began
-        return report | {"seconds": self._seconds}
+        settled = self._seconds > _SETTLING_SECONDS and portfolio.edges > 3 * portfolio.edges_at_best
+        unproved = portfolio.best.plan and not (report["shortest"] or report["shortest_if"])
+        improving = bool(unproved) and stopped in ("time", "edges") and not settled
+        return report | {"seconds": self._seconds, "improving": improving}
 
     def close(self) -> None:
         self._portfolio.close()
@@ -129,7 +134,7 @@ class PlanSearch:
         by_breadth = self._method in ("auto", "bfs")
         # An edge that raised might have been part of a shorter plan.
         sound = by_breadth and not portfolio.errors.kinds
-        bound = min(search.depth + 1, search.first_unknown, portfolio.best.length)
+        bound = min(portfolio.depth + 1, portfolio.first_unknown, portfolio.best.length)
         return {
             "method": portfolio.best.method
             or (self._method if self._method != "auto" or portfolio.guided_edges else "bfs"),
@@ -137,11 +142,13 @@ class PlanSearch:
             "edges": portfolio.edges,
             "unknown_edges": portfolio.unknown_edges,
             "states": search.states + portfolio.guided_states,
-            "depth": search.depth if by_breadth else portfolio.deepest,
+            "depth": portfolio.depth if by_breadth else portfolio.deepest,
             "lower_bound": int(bound) if sound else 0,
             "frontier": search.frontier if by_breadth else portfolio.guided_frontier,
             "workers": portfolio.most_processes,
             "skipped_clicks": portfolio.skipped_clicks,
+            "tuned": portfolio.tuned.kind if portfolio.tuned else "",
+            "untuned": portfolio.tuned.obstacle if portfolio.tuned else "",
             "actions_left": portfolio.guidance.actions_left,
             "errors": portfolio.errors.reports(),
             "memory_bytes": self.memory,
@@ -155,7 +162,7 @@ class PlanSearch:
         assumptions = [portfolio.assumption] if portfolio.assumption else []
         doubted = portfolio.unknown_edges > 0
         if portfolio.decided:
-            assumptions, doubted = [], portfolio.breadth_first.first_unknown < len(plan)
+            assumptions, doubted = [], portfolio.first_unknown < len(plan)
         if doubted and (shortest or assumptions):
             shortest, assumptions = False, [*assumptions, NO_UNKNOWN_SHORTCUT]
         found_length = portfolio.best.found_length

@@ -1,4 +1,4 @@
-"""Runs breadth-first search and the guided searches in slices, and keeps what they have shown."""
+"""Runs breadth-first, guided and tuned searches in slices, and keeps what they have shown."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,11 +6,12 @@ from math import inf
 
 from events.actions import Action
 from worldmodel.faults import Errors
-from worldmodel.search.best import Best
+from worldmodel.search.best import Best, Outcome
 from worldmodel.search.breadth_first import BreadthFirst
-from worldmodel.search.guided import MOST_GROUPS, Guidance, Guided, Outcome
+from worldmodel.search.guided import MOST_GROUPS, Guidance, Guided
 from worldmodel.search.problem import Budget, memory_used
-from worldmodel.search.workers import Cores, SearchFork
+from worldmodel.search.tuned.group import Tuned
+from worldmodel.search.workers import Cores, Team
 
 
 class Portfolio:
@@ -27,7 +28,11 @@ class Portfolio:
         self.best, self.errors = Best(), Errors()
         self.breadth_first = BreadthFirst(guidance.problem, self.errors)
         self.local: Guided | None = None
-        self._workers: list[SearchFork] = []
+        self.tuned: Tuned | None = None
+        self._teams: dict[str, Team] = {}
+        self.tuning, self.edges_at_best = method == "auto", 0
+        # The outcome in which a tuned search has proved the most.
+        self._proof = Outcome(self.best, 0, 0, 0, 0, False, [])
         self.guided_active, self.leading = method != "bfs", True
         self.guided_edges = self.guided_states = self.deepest = self.skipped_clicks = 0
         self.most_processes, self._guided_unknown_edges = 1, 0
@@ -43,9 +48,19 @@ class Portfolio:
         return self.breadth_first.unknown_edges + self._guided_unknown_edges
 
     @property
+    def depth(self) -> int:
+        """No plan through known steps has this many actions or fewer."""
+        return max(self.breadth_first.depth, self._proof.depth)
+
+    @property
+    def first_unknown(self) -> float:
+        return min(self.breadth_first.first_unknown, self._proof.first_unknown)
+
+    @property
     def decided(self) -> bool:
-        """Whether breadth-first search has ruled out every plan shorter than the best."""
-        return self.breadth_first.exhausted or self.breadth_first.depth + 1 >= self.best.length
+        """Whether every plan shorter than the best has been ruled out."""
+        exhausted = self.breadth_first.exhausted or self._proof.exhausted
+        return exhausted or self.depth + 1 >= self.best.length
 
     @property
     def guided_frontier(self) -> int:
@@ -54,7 +69,7 @@ class Portfolio:
     @property
     def memory(self) -> int:
         """The memory of this process and its workers together."""
-        workers = sum(worker.growth for worker in self._workers)
+        workers = sum(worker.growth for team in self._teams.values() for worker in team.forks)
         return memory_used() + workers + self.breadth_first.worker_memory
 
     def run_breadth_first(self, budget: Budget) -> None:
@@ -67,40 +82,42 @@ class Portfolio:
     def run_guided(self, budget: Budget, lead_alone: bool = False, forks: bool = True) -> None:
         """With `lead_alone`, this process runs only the leading search."""
         self.local = self.local or Guided(self.guidance, self._method)
-        if forks and not self._workers and self.cores.count > 1 and self._method == "auto":
-            self._fork(self.local)
-        budget = self._for_this_process(budget)
-        room = (budget.memory - memory_used()) / (1 + len(self._workers))
-        for worker in self._workers:
-            worker.send(budget, room, (self.best, False))
-        own_budget = replace(budget, memory=inf if room == inf else memory_used() + room)
-        outcomes = [self.local.run(own_budget, (self.best, lead_alone))]
+        team = self._teams.setdefault("guided", Team(self.local))
+        if forks and self._method == "auto":
+            team.grow(self.cores, MOST_GROUPS)
+        outcomes = self._run(team, budget, lead_alone)
         self.leading = outcomes[0].leading
-        self._count(outcomes[0])
-        for worker in self._workers:
-            outcomes.append(worker.receive())
-            self._count(outcomes[-1])
         self.guided_active = any(outcome.active for outcome in outcomes)
 
+    def run_tuned(self, budget: Budget) -> None:
+        guidance = self.guidance
+        self.tuned = self.tuned or Tuned(guidance.problem, guidance.goal_distance, guidance.budget.memory)
+        team = self._teams.setdefault("tuned", Team(self.tuned))
+        if self.tuned.ready:
+            team.grow(self.cores, self.cores.count)
+        outcomes = self._run(team, budget)
+        self._proof = max(outcomes, key=lambda outcome: (outcome.exhausted, outcome.depth))
+        if not all(outcome.active for outcome in outcomes):
+            self.tuning = False
+            team.close()
+
     def close_guided(self) -> None:
-        self.local, self.guided_active, self.leading = None, False, False
-        while self._workers:
-            self._workers.pop().close()
+        self.local, self.guided_active, self.leading, self.tuning = None, False, False, False
+        while self._teams:
+            self._teams.popitem()[1].close()
 
     def close(self) -> None:
         """End the workers. The states of this process go when the portfolio does."""
-        while self._workers:
-            self._workers.pop().close()
+        for team in self._teams.values():
+            team.close()
         self.breadth_first.close_workers()
 
-    def _fork(self, local: Guided) -> None:
-        count = min(self.cores.count, MOST_GROUPS)
-        local.become_one_of(count)
-        self.most_processes = max(self.most_processes, count)
-        for number in range(1, count):
-            group = Guided(self.guidance, number=number)
-            group.become_one_of(count)
-            self._workers.append(SearchFork(group.run, self.cores))
+    def _run(self, team: Team, budget: Budget, lead_alone: bool = False) -> list[Outcome]:
+        self.most_processes = max(self.most_processes, 1 + len(team.forks))
+        outcomes = team.run(self._for_this_process(budget), lead_alone)
+        for outcome in outcomes:
+            self._count(outcome)
+        return outcomes
 
     def _for_this_process(self, budget: Budget) -> Budget:
         return replace(budget, memory=budget.memory - (self.memory - memory_used()))
@@ -120,4 +137,4 @@ class Portfolio:
     def _take(self, found: Best) -> None:
         if found.plan is not None and found.length < self.best.length:
             self.best.take(replace(found, plan=self._verify(found.plan)))
-            self.assumption = ""
+            self.assumption, self.edges_at_best = "", self.edges

@@ -6,6 +6,7 @@ same on every machine. Otherwise it is measured in seconds.
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from math import inf
 from time import monotonic
 
@@ -25,6 +26,8 @@ _LEAD_WITH_SLOW_STEP = 0.7
 _WITHOUT_PLAN, _FOR_PROOF, _FOR_BOUND = 0.4, 0.9, 0.1
 _LONGEST_SLICE_SECONDS, _FORK_AFTER_SECONDS = 1.0, 1.0
 _MEMORY_MARGIN = 1.03
+# Compiling takes seconds and memory, so a search that is small or has little of either goes without.
+_TUNE_AFTER_SECONDS, _TUNING_SECONDS, _TUNING_BYTES, _SLOWEST_TUNED_STEP = 1.0, 3.0, 600 << 20, 0.002
 
 
 class Schedule:
@@ -78,7 +81,9 @@ class Schedule:
             if self._out_of_patience():
                 return NO_IMPROVEMENT
             before = self._used()
-            if portfolio.leading and before < self._lead_share():
+            if self._is_time_to_tune():
+                self._slice(partial(self._improve, portfolio.run_tuned), _SLICE)
+            elif portfolio.leading and before < self._lead_share():
                 self._slice(self._run_lead, _SLICE)
             elif search.active and is_new and self._has_head_start():
                 self._slice(portfolio.run_breadth_first, _SLICE)
@@ -86,7 +91,7 @@ class Schedule:
                 self._slice(portfolio.run_breadth_first, _SLICE)
                 behind -= (self._used() - before) * (1 - self._share())
             else:
-                self._slice(self._run_guided, _SLICE)
+                self._slice(partial(self._improve, portfolio.run_guided), _SLICE)
                 behind += (self._used() - before) * self._share()
         return ""
 
@@ -96,6 +101,17 @@ class Schedule:
             self._slice(self._run_lead, _OPENING, _OPENING_EDGES)
         self._slice(portfolio.run_breadth_first, _OPENING, _OPENING_EDGES)
         portfolio.leading &= not portfolio.decided and leading.exists(problem)
+
+    def _is_time_to_tune(self) -> bool:
+        """A budget in edges promises the same result everywhere, so it is never tuned."""
+        portfolio, now = self._portfolio, monotonic()
+        if self._by_edges or not portfolio.tuning:
+            return False
+        if portfolio.tuned:
+            return True
+        has_room = self._memory >= _TUNING_BYTES and self._budget.deadline - now >= _TUNING_SECONDS
+        is_long = now - self._began >= _TUNE_AFTER_SECONDS
+        return has_room and is_long and self._step_seconds < _SLOWEST_TUNED_STEP
 
     def _lead_share(self) -> float:
         return _LEAD_WITH_SLOW_STEP if self._step_is_slow else _LEAD
@@ -111,9 +127,9 @@ class Schedule:
             self._by_edges or not self._portfolio.best.plan or search.seconds < self._patience / 2
         )
 
-    def _run_guided(self, budget: Budget) -> None:
+    def _improve(self, run: Callable[[Budget], None], budget: Budget) -> None:
         began, length = monotonic(), self._portfolio.best.length
-        self._portfolio.run_guided(budget)
+        run(budget)
         self._guided_seconds += monotonic() - began
         if self._portfolio.best.length < length:
             self._improved_at = self._guided_seconds
@@ -161,7 +177,7 @@ class Schedule:
             return False
         waited = self._guided_seconds - self._improved_at
         waited_enough = waited > max(self._patience, 2 * self._improved_at)
-        return waited_enough and not self._proof_is_in_reach()
+        return waited_enough and (self._is_time_to_tune() or not self._proof_is_in_reach())
 
     def _used(self) -> float:
         edges, seconds = self._portfolio.edges - self._edges_before, monotonic() - self._began

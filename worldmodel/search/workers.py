@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from arc_common.processes.forks import Fork, Pipe
 from worldmodel.digests import NoDigest
 from worldmodel.faults import ContractError, describe
+from worldmodel.search.best import Outcome
 from worldmodel.search.problem import Budget, memory_used
 
 Task = Callable[[Budget, Any], Any]
@@ -65,3 +66,39 @@ def _serve(task: Task, cores: Cores, requests: Pipe, replies: Pipe) -> None:
             kinds = (kind for kind in (NoDigest, MemoryError) if isinstance(error, kind))
             failure, result = next(kinds, ContractError), describe(error)
         replies.send((memory_used() - at_first, failure, result))
+
+
+class Group(Protocol):
+    """The searches of one process."""
+
+    def become_one_of(self, number: int, count: int) -> None: ...
+
+    def run(self, budget: Budget, lead_alone: bool) -> Outcome: ...
+
+
+class Team:
+    """A group in this process, and copies of it in forks, each of which goes its own way."""
+
+    def __init__(self, group: Group) -> None:
+        self._group, self.forks = group, list[SearchFork]()
+
+    def grow(self, cores: Cores, most: int) -> None:
+        if not self.forks and (count := min(cores.count, most)) > 1:
+            for number in range(1, count):
+                self.forks.append(SearchFork(partial(self._serve, number, count), cores))
+            self._group.become_one_of(0, count)
+
+    def run(self, budget: Budget, lead_alone: bool = False) -> list[Outcome]:
+        room = (budget.memory - memory_used()) / (1 + len(self.forks))
+        for fork in self.forks:
+            fork.send(budget, room, None)
+        own = self._group.run(replace(budget, memory=memory_used() + room), lead_alone)
+        return [own, *(fork.receive() for fork in self.forks)]
+
+    def close(self) -> None:
+        while self.forks:
+            self.forks.pop().close()
+
+    def _serve(self, number: int, count: int, budget: Budget, _: None) -> Outcome:
+        self._group.become_one_of(number, count)
+        return self._group.run(budget, False)

@@ -36,7 +36,7 @@ class Beam:
 
     space: Space
     estimate: Callable[[Rows], Array]
-    words: Array
+    pairs: Array
     width: int
     variety: float
     tally: Tally
@@ -90,7 +90,7 @@ class Beam:
     def _choose(self, layer: Rows, scores: Array) -> Array:
         order = np.argsort((4 * (scores - scores.min())).clip(max=30_000).astype(np.int16), kind="stable")
         ranks = np.empty(len(layer), np.float32)
-        kernels.rank(np.zeros(1 << 14, np.int32), self.words, layer, order, ranks)
+        kernels.rank(np.zeros(1 << min(len(layer).bit_length() + 2, 18), np.int32), self.pairs, layer, order, ranks)
         scores += np.float32(self.variety) * np.log2(8 + ranks)
         return np.flatnonzero(scores <= np.partition(scores, self.width)[self.width])
 

@@ -34,7 +34,7 @@ from worldmodel.search.tuned.space import (
     Untunable,
 )
 
-P = dict(first=1000, growth=1.26, variety=(15, 40, 100), share=0.2, near=1, free=1_500_000)
+P = dict(first=1000, growth=1.26, variety=(15, 40, 100), share=0.2, near=1, mode=(0,), free=1_500_000)
 P.update(eval(os.environ.get("TP", "{}")))
 _MOST_REFITS, _CHECKED_STATES = 30, 100
 _BYTES_FOR_WIDTH, _BYTES_FOR_STATE = 6000, 60
@@ -58,7 +58,7 @@ class Tuned:
     def become_one_of(self, number: int, count: int) -> None:
         self._number, self._count = number, count
 
-    def run(self, budget: Budget, _: object = None) -> Outcome:
+    def run(self, budget: Budget, lead_alone: bool = False) -> Outcome:
         tally, before, was_ready = self._tally, replace(self._tally), self.ready
         active = True
         while active and self.ready == was_ready and not budget.spent(0):
@@ -122,7 +122,10 @@ class Tuned:
 
         def attempt(estimate: Callable[[Rows], Array], width: float, variety: float) -> Pausable[bool]:
             width = int(min(width, self._memory / self._count / _BYTES_FOR_WIDTH))
-            beam = Beam(space, estimate, guide.others, width, variety, tally, look_into)
+            w = guide.others.tolist()
+            mode = P["mode"][self._turn % len(P["mode"])]
+            pairs = [(a, a) for a in w] if mode == 0 else [(a, b) for a in w for b in w if a < b] if mode == 1 else [(a, movers[0]) for a in w] if mode == 2 else [(a, b) for a in w for b in guide._shortfalls]
+            beam = Beam(space, estimate, np.array(pairs, int).reshape(-1, 2), width, variety, tally, look_into)
             places = yield from beam.run(rows[0], self._best.length)
             guide.learn(np.concatenate([rows[:1], *beam.samples]))
             if os.environ.get("TV"): print(f"  [{self._number}] {__import__('time').process_time():.1f}s", "guide" if estimate is guide else "along", width, variety, places and len(places), len(guide._tables), tally.deepest, flush=True)
@@ -138,6 +141,7 @@ class Tuned:
         movers = [word for word in space.variables if changes[word] > _MOVER_SHARE][:2]
         guide, turn, guided = Guide(space, rows, movers), 0, False
         while True:
+            self._turn = turn
             most = self._memory / self._count / _BYTES_FOR_STATE
             yield from guide.refine(turn and P["free"] + P["share"] * tally.edges, most)
             variety = P["variety"][(turn // self._count + self._number) % len(P["variety"])]
@@ -200,9 +204,12 @@ class Tuned:
                     continue
                 if ending in (NOT_KNOWN, LOST) and outcomes[place] in (NOT_KNOWN, STAYED):
                     continue
-                if ending != NOT_KNOWN and (wanted := self._packed(space, after)) != rows[place].tolist():
+                wanted = row if ending == NOT_KNOWN else self._packed(space, after)
+                if FAILED in (outcomes[place], endings[place]):
+                    raise Full
+                if wanted != rows[place].tolist():
                     raise Untunable(f'"{action}" on {row} gave {rows[place].tolist()}, and step gives {wanted}')
-                if ending != endings[place] or outcomes[place] == FAILED:
+                if ending != endings[place]:
                     raise Untunable(f'it disagrees with is_goal or is_dead after "{action}" on {row}')
 
     def _packed(self, space: Space, state: State) -> list[int]:

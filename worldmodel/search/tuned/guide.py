@@ -32,6 +32,7 @@ class Guide:
         self._changes: dict[tuple[int, int, int], dict[int, float]] = {}
         # By word and value: how far a variable is from where the goal wants it, in moves.
         self._shortfalls: dict[int, Array] = {}
+        self._counts: dict[int, int] = {}
         self._least: dict[int, float] = {}
         self._cell_costs: dict[int, Array] = {}
         self._tables: dict[tuple[int, ...], Distances] = {}
@@ -49,29 +50,30 @@ class Guide:
         many states as the `allowance`, over all calls.
         """
         yield from self._weigh()
-        counts = {word: len(np.unique(self.samples[:, word])) for word in self._space.variables}
+        counts = self._counts
+        for word in self._space.variables:
+            counts[word] = max(counts.get(word, 0), len(np.unique(self.samples[:, word])))
         goals, thirds = list(self._shortfalls), [w for w in counts if counts[w] > 1 and w not in self.movers]
 
-        def sizes(name: tuple[int, ...]) -> dict[int, int]:
-            known = ((w, n) for each in self._tables.values() for w, n in zip(each.words, each.counts, strict=True))
-            most = dict(sorted([*known, *counts.items()]))
-            return {word: most[word] for word in sorted({*self.movers, *name})}
+        def size(name: tuple[int, ...]) -> int:
+            return prod(counts[word] for word in {*self.movers, *name})
 
         def solve(name: tuple[int, ...], limit: float, tolerance: float) -> Pausable[int]:
-            table, size = self._tables.get(name), sizes(name)
+            table, words = self._tables.get(name), sorted({*self.movers, *name})
+            if size(name) > (limit := min(limit, most_states)):
+                return 0
             if table and np.mean(table(self.samples.T) == UNSEEN) <= tolerance:
                 return 0
-            if prod(size.values()) > min(limit, most_states):
-                return 0
-            shortfall = partial(self._shortfall, name)
-            if table := (yield from solved(self._space, list(size), list(size.values()), self.samples, shortfall)):
-                self._tables[name] = table
-            return prod(table.counts if table else size.values())
+            lengths, shortfall = [counts[word] for word in words], partial(self._shortfall, name)
+            table = yield from solved(self._space, words, lengths, 1.5 * limit, self.samples, shortfall)
+            counts.update(zip(words, lengths, strict=True))
+            self._tables |= {name: table} if table else {}
+            return size(name) if table else 0
 
         for word in dict.fromkeys(goals + thirds * bool(goals and allowance)):
             yield from solve((word,), _MOST_STATES_ALONE, 0 if word in goals else 1)
         pairs = [(g, k) for g in goals for k in thirds if k not in goals or k > g or g in self.movers]
-        for name in sorted(pairs, key=lambda name: (name in self._tables, prod(sizes(name).values()))):
+        for name in sorted(pairs, key=lambda name: (name in self._tables, size(name))):
             self._spent += yield from solve(name, allowance - self._spent, _TOLERANCE)
 
     def _shortfall(self, words: Sequence[int], rows: Rows) -> Array:
@@ -101,12 +103,14 @@ class Guide:
 
     def _weigh(self) -> Pausable[None]:
         for word in self._space.variables:
-            changes = yield from self._changes_of(word, 0, WORD)
             is_piece = word in self._space.pieces
-            if not any(changes.values()) and not (is_piece and self._change(word, 0, WORD, 0)):
+            # The goal does not care about a piece if it does not notice that the piece is gone.
+            if is_piece and word not in self._shortfalls and not self._change(word, 0, WORD, 0):
                 continue
-            if is_piece:
-                yield from self._changes_of(word, 0, WORD, self._space.possible(word, self.samples))
+            further = self._space.possible(word, self.samples) if is_piece else ()
+            changes = yield from self._changes_of(word, 0, WORD, further)
+            if not any(changes.values()):
+                continue
             least, most = min(changes.values()), max(changes.values())
             if self._least.get(word) != least:
                 self._tables = {k: table for k, table in self._tables.items() if word not in k}

@@ -126,13 +126,14 @@ def remember(seen: Array, digests: Array, new: Array) -> int:
 
 
 @compiled
-def rank(counts: Array, words: Array, rows: Rows, order: Array, ranks: Array) -> None:
-    """Give each row its best rank, in this order, among the rows that share a value with it."""
+def rank(counts: Array, pairs: Array, rows: Rows, order: Array, ranks: Array) -> None:
+    """Give each row its best rank, in this order, among those that share a pair of its values."""
     last = len(counts) - 1
     for number in order:
         least = len(order)
-        for word in words:
-            slot = _mix(0, word << 16 | rows[number, word]) & last
+        for pair in range(len(pairs)):
+            values = rows[number, pairs[pair, 0]] << 16 | rows[number, pairs[pair, 1]]
+            slot = _mix(pair << 32, values) & last
             least = min(least, counts[slot])
             counts[slot] += 1
         ranks[number] = least

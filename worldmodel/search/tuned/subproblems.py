@@ -20,7 +20,6 @@ class Distances:
         self.words, self._table = words, np.ascontiguousarray(table).ravel()
         strides = np.ascontiguousarray(table).strides
         self._offsets = [axis * np.int32(stride) for axis, stride in zip(axes, strides, strict=True)]
-        self.counts = [length - 1 for length in table.shape]
 
     def __call__(self, columns: Array) -> Array:
         """`columns` has a row for each word of the states."""
@@ -35,12 +34,13 @@ def solved(
     space: Space,
     words: list[int],
     counts: list[int],
+    most_states: float,
     seeds: Rows,
     shortfall: Callable[[Rows], Array],
 ) -> Pausable[Distances | None]:
     """Explore from the `seeds`, without the other pieces. Return None if that is too much.
 
-    `counts` guesses how many values each word takes. A piece that is left out may be needed as a
+    `counts` guesses how many values each word takes, and is corrected. A piece that is left out may be needed as a
     tool, so no state is a dead end: its distance is the least sum of the moves to some state and
     the `shortfall` there.
     """
@@ -60,6 +60,9 @@ def solved(
             return kernels.visit(rows, chosen, axes, sizes, met, into[-1], fresh)  # noqa: B023
 
         while (count := visit(after, leads)) >= 0:
+            counts[:] = np.maximum(counts, sizes[:, 0] - 1).tolist()
+            if prod(counts) > most_states:
+                return None
             if waiting and len(waiting[-1]) < chunk:
                 waiting.append(np.concatenate([waiting.pop(), fresh[:count]]))
             elif count:
