@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import inf
 
 from events.actions import Action
 from worldmodel.faults import Errors
@@ -96,7 +95,8 @@ class Portfolio:
         if self.tuned.ready:
             team.grow(self.cores, self.cores.count)
         outcomes = self._run(team, budget)
-        self._proof = max(outcomes, key=lambda outcome: (outcome.exhausted, outcome.depth))
+        # One that has ended has either settled the question, or found the compiled rules wrong.
+        self._proof = max(outcomes, key=lambda outcome: (not outcome.active, outcome.depth))
         if not all(outcome.active for outcome in outcomes):
             self.tuning = False
             team.close()

@@ -16,9 +16,9 @@ from worldmodel.search.tuned.space import (
     WON,
     Array,
     Pausable,
+    Progress,
     Rows,
     Space,
-    Tally,
 )
 
 # A beam that drops states may wander for ever, so it ends this long after twice its best depth.
@@ -30,7 +30,7 @@ _KEPT_FROM_A_LAYER = 64
 class Beam:
     """Look-alikes would fill a beam that went by the `estimate` alone.
 
-    So a state also has a rank among those that share the value of one of its `words`, and each
+    So a state also has a rank among those that share its values in one of the `pairs` of words, and each
     doubling of its best rank costs it `variety` moves. `look_into` is given a state that FAILED.
     """
 
@@ -39,14 +39,14 @@ class Beam:
     pairs: Array
     width: int
     variety: float
-    tally: Tally
+    progress: Progress
     look_into: Callable[[Rows], Pausable[None]]
     dropped: bool = False
     samples: list[Rows] = field(default_factory=list)
 
     def run(self, start: Rows, shorter_than: float) -> Pausable[list[int] | None]:
         """Return a plan, as the place of each action among those that its state offers."""
-        space, tally, seen = self.space, self.tally, kernels.Seen()
+        space, progress, seen = self.space, self.progress, kernels.Seen()
         layer, links, chunk = start[None], list[Array](), max(CHUNK_EDGES // space.actions, 1)
         seen.add(layer, np.full(1, MOVED, np.uint8))
         chance, nearest, last_depth = np.random.default_rng(self.width), inf, inf
@@ -57,10 +57,10 @@ class Beam:
                 new = seen.add(rows, outcomes)
                 rows = rows.take(new, axis=0)
                 endings = yield from space.judge(rows)
-                tally.edges, tally.states = tally.edges + len(outcomes), tally.states + len(new)
+                progress.edges, progress.states = progress.edges + len(outcomes), progress.states + len(new)
                 if unknown := int(np.count_nonzero(outcomes == NOT_KNOWN)):
-                    tally.unknown_edges += unknown
-                    tally.first_unknown = min(tally.first_unknown, depth)
+                    progress.unknown_edges += unknown
+                    progress.first_unknown = min(progress.first_unknown, depth)
                 for edge in np.flatnonzero(outcomes == FAILED)[:1]:
                     yield from self.look_into(layer[first + edge // space.actions])
                 for number in np.flatnonzero(endings == FAILED)[:1]:
@@ -73,9 +73,9 @@ class Beam:
                 found.append((rows, edges, self.estimate(rows)))
                 yield
             layer, edges, estimates = map(np.concatenate, zip(*found, strict=True))
-            tally.deepest = max(tally.deepest, depth)
+            progress.deepest = max(progress.deepest, depth)
             if not self.dropped:
-                tally.depth, tally.exhausted = max(tally.depth, depth), not len(layer)
+                progress.depth, progress.exhausted = max(progress.depth, depth), not len(layer)
             if not len(layer):
                 break
             if estimates.min() < nearest:

@@ -67,6 +67,9 @@ class Packed:
             raise Untunable(f"pack gave {row[:20]}, and must give integers from 1 to {WORD}")
         return row
 
+    def unpack(self, row: Rows) -> State:
+        raise NotImplementedError
+
     def step(self, rows: Rows) -> Pausable[tuple[Rows, Array]]:
         out = np.empty((len(rows) * self.actions, rows.shape[1]), np.uint16)
         self._steps(rows, out, outcomes := np.empty(len(out), np.uint8), self._values)

@@ -1,7 +1,7 @@
 """What the compiled searches need from a world, and how it is held to the plain world model."""
 
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Protocol
 
@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldmodel.contract import State
+from worldmodel.search.best import Best
+from worldmodel.search.problem import Problem
 
 # One state to a row, and one variable, or several cells, to each of its 16-bit words.
 Rows = NDArray[np.uint16]
@@ -63,13 +65,25 @@ class Space(Protocol):
 
 
 @dataclass
-class Tally:
-    """What the beams have done. No plan has `depth` actions or fewer, if the space is exact."""
+class Progress:
+    """What the beams of one process have done. It is process `number` of `count`."""
 
+    memory: float
+    number: int = 0
+    count: int = 1
+    ready: bool = False
+    best: Best = field(default_factory=Best)
+    # The states along the best plan.
+    path: list[State] = field(default_factory=list)
     edges: int = 0
     states: int = 0
     unknown_edges: int = 0
     first_unknown: float = inf
-    depth: int = 0
     deepest: int = 0
+    # No plan has this many actions or fewer, if the space is exact.
+    depth: int = 0
     exhausted: bool = False
+
+
+def ending_of(problem: Problem, state: State) -> int:
+    return WON if problem.is_goal(state) else LOST if problem.is_dead(state) else OPEN

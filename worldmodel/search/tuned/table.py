@@ -14,29 +14,27 @@ from worldmodel.contract import State
 from worldmodel.search.problem import Problem
 from worldmodel.search.tuned import kernels
 from worldmodel.search.tuned.reads import EDIT, END, instruction, shifted
+from worldmodel.search.tuned.sampling import Variables
 from worldmodel.search.tuned.space import (
     FAILED,
-    LOST,
     MISSING,
     MOVED,
     NOT_KNOWN,
-    OPEN,
     STAYED,
-    WON,
     Array,
     Pausable,
     Rows,
     Unfit,
     Untunable,
+    ending_of,
 )
 from worldmodel.search.tuned.variables import READS_ALL
-from worldmodel.search.tuned.sampling import Variables
 
 # The questions are the places of the actions, and this one for whether a state is an ending.
 _ENDING = -2
 _BATCH = 512
 # A new case costs as much as several plain steps, so a table that keeps missing is given up.
-_FREE_CASES, _LOOKUPS_PER_CASE = 40_000, 20
+_FREE_CASES, _LOOKUPS_PER_CASE = 40_000, 8
 
 
 class Table:
@@ -127,7 +125,7 @@ class Table:
     def _ask(self, row: list[int], question: int, traced: bool) -> tuple[int, list[int]]:
         problem, state = self._problem, self._split.unpack(row, traced)
         if question == _ENDING:
-            return WON if problem.is_goal(state) else LOST if problem.is_dead(state) else OPEN, row
+            return ending_of(problem, state), row
         offered = tuple(islice(problem.actions(state), self.actions + 1))
         if len(offered) > self.actions:
             raise Unfit

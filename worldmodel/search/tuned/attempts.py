@@ -1,0 +1,87 @@
+"""The order in which beams are tried: ever wider, with other settings, and near the best plan.
+
+It depends only on what has been done so far, never on the clock or on another process. A longer
+search is therefore a shorter one continued, and cannot give a worse plan.
+"""
+
+import os
+from collections.abc import Callable
+from itertools import combinations, count, product
+
+import numpy as np
+
+from worldmodel.contract import State
+from worldmodel.faults import Errors
+from worldmodel.search.problem import Problem
+from worldmodel.search.tuned.beam import Beam
+from worldmodel.search.tuned.checking import Checker
+from worldmodel.search.tuned.guide import Guide, along
+from worldmodel.search.tuned.space import MOVED, Array, Pausable, Progress, Rows, Space
+
+P = eval(os.environ.get("TP", "{}"))
+_FIRST_WIDTH, _GROWTH, _VARIETIES = 1000, P.get("growth", 1.4), (15, 40, 100)
+# Sub-problems of three variables may have this many states, and this many more for each edge.
+_FREE_STATES, _STATES_PER_EDGE = 500_000, P.get("share", 0.25)
+_BYTES_FOR_WIDTH, _BYTES_FOR_STATE = 5000, 80
+_CHECKED_STATES, _MOST_PAIRS = 100, 64
+# A variable that this share of the steps change is in every sub-problem.
+_MOVER_SHARE, _MOST_MOVERS = 0.4, 2
+
+
+class Attempts:
+    def __init__(
+        self, problem: Problem, space: Space, samples: list[State], progress: Progress, errors: Errors
+    ) -> None:
+        self._space, self._samples, self._progress = space, samples, progress
+        self._checker = Checker(problem, space, samples, errors)
+
+    def run(self) -> Pausable[None]:
+        """It ends when a beam has been wide enough to drop nothing."""
+        space, progress = self._space, self._progress
+        for state in self._samples[:: 1 + len(self._samples) // _CHECKED_STATES]:
+            yield from self._checker.state(state)
+        rows = np.array([space.pack(state) for state in self._samples], np.uint16)
+        after, outcomes = yield from space.step(rows)
+        changed = (after != rows.repeat(space.actions, axis=0))[outcomes == MOVED]
+        movers = [w for w in space.variables if changed[:, w].sum() > _MOVER_SHARE * len(changed)]
+        guide = self._guide = Guide(space, rows, movers[:_MOST_MOVERS])
+        for turn in count():
+            # Large sub-problems help on some levels and waste time on others, so half go without.
+            share = _STATES_PER_EDGE * (progress.number % 2 if progress.count > 1 else 0.3)
+            allowance = turn and _FREE_STATES + share * progress.edges
+            yield from guide.refine(allowance, progress.memory / _BYTES_FOR_STATE)
+            width = min(_FIRST_WIDTH * _GROWTH ** min(turn, 99), progress.memory / _BYTES_FOR_WIDTH)
+            setting = turn + 2 * progress.number
+            if (yield from self._attempt(guide, width, _VARIETIES[setting % 3], setting)):
+                return
+            progress.ready = True
+            yield
+            length = 0
+            while progress.path and length != (length := len(progress.path)):
+                path = np.array([space.pack(state) for state in progress.path], np.uint16)
+                near = along(path, guide.others, guide if turn % 2 else None)
+                yield from self._attempt(near, width, _VARIETIES[turn % 2], turn // 2)
+
+    def _attempt(
+        self, estimate: Callable[[Rows], Array], width: float, variety: float, setting: int
+    ) -> Pausable[bool]:
+        """Run one beam, and return whether it dropped nothing."""
+        space, guide, progress = self._space, self._guide, self._progress
+        words = guide.others.tolist()
+        alone, with_goals = zip(words, words, strict=True), list(product(words, guide.goals))
+        pairs = list((alone, with_goals, combinations(words, 2), with_goals)[setting % 4])
+        if not 0 < len(pairs) <= _MOST_PAIRS:
+            pairs = [(word, word) for word in words or guide.movers]
+        beam = Beam(space, estimate, np.array(pairs), int(width), variety, progress, self._look_into)
+        places = yield from beam.run(guide.samples[0], progress.best.length)
+        guide.learn(beam.samples)
+        if os.environ.get("TV"): print(f"  [{progress.number}] {__import__('time').process_time():.1f}s", "guide" if estimate is guide else "along", int(width), variety, setting % 4, places and len(places), len(guide._tables), flush=True)
+        if places:
+            plan, progress.path = yield from self._checker.plan(places)
+            if estimate is guide:
+                progress.best.offer(plan, "compiled beam")
+            progress.best.offer_shortened(plan)
+        return not beam.dropped
+
+    def _look_into(self, row: Rows) -> Pausable[None]:
+        return self._checker.state(self._space.unpack(row))
