@@ -23,7 +23,7 @@ from worldmodel.search.tuned.space import (
 
 # A beam that drops states may wander for ever, so it ends this long after twice its best depth.
 _PATIENCE = 40
-_KEPT_FROM_A_LAYER = 64
+_KEPT_FROM_A_LAYER, _EXPECTED_DEPTH = 64, 64
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Beam:
 
     def run(self, start: Rows, shorter_than: float) -> Pausable[list[int] | None]:
         """Return a plan, as the place of each action among those that its state offers."""
-        space, progress, seen = self.space, self.progress, kernels.Seen()
+        space, progress, seen = self.space, self.progress, kernels.Seen(_EXPECTED_DEPTH * self.width)
         layer, links, chunk = start[None], list[Array](), max(CHUNK_EDGES // space.actions, 1)
         seen.add(layer, np.full(1, MOVED, np.uint8))
         chance, nearest, last_depth = np.random.default_rng(self.width), inf, inf

@@ -7,10 +7,12 @@ from typing import Any
 import numba
 import numpy as np
 
-from worldmodel.search.tuned.reads import EDIT, END, MASK_WORDS, PROBE
+from worldmodel.search.tuned.reads import EDIT, END, MASK_WORDS, READ
 from worldmodel.search.tuned.space import MISSING, MOVED, WORD, Array, Rows
 
-_ODD = -7046029254386353131
+_ODD, _AHEAD = -7046029254386353131, 32
+# numba tests a signed index for being negative, which costs as much as the rest of a look-up.
+uint: Any = np.uint64
 
 
 def compiled[Function: Callable[..., Any]](function: Function) -> Function:
@@ -47,43 +49,57 @@ def walk(
     through `forks`, a hash table.
     """
     last, count = len(forks) - 1, rows.shape[1]
-    for edge in edges:
-        row = edge // questions
-        for word in range(count if len(out) else 0):
+    # Most probes touch no piece but the one that was read first, so the others are tested as one.
+    others, others_row, others_first = np.zeros(MASK_WORDS, np.int64), -1, -1
+    for number in range(len(edges)):
+        edge = uint(edges[number])
+        row = edge // uint(questions)
+        for word in range(uint(count if len(out) else 0)):
             out[edge, word] = rows[row, word]
-        node, answer, depth, check = 0, first + edge - row * questions, 0, 0
+        node, answer, depth, check, read = uint(0), first + edges[number] - np.int64(row) * questions, 0, 0, -1
         while True:
             if answer == tree[node, 1]:
-                node += 1
+                node += uint(1)
             else:
-                key = _mix(_mix(0, node), answer) | 1
-                slot = key >> 1 & last
+                key = _mix(np.int64(node) * _ODD, answer) | 1
+                slot = uint(key >> 1 & last)
                 while forks[slot, 0] != key and forks[slot, 0]:
-                    slot = slot + 1 & last
+                    slot = slot + uint(1) & uint(last)
                 if not forks[slot, 0]:
                     outcomes[edge] = MISSING
                     gaps[edge, 0], gaps[edge, 1], gaps[edge, 2] = key, depth, check
                     break
-                node = forks[slot, 1]
+                node = uint(forks[slot, 1])
             while tree[node, 0] & 3 == EDIT:
-                out[edge, tree[node, 0] >> 18] += tree[node, 0] >> 2 & WORD
-                node += 1
-            kind, value = tree[node, 0] & 3, tree[node, 0] >> 2 & WORD
-            if kind == END:
+                out[edge, uint(tree[node, 0] >> 18)] += tree[node, 0] >> 2 & WORD
+                node += uint(1)
+            code = tree[node, 0]
+            value, answer = code >> 2 & WORD, 0
+            if code & 3 == END:
                 outcomes[edge] = value
                 break
-            if kind == PROBE:
-                answer = touched = 0
-                for word in range(MASK_WORDS):
-                    mask = masks[value, word]
-                    for piece in range(pieces if mask else 0):
-                        touched |= (masks[rows[row, piece], word] & mask != 0) << (piece & 31)
-                for piece in range(pieces if touched else 0):
-                    if touched >> (piece & 31) & 1:
-                        answer = _mix(answer, piece << 16 | rows[row, piece])
+            if code & 3 == READ:
+                answer = rows[row, uint(code >> 18)] & value
+                read = code >> 18 if read < 0 and code >> 18 < pieces else read
             else:
-                answer = rows[row, tree[node, 0] >> 18] & value
-            depth, check = depth + 1, check + (tree[node, 0] & 0xFFFFFFF) ** 2
+                if others_row != np.int64(row) or others_first != read:
+                    others_row, others_first = np.int64(row), read
+                    for word in range(MASK_WORDS):
+                        others[word] = 0
+                    for piece in range(pieces):
+                        shape = uint(rows[row, uint(piece)] * (piece != read))
+                        for word in range(MASK_WORDS):
+                            others[word] |= masks[shape, word]
+                common = 0
+                for word in range(MASK_WORDS):
+                    common |= masks[uint(value), word] & others[word]
+                for piece in range(pieces if common else 0):
+                    shape, common = uint(rows[row, uint(piece)] * (piece != read)), 0
+                    for word in range(MASK_WORDS):
+                        common |= masks[uint(value), word] & masks[shape, word]
+                    if common:
+                        answer = _mix(answer, piece << 16 | np.int64(shape))
+            depth, check = depth + 1, check + (code & 0xFFFFFFF) ** 2
             if tree[node, 1] == -1:
                 # The node is new, and this is the state whose reads it records.
                 tree[node, 1] = answer
@@ -103,10 +119,10 @@ def add_forks(forks: Array, added: Array) -> None:
 def digest(rows: Rows, outcomes: Array, digests: Array) -> None:
     """An edge that leads to no other state gets 0."""
     for number in range(len(rows)):
-        key = 0
+        key = np.int64(0)
         for word in range(rows.shape[1]):
-            key = _mix(key, rows[number, word] + 0)
-        digests[number] = (_mix(key, 0) | 1) * (outcomes[number] == MOVED)
+            key = (key ^ key >> 32 & WORD) * _ODD + rows[number, word]
+        digests[number] = (_mix(key, key >> 32) | 1) * (outcomes[number] == MOVED)
 
 
 @compiled
@@ -114,6 +130,10 @@ def remember(seen: Array, digests: Array, new: Array) -> int:
     """Add digests to a hash table. List the places of those that were new, and count them."""
     last, count = len(seen) - 1, 0
     for number in range(len(digests)):
+        if number % _AHEAD == 0:
+            # Reading ahead lets the processor wait for many cache misses at once.
+            for later in digests[number : number + _AHEAD]:
+                new[count] += seen[uint(later >> 1 & last)]
         key = digests[number]
         if key:
             slot = key >> 1 & last
@@ -133,7 +153,7 @@ def rank(counts: Array, pairs: Array, rows: Rows, order: Array, ranks: Array) ->
         least = len(order)
         for pair in range(len(pairs)):
             values = rows[number, pairs[pair, 0]] << 16 | rows[number, pairs[pair, 1]]
-            slot = _mix(pair << 32, values) & last
+            slot = _mix(pair << 32, np.int64(values)) & last
             least = min(least, counts[slot])
             counts[slot] += 1
         ranks[number] = least
@@ -201,8 +221,8 @@ def along(plan: Rows, left: Array, words: Array, rows: Rows, out: Array) -> None
 class Seen:
     """The states met so far, as 64-bit digests."""
 
-    def __init__(self) -> None:
-        self._table, self.count = np.zeros(1 << 12, np.int64), 0
+    def __init__(self, expected: int) -> None:
+        self._table, self.count = np.zeros(1 << expected.bit_length(), np.int64), 0
 
     def add(self, rows: Rows, outcomes: Array) -> Array:
         """Return the places of the rows that were MOVED to, and are new."""

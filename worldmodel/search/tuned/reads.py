@@ -26,10 +26,14 @@ class Reads:
     def __init__(self) -> None:
         # A dict keeps the order, and drops what is read twice.
         self.made: dict[int, None] = {}
+        self.probed: Cells | None = None
         self.sets: list[Cells] = [frozenset()]
         self.numbers = {self.sets[0]: 0}
         self.masks = np.zeros((WORD + 1, MASK_WORDS), np.int64)
         self._bits: dict[Hashable, int] = {}
+
+    def clear(self) -> None:
+        self.made, self.probed = {}, None
 
     def number(self, cells: Cells) -> int:
         if (number := self.numbers.get(cells)) is None:
@@ -54,6 +58,7 @@ class Reads:
         return all(instruction(READ, WORD, word) in self.made for word in range(words))
 
     def probe(self, cells: Cells) -> None:
+        self.probed = cells
         self.made[(self.numbers.get(cells) or self.number(cells)) << 2 | PROBE] = None
 
 

@@ -53,7 +53,7 @@ def require_local_steps(problem: Problem, split: Variables, states: Sequence[Sta
     for state in states[:: 1 + len(states) // _TRACED_STATES]:
         with suppress(Exception):
             row = split.pack(state)
-            split.reads.made = {}
+            split.reads.clear()
             traced = split.unpack(row, traced=True)
             problem.step(traced, next(iter(problem.actions(traced))))
             whole.append(split.reads.covers(len(row)))

@@ -99,7 +99,7 @@ class Table:
     def _trace(self, row: list[int], question: int, depth: int, check: int) -> list[int]:
         """Return the rest of a path whose first `depth` reads are in the tree."""
         reads = self._split.reads
-        reads.made = {}
+        reads.clear()
         try:
             outcome, after = self._ask(row, question, True)
         except Unfit:

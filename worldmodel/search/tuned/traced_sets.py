@@ -90,7 +90,8 @@ class Piece(Traced):
     def look(self, cells: Cells) -> Cells:
         common = cells & self.value
         if not self.known:
-            self._reads.probe(cells)
+            if cells is not self._reads.probed:
+                self._reads.probe(cells)
             self.known = bool(common)
         return common
 
