@@ -3,7 +3,6 @@
 import random
 import sys
 import time
-from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -15,11 +14,9 @@ from tests.kit.worlds import CORRIDOR, history, played
 from worldmodel.keys import StateKey
 from worldmodel.search.clicks import ClickGroups
 from worldmodel.search.clocks import find_clocks
-from worldmodel.search.planning import PlanSearch, expression, solve
+from worldmodel.search.planning import expression, solve
 from worldmodel.search.problem import Budget, Problem, reaches
 from worldmodel.search.shortening import shorten
-from worldmodel.search.won_levels import ProgressMeasure
-from worldmodel.search.workers import Cores
 
 MOVES = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
 KEYS = [Action(number) for number in MOVES]
@@ -254,26 +251,6 @@ def test_a_counter_of_actions_is_recognised():
         return walk(state[0], action), state[1] - 1, state[2] + (action.id == 1)
 
     assert find_clocks(problem(((0, 0), 99, 0), step, lambda state: False), edges(100)) == [1]
-
-
-def test_what_moved_one_way_in_the_levels_won_guides_the_search():
-    def step(state, action):
-        place = walk(state[0], action)
-        return place, state[1] - {place}
-
-    def length(runs):
-        gems = frozenset((3 * n, 3 * (n % 2)) for n in range(1, 11))
-        # The code of this goal cannot be read, as it is not a world model's.
-        world = problem(((0, 0), gems), step, lambda state: not state[1])
-        with closing(
-            PlanSearch(world, edges(20_000), winning_runs=lambda deadline: runs)
-        ) as search:
-            return len(search.run(edges(20_000), Cores()).get("plan", ()))
-
-    won = [((x, 0), frozenset({(3, 0), (6, 0)} - {(n, 0) for n in range(x + 1)})) for x in range(7)]
-    assert ProgressMeasure([won])(won[-1]) < ProgressMeasure([won])(won[0])
-    assert not ProgressMeasure([won, won[::-1]])
-    assert (length([won]), length([])) == (60, 0)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,6 @@ from worldmodel.search.planning import PlanSearch, expression
 from worldmodel.search.probes import Prober
 from worldmodel.search.problem import Budget, Problem
 from worldmodel.search.steering import SteeredSearch
-from worldmodel.search.won_levels import winning_runs
 from worldmodel.search.workers import Cores
 
 _SEARCH_SHARE_OF_MEMORY = 0.85
@@ -115,15 +114,12 @@ class Searcher:
         self._coverage = Coverage(rival.model.names)
         left = workspace.bars().actions_left
 
-        def begin(leg: Problem, budget: Budget, moves_before: int, last: bool) -> PlanSearch:
-            # The levels that were won say nothing about a subgoal.
-            history = workspace.history if last and not request["goal"] else []
-            runs = partial(winning_runs, workspace.backtester.program, rival, history)
+        def begin(leg: Problem, budget: Budget, moves_before: int) -> PlanSearch:
             actions_left = None if left is None else max(left - moves_before, 0)
-            return PlanSearch(leg, budget, request["method"], runs, actions_left)
+            return PlanSearch(leg, budget, request["method"], actions_left)
 
         if not steered:
-            return begin(problem, budget, 0, True)
+            return begin(problem, budget, 0)
         subgoals = [expression(rival.model, goal) for goal in request["subgoals"]]
         held = partial(holding, request["movable"]) if request["movable"] else None
         after = [parse_action(text) for text in request["after"]]

@@ -12,22 +12,22 @@ _FIRST_WIDTH, _FIRST_DEPTH = 8, 100
 
 
 def widening_beams(
-    graph: Graph, best: Best, estimate: Estimate, per_layer: bool, longest: int | None
+    graph: Graph, best: Best, estimate: Estimate, longest: int | None
 ) -> Pausable[None]:
     """Run beams, each twice as wide as the last, until one drops nothing.
 
     States that show something new go on first, so that a beam does not fill with look-alikes. They
-    are compared with their own layer if `per_layer`, and else with all that had the same estimate.
+    are compared with all that had the same estimate.
     """
     for turn in count():
         # A narrow beam can wander for ever, so it is also given a depth.
         deepest = longest if longest and turn < 8 else _FIRST_DEPTH * (1 + turn)
-        if (yield from _beam(graph, best, estimate, _FIRST_WIDTH << turn, deepest, per_layer)):
+        if (yield from _beam(graph, best, estimate, _FIRST_WIDTH << turn, deepest)):
             return
 
 
 def _beam(
-    graph: Graph, best: Best, estimate: Estimate, width: int, deepest: int, per_layer: bool
+    graph: Graph, best: Best, estimate: Estimate, width: int, deepest: int
 ) -> Pausable[bool]:
     """Return whether it saw every state that could be on a shorter plan."""
     layer: list[Path] = [(START, None)]
@@ -46,14 +46,12 @@ def _beam(
                     reached.setdefault(name, (child, path))
             yield
         ranked: list[tuple[float, int, Path]] = []
-        if per_layer:
-            tables.clear()
         for path in reached.values():
             ranked.append((estimate(path[0]), len(ranked), path))
             yield
         rated: list[tuple[int, int, Path]] = []
         for distance, _, path in sorted(ranked):
-            table = tables[0 if per_layer else distance]
+            table = tables[distance]
             rated.append((table.rate(graph.facts(path[0])), len(rated), path))
             yield
         complete &= len(rated) <= width

@@ -24,9 +24,9 @@ def a_star(graph: Graph, best: Best, estimate: Estimate) -> Pausable[None]:
     return _best_first(graph, best, priority, "astar", exact=True)
 
 
-def weighted(graph: Graph, best: Best, estimate: Estimate, weight: float) -> Pausable[None]:
+def weighted(graph: Graph, best: Best, estimate: Estimate) -> Pausable[None]:
     def priority(node: int, depth: int) -> tuple[float, int]:
-        return depth + weight * estimate(node), -depth
+        return depth + 2 * estimate(node), -depth
 
     return _best_first(graph, best, priority, "weighted astar")
 

@@ -1,12 +1,10 @@
 """The guided searches of one process. They take turns, and share one graph and one best plan."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from worldmodel.contract import State
 from worldmodel.search import best_first, leading
 from worldmodel.search.beam import widening_beams
 from worldmodel.search.best import Best, Outcome
@@ -15,14 +13,10 @@ from worldmodel.search.goal_distance import GoalDistance
 from worldmodel.search.graph import Graph, Pausable
 from worldmodel.search.problem import Budget, Problem
 from worldmodel.search.shortening import shorten_best
-from worldmodel.search.won_levels import ProgressMeasure
 
-# Given a deadline, the states of each attempt that cleared an earlier level.
-WinningRuns = Callable[[float], Iterable[Sequence[State]]]
-MOST_GROUPS = 6
+MOST_GROUPS = 3
 # A turn is measured in edges. Looking at a state that is already known counts as a part of one.
 _TURN, _LOOK = 400, 0.3
-_PROGRESS_WEIGHT = 4
 
 
 @dataclass
@@ -31,7 +25,6 @@ class Guidance:
 
     problem: Problem
     budget: Budget
-    winning_runs: WinningRuns = lambda deadline: ()
     actions_left: int | None = None
 
     @cached_property
@@ -41,17 +34,6 @@ class Guidance:
     @cached_property
     def goal_distance(self) -> GoalDistance:
         return GoalDistance(self.problem.is_goal)
-
-    @cached_property
-    def derived(self) -> Callable[[State], float]:
-        distance = self.goal_distance
-        try:
-            progress = ProgressMeasure(self.winning_runs(self.budget.share(0.1).deadline))
-        except Exception:
-            return distance
-        if not progress:
-            return distance
-        return lambda state: distance(state) + _PROGRESS_WEIGHT * progress(state)
 
 
 class Guided:
@@ -145,13 +127,10 @@ class Guided:
 
     def _all_searches(self) -> list[Pausable[None]]:
         graph, best, longest = self.graph, self._best, self._guidance.actions_left
-        derived = graph.estimator(self._guidance.derived)
+        derived = graph.estimator(self._guidance.goal_distance)
         own = graph.own_estimate if leading.has_useful_heuristic(graph.problem) else None
         return [
-            widening_beams(graph, best, own or derived, False, longest),
-            best_first.weighted(graph, best, own or derived, 2),
+            best_first.weighted(graph, best, own or derived),
+            widening_beams(graph, best, own or derived, longest),
             best_first.novelty(graph, best, derived),
-            widening_beams(graph, best, derived if own else lambda node: 0, False, longest),
-            best_first.weighted(graph, best, derived, 1 if own else 0.5),
-            widening_beams(graph, best, derived, True, longest),
         ]

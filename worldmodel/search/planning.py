@@ -16,7 +16,7 @@ from worldmodel.faults import GOAL_FILE, Abort, ContractError, Json, compile_sou
 from worldmodel.keys import StateKey
 from worldmodel.search.audit import Audit
 from worldmodel.search.explanation import explain
-from worldmodel.search.guided import Guidance, WinningRuns
+from worldmodel.search.guided import Guidance
 from worldmodel.search.portfolio import Portfolio
 from worldmodel.search.problem import Budget, Problem, memory_used
 from worldmodel.search.schedule import NO_NOVEL_STATE, Schedule
@@ -73,7 +73,6 @@ class PlanSearch:
         problem: Problem,
         budget: Budget,
         method: Method = "auto",
-        winning_runs: WinningRuns = lambda deadline: (),
         actions_left: int | None = None,
     ) -> None:
         self._method, self._memory_before = method, memory_used()
@@ -82,7 +81,7 @@ class PlanSearch:
         self._audit.opening(budget.share(0.1).deadline)
         if isinstance(problem.key, StateKey):
             problem = replace(problem, key=problem.key.quickest())
-        guidance = Guidance(problem, budget, winning_runs, actions_left)
+        guidance = Guidance(problem, budget, actions_left)
         self._portfolio = Portfolio(guidance, method, self._verify)
         self._seconds += time.perf_counter()
         self.can_go_on = False

@@ -1,19 +1,17 @@
-"""Makes a plan shorter, by leaving actions out and by finding shortcuts between its states."""
+"""Makes a plan shorter by leaving actions out."""
 
-from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from itertools import count
 
 from events.actions import Action
 from worldmodel.board.rules import Unknown
 from worldmodel.contract import State, as_action
 from worldmodel.search.best import Best
 from worldmodel.search.clocks import find_clocks
-from worldmodel.search.graph import GOAL, START, Graph, Path, Pausable
+from worldmodel.search.graph import GOAL, START, Graph, Pausable
 from worldmodel.search.problem import Budget, Problem, reaches
 
-_WIDEST = 256
+_NARROWEST, _WIDEST = 4, 256
 
 
 def shorten(problem: Problem, plan: Sequence[Action], budget: Budget) -> list[Action]:
@@ -50,17 +48,11 @@ def shorten(problem: Problem, plan: Sequence[Action], budget: Budget) -> list[Ac
 
 
 def shorten_best(graph: Graph, best: Best) -> Pausable[None]:
-    """Work on the best plan, ever more widely. It ends once a wider look would add nothing."""
-    while (plan := best.plan) is not None:
-        for effort in count():
-            if (width := 4 << effort) <= _WIDEST:
-                yield from _leave_out(graph, best, plan, width)
-            if best.plan is plan:
-                whole = yield from _shortcuts(graph, best, plan, len(plan) << effort)
-                if whole:
-                    return
-            if best.plan is not plan:
-                break
+    """Work on the best plan, ever more widely, and begin again whenever it gets shorter."""
+    width = _NARROWEST
+    while (plan := best.plan) and width <= _WIDEST:
+        yield from _leave_out(graph, best, plan, width)
+        width = 2 * width if best.plan is plan else _NARROWEST
 
 
 def _leave_out(graph: Graph, best: Best, plan: list[Action], width: int) -> Pausable[None]:
@@ -82,44 +74,6 @@ def _leave_out(graph: Graph, best: Best, plan: list[Action], width: int) -> Paus
                         following[name] = min(way[0], other[0]), shorter[1], shorter[2]
             yield
         ways = dict(sorted(following.items(), key=lambda item: item[1][0])[:width])
-
-
-def _shortcuts(graph: Graph, best: Best, plan: list[Action], size: int) -> Pausable[bool]:
-    """Find the shortest plan through the `size` states nearest this one, and those expanded before.
-
-    Return whether those were all the states there are.
-    """
-    nodes = [START]
-    for action in plan[:-1]:
-        nodes.append((yield from graph.after(nodes[-1], action)))
-        if nodes[-1] < 0:
-            return True
-    waiting = deque(nodes)
-    met, near = set(map(graph.situation, nodes)), set[Hashable]()
-    while waiting and len(near) < size:
-        node = waiting.popleft()
-        near.add(graph.situation(node))
-        for child in (yield from graph.expand(node)):
-            if child != GOAL and (name := graph.situation(child)) not in met:
-                met.add(name)
-                waiting.append(child)
-        yield
-    layer: list[Path] = [(START, None)]
-    seen = {graph.situation(START)}
-    for _ in range(len(plan) - 1):
-        following: list[Path] = []
-        for path in layer:
-            for child in (yield from graph.expand(path[0])):
-                if child == GOAL:
-                    best.offer_shortened(graph.plan((GOAL, path)))
-                    return False
-                name = graph.situation(child)
-                if name not in seen and (name in near or graph.children[child] is not None):
-                    seen.add(name)
-                    following.append((child, path))
-            yield
-        layer = following
-    return not waiting
 
 
 def _ending_in(problem: Problem, end: State) -> Problem:

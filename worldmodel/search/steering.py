@@ -21,7 +21,7 @@ _FURTHER_SHARES = (0.7, 1)
 class SteeredSearch:
     """Is used as a `PlanSearch` is. `level` has the level's own goal, and `final` is the last leg.
 
-    `begin` makes the search of a leg, given the number of actions before it and whether it is last.
+    `begin` makes the search of a leg, given the number of actions before it.
     `holding` is given the state after the plan, in which the pieces are to stay where they are.
     """
 
@@ -29,7 +29,7 @@ class SteeredSearch:
         self,
         level: Problem,
         final: Problem,
-        begin: Callable[[Problem, Budget, int, bool], PlanSearch],
+        begin: Callable[[Problem, Budget, int], PlanSearch],
         subgoals: Sequence[Goal] = (),
         holding: Callable[[State], Moved] | None = None,
         after: Sequence[Action] = (),
@@ -69,7 +69,7 @@ class SteeredSearch:
                 continue
             for share in (1,) if last else (1 / legs_left, *_FURTHER_SHARES):
                 part = replace(budget, edges=max(most_edges - self._edges, 1)).share(share)
-                self._search = self._search or self._begin(leg, part, len(self._plan), last)
+                self._search = self._search or self._begin(leg, part, len(self._plan))
                 self._last = self._search.run(part, cores, patience if last else LITTLE_PATIENCE)
                 if self._last["outcome"] == "found" or not self.can_go_on:
                     break
