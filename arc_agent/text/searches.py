@@ -18,7 +18,7 @@ _STEERED = "The search was steered, so it proves nothing about the whole game."
 PACKED_FORM = (
     "A board, or a state that holds each piece as a frozenset of cells, is compiled as it is. "
     "Any other model can add this:\n"
-    "def packed(start):  # Optional. Compiled by numba; about 50 times as fast.\n"
+    "def packed(start):  # Optional. Compiled by numba; tens of times as fast.\n"
     "    walls = np.array(...)  # Put what is fixed for the level in numpy arrays.\n"
     "    def pack(state): return [...]  # An integer from 1 to 65535 for each piece, such as 1 + "
     "its place.\n"

@@ -26,9 +26,7 @@ def widening_beams(
             return
 
 
-def _beam(
-    graph: Graph, best: Best, estimate: Estimate, width: int, deepest: int
-) -> Pausable[bool]:
+def _beam(graph: Graph, best: Best, estimate: Estimate, width: int, deepest: int) -> Pausable[bool]:
     """Return whether it saw every state that could be on a shorter plan."""
     layer: list[Path] = [(START, None)]
     seen, complete = {graph.situation(START)}, True

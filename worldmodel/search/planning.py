@@ -116,7 +116,9 @@ class PlanSearch:
             report["outcome"] = "budget" if stopped else "exhausted"
         self.can_go_on = stopped not in ("", "error", "memory", NO_NOVEL_STATE)
         self._seconds += time.perf_counter() - began
-        settled = self._seconds > _SETTLING_SECONDS and portfolio.edges > 3 * portfolio.edges_at_best
+        settled = (
+            self._seconds > _SETTLING_SECONDS and portfolio.edges > 3 * portfolio.edges_at_best
+        )
         unproved = portfolio.best.plan and not (report["shortest"] or report["shortest_if"])
         improving = bool(unproved) and stopped in ("time", "edges") and not settled
         return report | {"seconds": self._seconds, "improving": improving}

@@ -90,7 +90,9 @@ class Portfolio:
 
     def run_tuned(self, budget: Budget) -> None:
         guidance = self.guidance
-        self.tuned = self.tuned or Tuned(guidance.problem, guidance.goal_distance, guidance.budget.memory)
+        self.tuned = self.tuned or Tuned(
+            guidance.problem, guidance.goal_distance, guidance.budget.memory
+        )
         team = self._teams.setdefault("tuned", Team(self.tuned))
         if self.tuned.ready:
             team.grow(self.cores, self.cores.count)

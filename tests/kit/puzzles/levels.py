@@ -84,7 +84,7 @@ def text_level(name, source, world, rows, shortest=None):
 
 
 def pushworld_level(name, puzzle, human=None):
-    game, names = PushGame(puzzle), sorted(puzzle.start)
+    game, names = PushGame([puzzle]), sorted(puzzle.start)
     constants = {
         "WALLS": puzzle.walls,
         "AGENT_WALLS": puzzle.agent_walls,

@@ -4,7 +4,6 @@ It depends only on what has been done so far, never on the clock or on another p
 search is therefore a shorter one continued, and cannot give a worse plan.
 """
 
-import os
 from collections.abc import Callable
 from itertools import combinations, count, product
 
@@ -18,11 +17,10 @@ from worldmodel.search.tuned.checking import Checker
 from worldmodel.search.tuned.guide import Guide, along
 from worldmodel.search.tuned.space import MOVED, Array, Pausable, Progress, Rows, Space
 
-P = eval(os.environ.get("TP", "{}"))
-_FIRST_WIDTH, _GROWTH, _VARIETIES = 1000, P.get("growth", 1.4), (15, 40, 100)
-# Sub-problems of three variables may have this many states, and this many more for each edge.
-_FREE_STATES, _STATES_PER_EDGE = 500_000, P.get("share", 0.25)
-_BYTES_FOR_WIDTH, _BYTES_FOR_STATE = 5000, 80
+_FIRST_WIDTH, _GROWTH, _VARIETIES = 1000, 1.4, (15, 40, 100)
+# Sub-problems of three variables may have this many states, and then a share of the edges.
+_FREE_STATES, _SHARE_ALONE, _SHARE_IN_A_TEAM = 500_000, 0.25, 0.5
+_BYTES_FOR_WIDTH, _BYTES_FOR_EDGE, _WIDEST = 1200, 20, 2**30
 _CHECKED_STATES, _MOST_PAIRS = 100, 64
 # A variable that this share of the steps change is in every sub-problem.
 _MOVER_SHARE, _MOST_MOVERS = 0.4, 2
@@ -30,7 +28,12 @@ _MOVER_SHARE, _MOST_MOVERS = 0.4, 2
 
 class Attempts:
     def __init__(
-        self, problem: Problem, space: Space, samples: list[State], progress: Progress, errors: Errors
+        self,
+        problem: Problem,
+        space: Space,
+        samples: list[State],
+        progress: Progress,
+        errors: Errors,
     ) -> None:
         self._space, self._samples, self._progress = space, samples, progress
         self._checker = Checker(problem, space, samples, errors)
@@ -47,10 +50,12 @@ class Attempts:
         guide = self._guide = Guide(space, rows, movers[:_MOST_MOVERS])
         for turn in count():
             # Large sub-problems help on some levels and waste time on others, so half go without.
-            share = _STATES_PER_EDGE * (progress.number % 2 if progress.count > 1 else 0.3)
-            allowance = turn and _FREE_STATES + share * progress.edges
-            yield from guide.refine(allowance, progress.memory / _BYTES_FOR_STATE)
-            width = min(_FIRST_WIDTH * _GROWTH ** min(turn, 99), progress.memory / _BYTES_FOR_WIDTH)
+            share = _SHARE_IN_A_TEAM * (progress.number % 2) if progress.count > 1 else _SHARE_ALONE
+            allowance = turn and _FREE_STATES + share * space.edges / space.actions
+            yield from guide.refine(allowance, progress.memory / _BYTES_FOR_EDGE / space.actions)
+            # A layer's candidates are held all at once, and so are the digests of all layers.
+            room = progress.memory / space.actions / (_BYTES_FOR_WIDTH + 6 * rows.shape[1])
+            width = min(_FIRST_WIDTH * _GROWTH ** min(turn, 99), room, _WIDEST / space.actions)
             setting = turn + 2 * progress.number
             if (yield from self._attempt(guide, width, _VARIETIES[setting % 3], setting)):
                 return
@@ -72,10 +77,11 @@ class Attempts:
         pairs = list((alone, with_goals, combinations(words, 2), with_goals)[setting % 4])
         if not 0 < len(pairs) <= _MOST_PAIRS:
             pairs = [(word, word) for word in words or guide.movers]
-        beam = Beam(space, estimate, np.array(pairs), int(width), variety, progress, self._look_into)
+        beam = Beam(
+            space, estimate, np.array(pairs), int(width), variety, progress, self._look_into
+        )
         places = yield from beam.run(guide.samples[0], progress.best.length)
         guide.learn(beam.samples)
-        if os.environ.get("TV"): print(f"  [{progress.number}] {__import__('time').process_time():.1f}s", "guide" if estimate is guide else "along", int(width), variety, setting % 4, places and len(places), len(guide._tables), flush=True)
         if places:
             plan, progress.path = yield from self._checker.plan(places)
             if estimate is guide:

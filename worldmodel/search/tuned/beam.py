@@ -46,7 +46,11 @@ class Beam:
 
     def run(self, start: Rows, shorter_than: float) -> Pausable[list[int] | None]:
         """Return a plan, as the place of each action among those that its state offers."""
-        space, progress, seen = self.space, self.progress, kernels.Seen(_EXPECTED_DEPTH * self.width)
+        space, progress, seen = (
+            self.space,
+            self.progress,
+            kernels.Seen(_EXPECTED_DEPTH * self.width),
+        )
         layer, links, chunk = start[None], list[Array](), max(CHUNK_EDGES // space.actions, 1)
         seen.add(layer, np.full(1, MOVED, np.uint8))
         chance, nearest, last_depth = np.random.default_rng(self.width), inf, inf
@@ -57,7 +61,7 @@ class Beam:
                 new = seen.add(rows, outcomes)
                 rows = rows.take(new, axis=0)
                 endings = yield from space.judge(rows)
-                progress.edges, progress.states = progress.edges + len(outcomes), progress.states + len(new)
+                progress.states += len(new)
                 if unknown := int(np.count_nonzero(outcomes == NOT_KNOWN)):
                     progress.unknown_edges += unknown
                     progress.first_unknown = min(progress.first_unknown, depth)
@@ -88,9 +92,17 @@ class Beam:
         return None
 
     def _choose(self, layer: Rows, scores: Array) -> Array:
-        order = np.argsort((4 * (scores - scores.min())).clip(max=30_000).astype(np.int16), kind="stable")
+        order = np.argsort(
+            (4 * (scores - scores.min())).clip(max=30_000).astype(np.int16), kind="stable"
+        )
         ranks = np.empty(len(layer), np.float32)
-        kernels.rank(np.zeros(1 << min(len(layer).bit_length() + 2, 18), np.int32), self.pairs, layer, order, ranks)
+        kernels.rank(
+            np.zeros(1 << min(len(layer).bit_length() + 2, 18), np.int32),
+            self.pairs,
+            layer,
+            order,
+            ranks,
+        )
         scores += np.float32(self.variety) * np.log2(8 + ranks)
         return np.flatnonzero(scores <= np.partition(scores, self.width)[self.width])
 

@@ -25,7 +25,9 @@ from worldmodel.search.tuned.space import (
 class Checker:
     """A state that the space cannot hold is added to `samples`, and what is raised to `errors`."""
 
-    def __init__(self, problem: Problem, space: Space, samples: list[State], errors: Errors) -> None:
+    def __init__(
+        self, problem: Problem, space: Space, samples: list[State], errors: Errors
+    ) -> None:
         self._problem, self._space, self._samples, self._errors = problem, space, samples, errors
 
     def plan(self, places: list[int]) -> Pausable[tuple[list[Action], list[State]]]:
@@ -50,7 +52,9 @@ class Checker:
         if len(offered) > self._space.actions:
             self._samples.append(state)
             raise Unfit
-        for action, got, outcome, judged in zip(offered, rows.tolist(), outcomes, endings, strict=False):
+        for action, got, outcome, judged in zip(
+            offered, rows.tolist(), outcomes, endings, strict=False
+        ):
             try:
                 after = problem.step(state, action)
                 ending = NOT_KNOWN if isinstance(after, Unknown) else ending_of(problem, after)

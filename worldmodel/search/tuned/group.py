@@ -20,7 +20,8 @@ class Tuned:
     def __init__(self, problem: Problem, distance: Callable[[State], float], memory: float) -> None:
         self._problem, self._distance = problem, distance
         self._progress, self._errors, self._memory = Progress(memory), Errors(), memory
-        self._work = self._search()
+        self._space: Space | None = None
+        self._work, self._earlier_edges = self._search(), 0
         self.kind = self.obstacle = ""
 
     @property
@@ -28,12 +29,16 @@ class Tuned:
         """Whether the code has been compiled, so that forks need not each do that."""
         return self._progress.ready
 
+    @property
+    def _edges(self) -> int:
+        return self._earlier_edges + (self._space.edges if self._space else 0)
+
     def become_one_of(self, number: int, count: int) -> None:
         progress = self._progress
         progress.number, progress.count, progress.memory = number, count, self._memory / count
 
     def run(self, budget: Budget, lead_alone: bool = False) -> Outcome:
-        progress, before, active = self._progress, replace(self._progress), True
+        progress, before, active, edges = self._progress, replace(self._progress), True, self._edges
         while active and progress.ready == before.ready and not budget.spent(0):
             active = next(self._work, False) is None
         errors = self._errors.reports()
@@ -42,7 +47,7 @@ class Tuned:
         exact = self.kind == "table"
         return Outcome(
             progress.best,
-            edges=progress.edges - before.edges,
+            edges=self._edges - edges,
             states=progress.states - before.states,
             unknown_edges=progress.unknown_edges - before.unknown_edges,
             deepest=progress.deepest,
@@ -72,18 +77,24 @@ class Tuned:
             raise Untunable("the goal holds at the start")
         for _ in range(_MOST_REFITS):
             try:
-                space, self.kind = self._space(kind, samples, room), kind
+                space = self._new_space(kind, samples, room)
+                self._earlier_edges, self._space, self.kind = self._edges, space, kind
                 from worldmodel.search.tuned.attempts import Attempts
 
                 attempts = Attempts(problem, space, samples, self._progress, self._errors)
-                return (yield from attempts.run())
+                yield from attempts.run()
+                if kind == "packed" and not self._progress.path:
+                    raise Untunable("no state that it reaches has a distance of 0")
+                return
             except Unfit as unfit:
                 if kind == "packed":
-                    raise Untunable("it takes the start's actions, and a state offers more") from None
+                    raise Untunable(
+                        "it takes the start's actions, and a state offers more"
+                    ) from None
                 room <<= isinstance(unfit, Full)
         raise Untunable("its states keep changing their form")
 
-    def _space(self, kind: str, samples: list[State], room: int) -> Space:
+    def _new_space(self, kind: str, samples: list[State], room: int) -> Space:
         # numba is imported only once it is sure to be used.
         if kind == "packed":
             from worldmodel.search.tuned.packed import Packed

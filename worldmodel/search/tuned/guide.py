@@ -72,7 +72,9 @@ class Guide:
         thirds = [w for w, count in self._counts.items() if count > 1 and w not in self.movers]
         for goal in goals:
             yield from self._solve((goal,), min(_MOST_STATES_ALONE, most_states), 0)
-        pairs = [(g, k) for g in goals for k in thirds if k not in goals or k > g or g in self.movers]
+        pairs = [
+            (g, k) for g in goals for k in thirds if k not in goals or k > g or g in self.movers
+        ]
         for name in sorted(pairs, key=lambda name: (name in self._tables, self._size(name))):
             limit = min(allowance - self._spent, most_states)
             self._spent += yield from self._solve(name, limit, _TOLERANCE)
@@ -83,7 +85,9 @@ class Guide:
     def _solve(self, name: _Name, limit: float, tolerance: float) -> Pausable[int]:
         """Return how many states that took."""
         table, words = self._tables.get(name), sorted({*self.movers, *name})
-        if self._size(name) > limit or (table and np.mean(table(self.samples.T) == UNSEEN) <= tolerance):
+        if self._size(name) > limit or (
+            table and np.mean(table(self.samples.T) == UNSEEN) <= tolerance
+        ):
             return 0
         counts, shortfall = [self._counts[w] for w in words], partial(self._shortfalls.sum, name)
         table = yield from solved(self._space, words, counts, 1.5 * limit, self.samples, shortfall)

@@ -56,7 +56,13 @@ def walk(
         row = edge // uint(questions)
         for word in range(uint(count if len(out) else 0)):
             out[edge, word] = rows[row, word]
-        node, answer, depth, check, read = uint(0), first + edges[number] - np.int64(row) * questions, 0, 0, -1
+        node, answer, depth, check, read = (
+            uint(0),
+            first + edges[number] - np.int64(row) * questions,
+            0,
+            0,
+            -1,
+        )
         while True:
             if answer == tree[node, 1]:
                 node += uint(1)

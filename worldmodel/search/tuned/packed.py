@@ -37,7 +37,7 @@ class Packed:
         step, distance = (numba.njit(each, boundscheck=True) for each in (step, distance))
         offered = [as_action(action, problem.world) for action in problem.actions(problem.start)]
         table = np.array([[-1 if n is None else n for n in action] for action in offered])
-        self.actions, self.cells = len(offered), list[tuple[int, int, int]]()
+        self.actions, self.edges, self.cells = len(offered), 0, list[tuple[int, int, int]]()
         self.variables = self.pieces = range(len(self.pack(problem.start)))
 
         def steps(rows: Rows, out: Rows, outcomes: Array, values: Array) -> None:
@@ -73,6 +73,7 @@ class Packed:
     def step(self, rows: Rows) -> Pausable[tuple[Rows, Array]]:
         out = np.empty((len(rows) * self.actions, rows.shape[1]), np.uint16)
         self._steps(rows, out, outcomes := np.empty(len(out), np.uint8), self._values)
+        self.edges += len(out)
         yield
         return out, outcomes
 

@@ -41,7 +41,9 @@ class Reads:
                 raise Untunable("its pieces take too many places")
             self.numbers[cells] = number
             self.sets.append(cells)
-            bits = {self._bits.setdefault(cell, len(self._bits)) % (64 * MASK_WORDS) for cell in cells}
+            bits = {
+                self._bits.setdefault(cell, len(self._bits)) % (64 * MASK_WORDS) for cell in cells
+            }
             mask = sum(1 << bit for bit in bits).to_bytes(8 * MASK_WORDS)
             self.masks[number] = np.frombuffer(mask, np.int64)
         return number
@@ -80,7 +82,10 @@ def shifted(piece: frozenset[Any], met: list[Cells]) -> Iterator[Cells]:
         return
     first = own.reshape(len(own), -1)[0]
     strides = np.maximum(np.gcd.reduce(points - first), 1)
-    lows, highs = points.min(0) - first - _MARGIN * strides, points.max(0) - first + _MARGIN * strides
+    lows, highs = (
+        points.min(0) - first - _MARGIN * strides,
+        points.max(0) - first + _MARGIN * strides,
+    )
     kind = type(min(piece))
     make = getattr(kind, "_make", kind)
     for by in islice(product(*map(range, lows, highs + 1, strides)), MOST_GUESSES):

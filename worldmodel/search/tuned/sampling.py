@@ -1,4 +1,4 @@
-"""Random walks through a plain world model, which show whether a table would pay."""
+"""A sample of a plain world model's states, which shows whether a table would pay."""
 
 import random
 from collections.abc import Hashable, Sequence
@@ -12,23 +12,29 @@ from worldmodel.search.tuned.traced_board import BoardVariables
 from worldmodel.search.tuned.variables import READS_ALL, PlainVariables
 
 Variables = PlainVariables | BoardVariables
-_EDGES, _WALK, _MOST_STATES, _TRACED_STATES, _MOST_ROOM = 3000, 30, 600, 50, 8
+_EXPANDED, _ACTIONS, _SUCCESSORS, _WALK = 600, 256, 4, 20
+_MOST_STATES, _TRACED_STATES, _MOST_ROOM = 600, 50, 8
 
 
 def sample(problem: Problem) -> Pausable[list[State]]:
-    """Return the start and other states. Each walk begins where an earlier one has been."""
-    chance, states, state = random.Random(0), [problem.start], problem.start
-    seen: set[Hashable] = {problem.key(state)}
-    for edge in range(_EDGES):
-        state = state if edge % _WALK else chance.choice(states)
+    """Return the start and other states. Going on from a recent state, as it mostly does, gets far."""
+    chance, states, waiting = random.Random(0), [problem.start], [problem.start]
+    seen: set[Hashable] = {problem.key(problem.start)}
+    for turn in range(_EXPANDED):
+        if not waiting:
+            break
+        state = waiting.pop(-1 if turn % _WALK else chance.randrange(len(waiting)))
         with suppress(Exception):
-            after = problem.step(state, chance.choice(tuple(problem.actions(state))))
-            if not problem.ends(after):
-                state = after
-                if (key := problem.key(state)) not in seen:
+            offered, enough = tuple(problem.actions(state)), len(states) + _SUCCESSORS
+            for action in chance.sample(offered, min(len(offered), _ACTIONS)):
+                if len(states) == enough:
+                    break
+                after = problem.step(state, action)
+                if not problem.ends(after) and (key := problem.key(after)) not in seen:
                     seen.add(key)
-                    states.append(state)
-        yield
+                    states.append(after)
+                    waiting.append(after)
+                yield
     return states[:: 1 + len(states) // _MOST_STATES]
 
 
@@ -46,6 +52,9 @@ def variables_of(states: Sequence[State], room: int) -> Variables:
 
 def require_local_steps(problem: Problem, split: Variables, states: Sequence[State]) -> None:
     """A case that was met once must serve many states, or the table only slows the search."""
+    if split.size <= 2:
+        # The sample has not reached whatever makes this search long.
+        return
     # One variable that every step reads takes few values. A count of actions gives it many.
     if len(states) > 100 and len(split.rest.values) > len(states) * 0.6:
         raise Untunable("a number or a position outside its frozensets changes at every step")

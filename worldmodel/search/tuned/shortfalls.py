@@ -50,7 +50,9 @@ class Shortfalls:
             if any(changes.values()):
                 costs = np.zeros(mask + 1, np.float32)
                 costs[list(changes)] = [_CELL * change for change in changes.values()]
-                self.of_cells[word] = self.of_cells.get(word, 0) + costs[np.arange(WORD + 1) >> shift & mask]
+                self.of_cells[word] = (
+                    self.of_cells.get(word, 0) + costs[np.arange(WORD + 1) >> shift & mask]
+                )
         return moved
 
     def _changes_of(

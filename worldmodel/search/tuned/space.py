@@ -40,6 +40,8 @@ class Space(Protocol):
     """Edge number `n * actions + k` is the kth action of row n."""
 
     actions: int
+    # How many edges it has been asked for.
+    edges: int
     # The words that hold one variable each, and those of them in which 0 leaves a piece out.
     variables: Sequence[int]
     pieces: Sequence[int]
@@ -75,7 +77,6 @@ class Progress:
     best: Best = field(default_factory=Best)
     # The states along the best plan.
     path: list[State] = field(default_factory=list)
-    edges: int = 0
     states: int = 0
     unknown_edges: int = 0
     first_unknown: float = inf

@@ -19,7 +19,9 @@ class Distances:
     def __init__(self, words: Sequence[int], axes: Array, table: Array) -> None:
         self.words, self._table = words, np.ascontiguousarray(table).ravel()
         strides = np.ascontiguousarray(table).strides
-        self._offsets = [axis * np.int32(stride) for axis, stride in zip(axes, strides, strict=True)]
+        self._offsets = [
+            axis * np.int32(stride) for axis, stride in zip(axes, strides, strict=True)
+        ]
 
     def __call__(self, columns: Array) -> Array:
         """`columns` has a row for each word of the states."""

@@ -34,7 +34,7 @@ from worldmodel.search.tuned.variables import READS_ALL
 _ENDING = -2
 _BATCH = 512
 # A new case costs as much as several plain steps, so a table that keeps missing is given up.
-_FREE_CASES, _LOOKUPS_PER_CASE = 40_000, 8
+_FREE_CASES, _EDGES_PER_CASE = 40_000, 8
 
 
 class Table:
@@ -44,13 +44,14 @@ class Table:
         self, problem: Problem, split: Variables, actions: int, distance: Callable[[State], float]
     ) -> None:
         self._problem, self._split, self._distance = problem, split, distance
-        self.actions, self.pack, self.cases, self._lookups = actions, split.pack, 0, 0
+        self.actions, self.pack, self.cases, self.edges = actions, split.pack, 0, 0
         self.variables, self.pieces, self.cells = split.variables, split.pieces, split.cells
         self._tree, self._nodes = np.full((1024, 2), -1, np.int64), 1
         self._forks = np.zeros((1024, 2), np.int64)
 
     def step(self, rows: Rows) -> Pausable[tuple[Rows, Array]]:
         out = np.empty((len(rows) * self.actions, rows.shape[1]), np.uint16)
+        self.edges += len(out)
         return out, (yield from self._answer(rows, 0, self.actions, out))
 
     def judge(self, rows: Rows) -> Pausable[Array]:
@@ -76,7 +77,6 @@ class Table:
             kernels.walk(*table, rows, edges, first, questions, out, outcomes, gaps)
 
         walk(edges)
-        self._lookups += len(edges)
         while len(edges := edges[outcomes[edges] == MISSING]):
             chosen = edges[np.unique(gaps[edges, 0], return_index=True)[1][:_BATCH]]
             nodes, forks = list[int](), list[tuple[int, int]]()
@@ -90,7 +90,7 @@ class Table:
                 nodes += self._trace(row, question, depth, check)
                 yield
             self._add(nodes, forks)
-            if self.cases > _FREE_CASES + self._lookups // _LOOKUPS_PER_CASE:
+            if self.cases > _FREE_CASES + self.edges // _EDGES_PER_CASE:
                 raise Untunable(READS_ALL)
             walk(chosen)
             walk(edges)
@@ -118,7 +118,9 @@ class Table:
         if sum((read & 0xFFFFFFF) ** 2 for read in path[:depth]) % 2**64 == check % 2**64:
             del path[:depth]
         if after is not row:
-            path += [instruction(EDIT, after[n] - old, n) for n, old in enumerate(row) if after[n] != old]
+            path += [
+                instruction(EDIT, after[n] - old, n) for n, old in enumerate(row) if after[n] != old
+            ]
         path.append(instruction(END, outcome))
         return path
 

@@ -48,7 +48,7 @@ class PlainVariables:
         self._pieces = [n for n in sets if len(set(map(shape, set(self._leaves[n])))) == 1]
         self._others = [n for n in range(len(self._leaves)) if n not in sets]
         if not sets:
-            raise Untunable("nothing that moves is a frozenset of cells")
+            raise Untunable("no frozensets of cells change in its states")
         self.pieces = range(len(self._pieces))
         self._sizes = [len(self._leaves[n][0]) for n in self._pieces]
         self.variables = range(len(self._pieces) + bool(self._others))
