@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from dataclasses import asdict
 from typing import Any
 
@@ -14,6 +15,7 @@ from worldmodel.host.history import HistoryUpdate
 from worldmodel.host.pool import SandboxPool
 from worldmodel.host.requests import MOST_WORKERS, SearchRequest
 from worldmodel.host.results import read_search
+from worldmodel.sandbox.client import sandbox_environment
 
 # The other episodes' sandboxes are rebuilt from the histories that the pool keeps.
 _WARM_SANDBOXES = 32
@@ -23,6 +25,16 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+async def _compile_for_later_sandboxes() -> None:
+    """What a sandbox compiles ends with it. What this compiles is kept beside the package."""
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-Pc", "import worldmodel.search.tuned.kernels"),
+        env=sandbox_environment(),
+        stderr=asyncio.subprocess.DEVNULL,
+    )
+    await process.wait()
+
+
 class Planner(Actor):
     def __init__(self, settings: SandboxSettings) -> None:
         self._pool = SandboxPool(settings, min(settings.warm, _WARM_SANDBOXES))
@@ -30,6 +42,7 @@ class Planner(Actor):
         # Searches share the cores and do not queue for them. Only a lack of memory makes one wait.
         memory_mb = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
         self._room = asyncio.Semaphore(max(2, memory_mb // settings.memory_mb - 1))
+        self._compiling: asyncio.Task[None] | None = None
         self._waiting: dict[str, asyncio.Timeout] = {}
 
     async def handle(self, message: Message[Any]) -> object:
@@ -42,6 +55,8 @@ class Planner(Actor):
                 await self._pool.release(stream)
             case m.Close():
                 await self._pool.close()
+                if self._compiling:
+                    await self._compiling
             case _:
                 raise self.not_understood(message)
         return None
@@ -62,4 +77,6 @@ class Planner(Actor):
         finally:
             self._busy_cores -= workers
             self._room.release()
+        if response and response.get("tuned") and not self._compiling:
+            self._compiling = asyncio.create_task(_compile_for_later_sandboxes())
         return m.CacheMiss() if response is None else read_search(response)

@@ -186,7 +186,12 @@ class WorldModel:
         return bool(rules and rules.goals) if self.goal_is_learned else self.is_goal is not never
 
     def predict(self, state: State) -> NDArray[Any]:
-        grid = np.asarray(self.render(state))
+        try:
+            grid = np.asarray(self.render(state))
+        except ValueError:
+            if "render" in self.names:
+                raise
+            raise TypeError("the state is no grid, so the model needs render(state)") from None
         if grid.ndim != 2 or grid.dtype.kind not in "iuf" or max(grid.shape) > LONGEST_SIDE:
             found = f"shape {grid.shape}, dtype {grid.dtype}"
             size = "64×64 " * is_arc(self.world)

@@ -225,6 +225,11 @@ class Board:
         letters = rows_or_sprites({cell: self[cell] for cell in self.all()}, self._layout.on_grid)
         return "\n".join([letters, *(f"{name} = {value!r}" for name, value in self.values.items())])
 
+    def _edits_since(self, before: "Board") -> list[tuple[str, str]]:
+        """The old and the new stack of each cell that differs."""
+        cells = {cell for cell, _ in self.changes.items() ^ before.changes.items()}
+        return [(before._stack(cell), self._stack(cell)) for cell in cells]
+
     def _stack(self, cell: Cell) -> str:
         stack = self.changes.get(cell)
         return self._layout.stacks.get(cell, "") if stack is None else stack

@@ -13,6 +13,8 @@ from worldmodel.contract import Grid
 _FEW = 2
 # A letter that took a smaller share of all the steps is more likely a target than the floor.
 _WALKED = 0.15
+# Among symbols, a floor has at least this share of the cells that the commonest one has.
+_WIDESPREAD = 0.25
 
 
 class FloorGuesser:
@@ -34,10 +36,11 @@ class FloorGuesser:
             around = _same_corners(own, pixels) and (plenty or plainer)
             through = _showing_through(own, pixels) if around else 0
             known = letter in self._walked or letter in self._shown
-            likely = plenty and letter != self._wall
-            return around, around and plenty, through, known, likely, self._fit(cell, letter)
+            return around, around and plenty, through, known, plenty, self._fit(cell, letter)
 
         others = [k for k in self._counts if k not in stack and k not in self._movers]
+        if not self._drawn:
+            others = [k for k in others if k in self._walked or k in self._widespread]
         return max(others, key=likelihood, default=None)
 
     def _fit(self, cell: Cell, letter: str) -> float:
@@ -47,13 +50,13 @@ class FloorGuesser:
         return sum(map(bool, pairs)) + sum(pairs) / (4 * self._counts[letter] + 1)
 
     @cached_property
-    def _wall(self) -> str | None:
-        """Symbols show no floor around a thing, but one that lines every edge is seldom floor."""
-        if self._drawn:
-            return None
+    def _widespread(self) -> set[str]:
+        """Symbols show no floor around a thing. A floor is common, and seldom lines every edge."""
         right, bottom = max(self._reading)
         edge = {k for (x, y), k in self._lowest.items() if x in (0, right) or y in (0, bottom)}
-        return edge.pop() if len(edge) == 1 else None
+        counts = {k: n for k, n in self._counts.items() if {k} != edge and n > _FEW}
+        counts = counts or self._counts
+        return {k for k, n in counts.items() if n >= _WIDESPREAD * max(counts.values())}
 
     @cached_property
     def _lowest(self) -> dict[Cell, str]:

@@ -28,9 +28,13 @@ class SandboxLost(Exception):
 
 
 def sandbox_server() -> ForkServer:
-    """It has a fixed environment, so no sandbox has ever held a key."""
+    return ForkServer(["-SsP", "-m", "worldmodel.sandbox.fork_server"], sandbox_environment())
+
+
+def sandbox_environment() -> dict[str, str]:
+    """It is fixed, so no sandbox has ever held a key."""
     roots = (Path(__file__).parents[2], Path(np.__file__).parents[1])
-    environment = {
+    return {
         "PYTHONPATH": os.pathsep.join(map(str, roots)),
         # Sets then iterate alike in every sandbox, so a rebuilt one finds the same plans.
         "PYTHONHASHSEED": "0",
@@ -38,7 +42,6 @@ def sandbox_server() -> ForkServer:
         "LD_LIBRARY_PATH": os.environ.get("LD_LIBRARY_PATH", ""),
         "TMPDIR": tempfile.gettempdir(),
     }
-    return ForkServer(["-SsP", "-m", "worldmodel.sandbox.fork_server"], environment)
 
 
 class Sandbox:

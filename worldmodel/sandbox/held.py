@@ -46,15 +46,11 @@ def _holding_letters(start: Board, movable: str) -> Moved:
     floors = {start.under(cell) for cell in start.all(movable)}
     if missing := [letter for letter in movable if letter not in (*letters, *floors)]:
         raise ContractError(f"movable: the board has no {missing[0]!r}, only {' '.join(letters)}")
-    held = {k: start.all(k) for k in letters if k not in movable and k not in floors}
+    held = {letter for letter in letters if letter not in movable and letter not in floors}
 
     def moved(before: Board, after: Board) -> str:
-        for letter, cells in held.items():
-            if (now := after.all(letter)) != cells and any(
-                after.under(cell) != letter for cell in set(cells).difference(now)
-            ):
-                return letter
-        return ""
+        edits = after._edits_since(before)
+        return min((k for old, new in edits for k in old if k in held and k not in new), default="")
 
     return moved
 

@@ -138,6 +138,7 @@ class PlanSearch:
         bound = min(portfolio.depth + 1, portfolio.first_unknown, portfolio.best.length)
         return {
             "method": portfolio.best.method
+            or ("compiled beam" if portfolio.tuned and portfolio.tuned.kind else "")
             or (self._method if self._method != "auto" or portfolio.guided_edges else "bfs"),
             "stopped": stopped,
             "edges": portfolio.edges,

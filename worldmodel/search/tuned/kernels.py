@@ -1,35 +1,49 @@
-"""The loops that numba compiles. Importing this takes a second, so it waits until it is needed."""
+"""The loops that numba compiles. Importing this compiles them, so it waits until it is needed."""
 
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core.types import float32, int32, int64, uint8, uint16
 
 from worldmodel.search.tuned.reads import EDIT, END, MASK_WORDS, READ
-from worldmodel.search.tuned.space import MISSING, MOVED, WORD, Array, Rows
+from worldmodel.search.tuned.space import MACHINE_CODE, MISSING, MOVED, WORD, Array, Rows
 
+_ROWS, _TABLE, _LIST, _BYTES = uint16[:, ::1], int64[:, ::1], int64[::1], uint8[::1]
 _ODD, _AHEAD = -7046029254386353131, 32
 # numba tests a signed index for being negative, which costs as much as the rest of a look-up.
 uint: Any = np.uint64
 
 
-def compiled[Function: Callable[..., Any]](function: Function) -> Function:
-    """Later searches of the same sandbox load the machine code, if it has a folder to write to."""
-    dispatcher: Any = numba.njit(function, error_model="numpy")
-    with suppress(RuntimeError):
-        dispatcher.enable_caching()
-    return dispatcher  # type: ignore[no-any-return]
+def compiled[Function: Callable[..., Any]](*kinds: Any) -> Callable[[Function], Function]:
+    """Compile a function for arguments of these kinds, or load it from an earlier time."""
+
+    def decorate(function: Function) -> Function:
+        dispatcher: Any = numba.njit(function, error_model="numpy")
+        with suppress(RuntimeError, OSError):
+            dispatcher.enable_caching()
+            # numba reads only where it can write, so a sandbox copies what the host has compiled.
+            for file in MACHINE_CODE.glob(f"kernels.{function.__name__}-*.nb[ic]"):
+                if not (copy := Path(dispatcher.stats.cache_path, file.name)).exists():
+                    shutil.copyfile(file, copy)
+        dispatcher.compile(kinds)
+        dispatcher.disable_compile()
+        return dispatcher  # type: ignore[no-any-return]
+
+    return decorate
 
 
-@compiled
+@compiled(int64, int64)
 def _mix(key: int, value: int) -> int:
     key = (key + value + 1) * _ODD
     return key ^ (key >> 29 & 0x7FFFFFFFF)
 
 
-@compiled
+@compiled(_TABLE, _TABLE, _TABLE, int64, _ROWS, _LIST, int64, int64, _ROWS, _BYTES, _TABLE)
 def walk(
     tree: Array,
     forks: Array,
@@ -111,7 +125,7 @@ def walk(
                 tree[node, 1] = answer
 
 
-@compiled
+@compiled(_TABLE, _TABLE)
 def add_forks(forks: Array, added: Array) -> None:
     last = len(forks) - 1
     for number in range(len(added)):
@@ -121,7 +135,7 @@ def add_forks(forks: Array, added: Array) -> None:
         forks[slot, 0], forks[slot, 1] = added[number, 0], added[number, 1]
 
 
-@compiled
+@compiled(_ROWS, _BYTES, _LIST)
 def digest(rows: Rows, outcomes: Array, digests: Array) -> None:
     """An edge that leads to no other state gets 0."""
     for number in range(len(rows)):
@@ -131,7 +145,7 @@ def digest(rows: Rows, outcomes: Array, digests: Array) -> None:
         digests[number] = (_mix(key, key >> 32) | 1) * (outcomes[number] == MOVED)
 
 
-@compiled
+@compiled(_LIST, _LIST, _LIST)
 def remember(seen: Array, digests: Array, new: Array) -> int:
     """Add digests to a hash table. List the places of those that were new, and count them."""
     last, count = len(seen) - 1, 0
@@ -151,7 +165,7 @@ def remember(seen: Array, digests: Array, new: Array) -> int:
     return count
 
 
-@compiled
+@compiled(int32[::1], _TABLE, _ROWS, _LIST, float32[::1])
 def rank(counts: Array, pairs: Array, rows: Rows, order: Array, ranks: Array) -> None:
     """Give each row its best rank, in this order, among those that share a pair of its values."""
     last = len(counts) - 1
@@ -165,7 +179,7 @@ def rank(counts: Array, pairs: Array, rows: Rows, order: Array, ranks: Array) ->
         ranks[number] = least
 
 
-@compiled
+@compiled(_ROWS, _LIST, int32[:, ::1], _TABLE, _BYTES, int32[::1], _ROWS)
 def visit(
     rows: Rows, words: Array, axes: Array, sizes: Array, met: Array, places: Array, new: Rows
 ) -> int:
@@ -193,7 +207,7 @@ def visit(
     return count
 
 
-@compiled
+@compiled(_BYTES, int32[::1], int32[:, ::1])
 def relax(distances: Array, states: Array, successors: Array) -> bool:
     """Lower each state's distance to one more than its nearest successor's. Say if any fell."""
     changed = False
@@ -207,7 +221,7 @@ def relax(distances: Array, states: Array, successors: Array) -> bool:
     return changed
 
 
-@compiled
+@compiled(_ROWS, _LIST, _LIST, _ROWS, float32[::1])
 def along(plan: Rows, left: Array, words: Array, rows: Rows, out: Array) -> None:
     """Give the moves left from the most alike state of a plan, with `cost` for each difference."""
     sums = np.empty(len(left), np.int32)

@@ -85,6 +85,9 @@ class Packed:
     def possible(self, word: int, samples: Rows) -> Iterable[int]:
         return range(1, min(2 * int(samples.max()), MOST_GUESSES))
 
+    def apart(self, value: int, other: int) -> float:
+        return 0
+
     def distance(self, row: Rows) -> float:
         self._distances(row[None].copy(), distances := np.empty(1), self._values)
         return float(distances[0])

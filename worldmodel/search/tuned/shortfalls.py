@@ -10,6 +10,7 @@ from worldmodel.search.tuned.space import WORD, Array, Pausable, Rows, Space
 # In moves: what it costs that a variable is not where the goal wants it, how much more at its
 # farthest, and one unit of the goal's distance for a cell. The first has to exceed most real paths.
 _UNMET, _FARTHEST, _CELL = 80, 60, 4
+_FEW = 4
 
 
 class Shortfalls:
@@ -20,7 +21,7 @@ class Shortfalls:
         self.of_variables: dict[int, Array] = {}
         self.of_cells: dict[int, Array] = {}
         self._changes: dict[tuple[int, int], dict[int, float]] = {}
-        self._ranges: dict[int, tuple[float, float]] = {}
+        self._least, self._farthest = dict[int, float](), dict[int, float]()
 
     def sum(self, words: Sequence[int], rows: Rows) -> Array:
         wanted = (self.of_variables[w].take(rows[:, w]) for w in words if w in self.of_variables)
@@ -30,20 +31,24 @@ class Shortfalls:
         """Weigh the samples' values. Return the variables for which a better value has been found."""
         space, moved = self._space, set[int]()
         for word in space.variables:
-            # The goal does not care about a piece if it does not notice that the piece is gone.
-            if (is_piece := word in space.pieces) and not self._change(word, 0, WORD, 0):
-                continue
-            further = space.possible(word, samples) if is_piece else ()
+            further = space.possible(word, samples) if word in space.pieces else ()
             changes = yield from self._changes_of(word, 0, WORD, samples, further)
-            if (least := min(changes.values())) == (most := max(changes.values())):
+            least = min(changes.values())
+            # The goal does not care about a variable that is as good nearly anywhere.
+            if len(best := [v for v in changes if changes[v] == least]) > len(changes) * 0.9:
                 continue
-            if word not in self._ranges or least < self._ranges[word][0]:
-                self._ranges[word] = least, most - least
-                self.of_variables[word] = np.full(WORD + 1, _UNMET + _FARTHEST, np.int16)
+            if word not in self._least or least < self._least[word]:
+                self._least[word] = least
                 moved.add(word)
-            for value, change in changes.items():
-                share = min((change - least) / self._ranges[word][1], 1)
-                self.of_variables[word][value] = share and _UNMET + _FARTHEST * share
+            away = {value: change - least for value, change in changes.items()}
+            if word in space.pieces and len(best) <= _FEW:
+                # A goal that only counts cells says nothing about a piece that is far from them.
+                away = {v: min(space.apart(v, b) for b in best) or away[v] for v in away}
+            if word in moved:
+                self._farthest[word] = max(away.values())
+            shares = np.minimum(np.array([*away.values()]) / self._farthest[word], 1)
+            self.of_variables[word] = np.full(WORD + 1, _UNMET + _FARTHEST, np.int16)
+            self.of_variables[word][[*away]] = (_UNMET + _FARTHEST * shares) * (shares > 0)
         self.of_cells = {}
         for word, shift, mask in space.cells:
             changes = yield from self._changes_of(word, shift, mask, samples, ())

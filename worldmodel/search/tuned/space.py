@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,6 +18,8 @@ Rows = NDArray[np.uint16]
 Array = NDArray[Any]
 # Work that yields whenever it may be paused.
 type Pausable[Result] = Generator[None, None, Result]
+# Where numba keeps what a process that is not confined has compiled.
+MACHINE_CODE = Path(__file__).with_name("__pycache__")
 # Compiled code cannot be paused, so it is given this much at a time.
 CHUNK_EDGES = 1 << 15
 WORD, MOST_GUESSES = 0xFFFF, 5000
@@ -61,6 +64,9 @@ class Space(Protocol):
 
     def possible(self, word: int, samples: Rows) -> Iterable[int]:
         """Guess further values that a piece may take, among which its goal may be."""
+
+    def apart(self, value: int, other: int) -> float:
+        """Say how far two values of a piece are from each other, or 0 if that is not known."""
 
     def distance(self, row: Rows) -> float:
         """Say how far a state is from the goal, in any unit."""

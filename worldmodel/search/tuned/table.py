@@ -11,6 +11,7 @@ import numpy as np
 
 from worldmodel.board.rules import Unknown
 from worldmodel.contract import State
+from worldmodel.search.distances import gap
 from worldmodel.search.problem import Problem
 from worldmodel.search.tuned import kernels
 from worldmodel.search.tuned.reads import EDIT, END, instruction, shifted
@@ -61,6 +62,10 @@ class Table:
         reads = self._split.reads
         met = [reads.sets[number] for number in np.unique(samples[:, self.pieces])]
         return map(reads.number, shifted(reads.sets[samples[0, word]], met))
+
+    def apart(self, value: int, other: int) -> float:
+        sets = self._split.reads.sets
+        return gap(min(sets[value], default=0), min(sets[other], default=0))
 
     def distance(self, row: Rows) -> float:
         return self._distance(self.unpack(row))

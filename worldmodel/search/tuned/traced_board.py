@@ -1,14 +1,17 @@
 """Splits a board into variables, and records which of them a world model reads."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
 from worldmodel.board.board import Board, Cells, _many
-from worldmodel.board.cells import Cell
+from worldmodel.board.cells import Cell, connected
 from worldmodel.search.tuned.reads import Reads, shape
 from worldmodel.search.tuned.space import Unfit
 from worldmodel.search.tuned.variables import Numbering
+
+_LARGEST_UNMOVED = 40
 
 
 class BoardVariables:
@@ -21,18 +24,12 @@ class BoardVariables:
     def __init__(self, samples: Sequence[Board], room: int) -> None:
         self.reads, self.rest, self._start = Reads(), Numbering(), samples[0]
         start, self._stacks = samples[0], samples[0]._layout.stacks
-        changed = {cell for board in samples for cell in board.changes}
-        letters = {board[cell] for board in samples for cell in board.changes}
-        self._letters = [
-            letter
-            for letter in sorted(letters | {start[cell] for cell in changed})
-            if any(board.all(letter) != start.all(letter) for board in samples)
-            and all(shape(board.all(letter)) == shape(start.all(letter)) for board in samples)
-        ]
+        self._letters = [k for k in sorted(start._layout.places) if _is_piece(k, samples)]
         self.word_of = {letter: word for word, letter in enumerate(self._letters)}
         self._first = [frozenset(start._layout.places.get(letter, ())) for letter in self._letters]
         self._bare = {cell: self._ground(stack) for cell, stack in self._stacks.items()}
-        self._covered = {cell: self._bare[cell] for cells in self._first for cell in cells}
+        self._bared = [{cell: self._bare[cell] for cell in cells} for cells in self._first]
+        self._covered = {cell: bare for each in self._bared for cell, bare in each.items()}
         changed = {cell for board in samples for cell, _ in self._ground_changes(board)}
         kinds = {self._bare.get(cell) for cell in changed}
         changed |= {cell for cell, ground in self._bare.items() if ground in kinds}
@@ -45,17 +42,28 @@ class BoardVariables:
         self.cells = list(self.places.values())
         self.size = len(self.variables) + (len(changed) * bits + 15) // 16
         self._grounds = {cell: Numbering(1 << bits) for cell in changed}
-        for cell, numbering in self._grounds.items():
-            numbering(self._bare.get(cell, ""))
+        self._cells_of = defaultdict[int, list[tuple[Cell, int, int]]](list)
+        for cell, (word, shift, mask) in self.places.items():
+            self._grounds[cell](self._bare.get(cell, ""))
+            self._cells_of[word].append((cell, shift, mask))
 
     def unpack(self, row: list[int], traced: bool = False) -> Board:
-        stacks = dict(self._covered)
-        for cell, (word, shift, mask) in self.places.items():
-            if code := row[word] >> shift & mask:
-                stacks[cell] = self._grounds[cell].values[code]
-        for word, letter in enumerate(self._letters):
-            for cell in self.reads.sets[row[word]]:
-                stacks[cell] = stacks.get(cell, self._bare.get(cell, "")) + letter  # type: ignore[call-overload, index]
+        sets, stacks = self.reads.sets, dict[Any, str]()
+        for word in range(len(self.variables), self.size):
+            for cell, shift, mask in self._cells_of[word] if row[word] else ():
+                if code := row[word] >> shift & mask:
+                    stacks[cell] = self._grounds[cell].values[code]
+        moved = [word for word in self.pieces if sets[row[word]] != self._first[word]]
+        for word in self.pieces:
+            if word in moved:
+                stacks = self._bared[word] | stacks
+            elif stacks:
+                for cell in self._first[word].intersection(stacks):
+                    stacks[cell] += self._letters[word]
+        # A guess at a piece's goal may overlap a piece that has not moved, and then lies on top.
+        for word in moved:
+            for cell in sets[row[word]]:
+                stacks[cell] = stacks.get(cell, self._stacks.get(cell, "")) + self._letters[word]  # type: ignore[call-overload]
         self.reads.read(len(self._letters))
         changes = {cell: new for cell, new in stacks.items() if new != self._stacks.get(cell, "")}
         values = dict(self.rest.values[row[len(self._letters)]])
@@ -106,6 +114,19 @@ class BoardVariables:
         return [(cell, ground) for cell, ground in grounds if ground != self._bare.get(cell, "")]
 
 
+def _is_piece(letter: str, samples: Sequence[Board]) -> bool:
+    """One that has not moved yet is probably a piece if it is small and whole."""
+    if not (first := samples[0].all(letter)):
+        return False
+    form, moved = shape(first), False
+    for board in samples:
+        if (cells := board.all(letter)) != first:
+            if shape(cells) != form:
+                return False
+            moved = True
+    return moved or (len(first) <= _LARGEST_UNMOVED and len(connected(first)) == 1)
+
+
 def _at_cells(name: str) -> Callable[..., Any]:
     """Return a method that reads or edits the board only at the cells that it is given."""
 
@@ -141,6 +162,12 @@ class TracedBoard(Board):
     def _stack(self, cell: Cell) -> str:
         self._variables.look((cell,))
         return self.real._stack(cell)
+
+    def _edits_since(self, before: Board) -> list[tuple[str, str]]:
+        """Every cell that was edited has been read."""
+        if type(before) is not TracedBoard:
+            return super()._edits_since(before)
+        return self.real._edits_since(before.real)
 
     def __contains__(self, letters: Collection[str]) -> bool:
         first = (cell for letter in letters for cell in self._layout.places.get(letter, ()))
