@@ -17,7 +17,7 @@ from worldmodel.search.tuned.checking import Checker
 from worldmodel.search.tuned.guide import Guide, along
 from worldmodel.search.tuned.space import MOVED, Array, Pausable, Progress, Rows, Space
 
-_FIRST_WIDTH, _GROWTH, _VARIETIES = 1000, 1.4, (15, 40, 100)
+_SCOUT_WIDTH, _FIRST_WIDTH, _GROWTH, _VARIETIES = 200, 1000, 1.4, (15, 40, 100)
 # Sub-problems of three variables may have this many states, and then a share of the edges.
 _FREE_STATES, _SHARE_ALONE, _SHARE_IN_A_TEAM = 500_000, 0.25, 0.5
 _BYTES_FOR_WIDTH, _BYTES_FOR_EDGE, _WIDEST = 1200, 20, 2**30
@@ -48,6 +48,8 @@ class Attempts:
         changed = (after != rows.repeat(space.actions, axis=0))[outcomes == MOVED]
         movers = [w for w in space.variables if changed[:, w].sum() > _MOVER_SHARE * len(changed)]
         guide = self._guide = Guide(space, rows, movers[:_MOST_MOVERS])
+        # A narrow beam with no guidance meets most states that do not fit, before any work is lost.
+        yield from self._attempt(guide, _SCOUT_WIDTH, 1, 0)
         for turn in count():
             # Large sub-problems help on some levels and waste time on others, so half go without.
             share = _SHARE_IN_A_TEAM * (progress.number % 2) if progress.count > 1 else _SHARE_ALONE

@@ -22,7 +22,7 @@ from worldmodel.search.tuned.space import (
 )
 
 # A beam that drops states may wander for ever, so it ends this long after twice its best depth.
-_PATIENCE = 40
+_PATIENCE = 60
 _KEPT_FROM_A_LAYER, _EXPECTED_DEPTH = 64, 64
 
 
