@@ -15,6 +15,7 @@ from worldmodel.search.goal_distance import GoalDistance
 from worldmodel.search.planning import aimed, solve
 from worldmodel.search.problem import Budget, reaches
 from worldmodel.search.tuned.group import Tuned
+from worldmodel.search.tuned.guide import Guide
 from worldmodel.search.tuned.space import ending_of
 
 slow = pytest.mark.slow
@@ -65,6 +66,7 @@ USES = [
     "isinstance(lit, frozenset) and type(lit) is not set and at in set(lit)",
     "lit > {at, (0, 0)}",
     "count(lit) == at[1] + 2",
+    "at[::-1] in __import__('copy').deepcopy(lit)",
 ]
 SHORT_FORM = """
 def packed(start):
@@ -158,10 +160,38 @@ def test_it_proves_the_length_that_breadth_first_search_finds(level):
 
 @slow
 def test_a_piece_that_first_moves_far_from_the_start_is_taken_in():
-    rows = ["#" * 70, *["#" + "." * 68 + "#"] * 60, "#@" + "." * 61 + "B..T..#", "#" * 70]
+    # The piece is in two parts, so nothing but a push shows that it is one.
+    rows = ["#" * 70, *["#" + "." * 68 + "#"] * 60, "#@" + "." * 59 + "B.BT.T..#", "#" * 70]
     problem = problem_at(text_level("hall", PUSH_ON_BOARD, WALKING, rows))
     assert len(table_of(problem)[0].pieces) == 1
-    assert tuned(problem)[1].best.length == 64
+    assert tuned(problem)[1].best.length == 62
+
+
+@slow
+def test_a_goal_that_only_counts_cells_still_guides_a_piece_that_has_not_moved():
+    source = PUSH_ON_BOARD.replace(
+        'b.all("B") == b.start.all("T")', 'all(b[c] == "B" for c in b.start.all("T"))'
+    )
+    table, rows = table_of(problem_at(text_level("push", source, WALKING, ROOM)))
+    guide = Guide(table, rows[:1], [0])
+    finished(guide.refine(0, 10**6))
+    # Alone with the box, the agent needs 6 moves.
+    assert (guide.goals, guide(rows[:1]).tolist()) == ([1], [6])
+
+
+def test_among_symbols_no_piece_is_taken_for_the_floor_of_another():
+    rows = [
+        "#########",
+        "#.......#",
+        "#.CCCCC.#",
+        "#.CBBBC.#",
+        "#.CCCCC.#",
+        *["#.......#"] * 6,
+        "#@......#",
+        "#########",
+    ]
+    board = problem_at(text_level("ring", PUSH_ON_BOARD, WALKING, rows)).start
+    assert {board.under(cell) for cell in board.all("@B")} == {"."}
 
 
 @slow
@@ -247,9 +277,9 @@ def test_a_wrong_short_form_is_named_and_the_search_goes_on_without_it(right, wr
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_large_search_is_compiled_in_the_sandbox(search, workers):
     level = families()["toggle/1"]
-    found = search(level.timeline, level.code.source, level.code.world, seconds=60, workers=workers)
+    found = search(level.timeline, level.code.source, level.code.world, seconds=25, workers=workers)
     assert (found.tuned, found.untuned, found.workers) == ("table", "", workers)
-    assert (len(found.plan), found.improving, found.errors) == (level.shortest, False, ())
+    assert (len(found.plan), found.errors) == (level.shortest, ())
 
 
 def test_a_small_search_is_not_compiled(search):

@@ -114,6 +114,12 @@ def test_observe_sees_every_frame_after_the_check(sandboxed):
     assert sandboxed(source, history(("4", animated), ("4", 4))).backtest().certified
 
 
+def test_a_state_that_is_no_grid_is_said_to_need_render(sandboxed):
+    source = "def ground(grid, level): return 1, (2, 3)\ndef step(state, action): return state"
+    report = sandboxed(source, history(("4", 1))).backtest()
+    assert "the model needs render(state)" in report.errors[0].message
+
+
 def test_a_grid_of_the_wrong_shape_is_named(sandboxed):
     report = sandboxed(CORRIDOR + "def render(x): return [1, 2]", history(("4", 1))).backtest()
     assert "render must give a 64×64 grid" in report.errors[0].message

@@ -33,5 +33,6 @@ def table_of(problem, room=1):
     """Return a table, and the rows of the states from which its variables were chosen."""
     states = finished(sample(problem))
     actions = len(tuple(problem.actions(problem.start)))
-    table = Table(problem, variables_of(states, room), actions, GoalDistance(problem.is_goal))
+    distance = GoalDistance(problem.is_goal)
+    table = Table(problem, variables_of(states, room, distance), actions, distance)
     return table, np.array([table.pack(state) for state in states], np.uint16)

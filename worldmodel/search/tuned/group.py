@@ -66,7 +66,7 @@ class Tuned:
                 return (yield from self._search_as(kind, samples))
             except MemoryError:
                 raise
-            except Exception as error:
+            except (Untunable, Exception) as error:
                 reason = str(error) if isinstance(error, Untunable) else describe(error)["message"]
                 self.obstacle = self.obstacle or "`packed` failed: " * (kind == "packed") + reason
                 self.kind, self._progress.depth, self._progress.exhausted = "", 0, False
@@ -100,7 +100,7 @@ class Tuned:
             from worldmodel.search.tuned.packed import Packed
 
             return Packed(self._problem)
-        split = variables_of(samples, room)
+        split = variables_of(samples, room, self._distance)
         require_local_steps(self._problem, split, samples)
         from worldmodel.search.tuned.table import Table
 

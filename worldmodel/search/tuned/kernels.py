@@ -17,6 +17,7 @@ _ROWS, _TABLE, _LIST, _BYTES = uint16[:, ::1], int64[:, ::1], int64[::1], uint8[
 _ODD, _AHEAD = -7046029254386353131, 32
 # numba tests a signed index for being negative, which costs as much as the rest of a look-up.
 uint: Any = np.uint64
+signed: Any = np.int64
 
 
 def compiled[Function: Callable[..., Any]](*kinds: Any) -> Callable[[Function], Function]:
@@ -72,7 +73,7 @@ def walk(
             out[edge, word] = rows[row, word]
         node, answer, depth, check, read = (
             uint(0),
-            first + edges[number] - np.int64(row) * questions,
+            first + edges[number] - signed(row) * questions,
             0,
             0,
             -1,
@@ -81,7 +82,7 @@ def walk(
             if answer == tree[node, 1]:
                 node += uint(1)
             else:
-                key = _mix(np.int64(node) * _ODD, answer) | 1
+                key = _mix(signed(node) * _ODD, answer) | 1
                 slot = uint(key >> 1 & last)
                 while forks[slot, 0] != key and forks[slot, 0]:
                     slot = slot + uint(1) & uint(last)
@@ -102,8 +103,8 @@ def walk(
                 answer = rows[row, uint(code >> 18)] & value
                 read = code >> 18 if read < 0 and code >> 18 < pieces else read
             else:
-                if others_row != np.int64(row) or others_first != read:
-                    others_row, others_first = np.int64(row), read
+                if others_row != signed(row) or others_first != read:
+                    others_row, others_first = signed(row), read
                     for word in range(MASK_WORDS):
                         others[word] = 0
                     for piece in range(pieces):
@@ -118,7 +119,7 @@ def walk(
                     for word in range(MASK_WORDS):
                         common |= masks[uint(value), word] & masks[shape, word]
                     if common:
-                        answer = _mix(answer, piece << 16 | np.int64(shape))
+                        answer = _mix(answer, piece << 16 | signed(shape))
             depth, check = depth + 1, check + (code & 0xFFFFFFF) ** 2
             if tree[node, 1] == -1:
                 # The node is new, and this is the state whose reads it records.
@@ -139,7 +140,7 @@ def add_forks(forks: Array, added: Array) -> None:
 def digest(rows: Rows, outcomes: Array, digests: Array) -> None:
     """An edge that leads to no other state gets 0."""
     for number in range(len(rows)):
-        key = np.int64(0)
+        key = signed(0)
         for word in range(rows.shape[1]):
             key = (key ^ key >> 32 & WORD) * _ODD + rows[number, word]
         digests[number] = (_mix(key, key >> 32) | 1) * (outcomes[number] == MOVED)
@@ -173,7 +174,7 @@ def rank(counts: Array, pairs: Array, rows: Rows, order: Array, ranks: Array) ->
         least = len(order)
         for pair in range(len(pairs)):
             values = rows[number, pairs[pair, 0]] << 16 | rows[number, pairs[pair, 1]]
-            slot = _mix(pair << 32, np.int64(values)) & last
+            slot = _mix(pair << 32, signed(values)) & last
             least = min(least, counts[slot])
             counts[slot] += 1
         ranks[number] = least

@@ -1,7 +1,9 @@
 """Compiles the short form that a world model may give as `packed`: its rules over integers."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from contextlib import suppress
+from math import inf
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -58,7 +60,8 @@ class Packed:
                     values[word] = rows[row, word]
                 out[row] = distance(values)
 
-        self._steps, self._distances = numba.njit(steps), numba.njit(distances)
+        self._steps: Any = numba.njit(steps)
+        self._distances: Any = numba.njit(distances)
         self._values = np.empty(len(self.pieces), np.int64)
 
     def pack(self, state: State) -> list[int]:
@@ -89,5 +92,8 @@ class Packed:
         return 0
 
     def distance(self, row: Rows) -> float:
-        self._distances(row[None].copy(), distances := np.empty(1), self._values)
+        distances = np.full(1, inf)
+        # The row may hold a guess, for which the world model's arrays have no room.
+        with suppress(IndexError):
+            self._distances(row[None].copy(), distances, self._values)
         return float(distances[0])

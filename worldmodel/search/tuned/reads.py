@@ -13,7 +13,7 @@ READ, PROBE, EDIT, END = range(4)
 # Cells share these bits in a large world. A probe then tells of a few pieces too many.
 MASK_WORDS = 8
 _MARGIN = 3
-Cells = frozenset[Hashable]
+Cells = frozenset[Any]
 
 
 def instruction(kind: int, value: int, word: int = 0) -> int:
@@ -64,11 +64,11 @@ class Reads:
         self.made[(self.numbers.get(cells) or self.number(cells)) << 2 | PROBE] = None
 
 
-def shape(cells: Iterable[Hashable]) -> Hashable:
+def shape(cells: Iterable[Any]) -> Hashable:
     """Return what stays the same when a set of cells moves as one piece."""
     try:
-        points = np.array(sorted(cells), int)  # type: ignore[type-var]
-        return (points - points[0]).tobytes()
+        points = np.array(sorted(cells), int)
+        return bytes((points - points[0]).data)
     except (TypeError, ValueError, IndexError):
         return frozenset(cells)
 

@@ -1,13 +1,13 @@
 """A sample of a plain world model's states, which shows whether a table would pay."""
 
 import random
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 
 from worldmodel.board import Board
 from worldmodel.contract import State
 from worldmodel.search.problem import Problem
-from worldmodel.search.tuned.space import Full, Pausable, Untunable
+from worldmodel.search.tuned.space import Full, Pausable, Unfit, Untunable
 from worldmodel.search.tuned.traced_board import BoardVariables
 from worldmodel.search.tuned.variables import READS_ALL, PlainVariables
 
@@ -38,15 +38,18 @@ def sample(problem: Problem) -> Pausable[list[State]]:
     return states[:: 1 + len(states) // _MOST_STATES]
 
 
-def variables_of(states: Sequence[State], room: int) -> Variables:
+def variables_of(
+    states: Sequence[State], room: int, distance: Callable[[State], float]
+) -> Variables:
     if room > _MOST_ROOM:
         raise Untunable("its variables take too many values")
-    split = (BoardVariables if isinstance(states[0], Board) else PlainVariables)(states, room)
+    on_board = isinstance(states[0], Board)
+    split = BoardVariables(states, room, distance) if on_board else PlainVariables(states, room)
     try:
         for state in states:
             split.pack(state)
     except Full:
-        return variables_of(states, 2 * room)
+        return variables_of(states, 2 * room, distance)
     return split
 
 
@@ -60,7 +63,7 @@ def require_local_steps(problem: Problem, split: Variables, states: Sequence[Sta
         raise Untunable("a number or a position outside its frozensets changes at every step")
     whole = []
     for state in states[:: 1 + len(states) // _TRACED_STATES]:
-        with suppress(Exception):
+        with suppress(Unfit, Exception):
             row = split.pack(state)
             split.reads.clear()
             traced = split.unpack(row, traced=True)

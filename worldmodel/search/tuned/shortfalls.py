@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from math import isfinite
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Shortfalls:
             if value not in changes:
                 changes[value] = self._change(word, shift, mask, value)
                 yield
-        return changes
+        return {value: change for value, change in changes.items() if isfinite(change)}
 
     def _change(self, word: int, shift: int, mask: int, value: int) -> float:
         row = self._start.copy()

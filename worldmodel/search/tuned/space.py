@@ -27,11 +27,12 @@ WORD, MOST_GUESSES = 0xFFFF, 5000
 MOVED, STAYED, NOT_KNOWN, OPEN, WON, LOST, FAILED, MISSING = range(8)
 
 
-class Untunable(Exception):
+# These are no Exceptions, so that a world model's handlers let them through.
+class Untunable(BaseException):
     """The tuned path cannot serve this world model. The message is a clause that says why."""
 
 
-class Unfit(Exception):
+class Unfit(BaseException):
     """The variables cannot hold a state, and have to be chosen again with it in mind."""
 
 
@@ -45,11 +46,18 @@ class Space(Protocol):
     actions: int
     # How many edges it has been asked for.
     edges: int
-    # The words that hold one variable each, and those of them in which 0 leaves a piece out.
-    variables: Sequence[int]
-    pieces: Sequence[int]
-    # The word, shift and mask of each cell.
-    cells: Sequence[tuple[int, int, int]]
+
+    @property
+    def variables(self) -> range:
+        """The words that hold one variable each."""
+
+    @property
+    def pieces(self) -> range:
+        """The variables in which 0 leaves a piece out."""
+
+    @property
+    def cells(self) -> Sequence[tuple[int, int, int]]:
+        """The word, shift and mask of each cell."""
 
     def pack(self, state: State) -> list[int]: ...
 

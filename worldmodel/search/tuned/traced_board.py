@@ -21,10 +21,12 @@ class BoardVariables:
     kind whose ground was seen to change. `room` multiplies those bits.
     """
 
-    def __init__(self, samples: Sequence[Board], room: int) -> None:
+    def __init__(
+        self, samples: Sequence[Board], room: int, distance: Callable[[Board], float]
+    ) -> None:
         self.reads, self.rest, self._start = Reads(), Numbering(), samples[0]
         start, self._stacks = samples[0], samples[0]._layout.stacks
-        self._letters = [k for k in sorted(start._layout.places) if _is_piece(k, samples)]
+        self._letters = [k for k in sorted(start._layout.places) if _is_piece(k, samples, distance)]
         self.word_of = {letter: word for word, letter in enumerate(self._letters)}
         self._first = [frozenset(start._layout.places.get(letter, ())) for letter in self._letters]
         self._bare = {cell: self._ground(stack) for cell, stack in self._stacks.items()}
@@ -63,7 +65,7 @@ class BoardVariables:
         # A guess at a piece's goal may overlap a piece that has not moved, and then lies on top.
         for word in moved:
             for cell in sets[row[word]]:
-                stacks[cell] = stacks.get(cell, self._stacks.get(cell, "")) + self._letters[word]  # type: ignore[call-overload]
+                stacks[cell] = stacks.get(cell, self._stacks.get(cell, "")) + self._letters[word]
         self.reads.read(len(self._letters))
         changes = {cell: new for cell, new in stacks.items() if new != self._stacks.get(cell, "")}
         values = dict(self.rest.values[row[len(self._letters)]])
@@ -114,8 +116,8 @@ class BoardVariables:
         return [(cell, ground) for cell, ground in grounds if ground != self._bare.get(cell, "")]
 
 
-def _is_piece(letter: str, samples: Sequence[Board]) -> bool:
-    """One that has not moved yet is probably a piece if it is small and whole."""
+def _is_piece(letter: str, samples: Sequence[Board], distance: Callable[[Board], float]) -> bool:
+    """One that has not moved yet is probably a piece if it is small, whole and no target."""
     if not (first := samples[0].all(letter)):
         return False
     form, moved = shape(first), False
@@ -124,7 +126,16 @@ def _is_piece(letter: str, samples: Sequence[Board]) -> bool:
             if shape(cells) != form:
                 return False
             moved = True
-    return moved or (len(first) <= _LARGEST_UNMOVED and len(connected(first)) == 1)
+    if moved or len(first) > _LARGEST_UNMOVED or len(connected(first)) > 1:
+        return moved
+    # What holds the first cell is a wall or a floor, which no sub-problem can do without.
+    if min(samples[0]._layout.stacks) in first:
+        return False
+    start, away = samples[0], distance(samples[0])
+    covered = (
+        start.remove(start.all(k)).put(first, k) for k in start._layout.places if k != letter
+    )
+    return all(distance(board) >= away for board in covered)
 
 
 def _at_cells(name: str) -> Callable[..., Any]:
@@ -142,7 +153,7 @@ class TracedBoard(Board):
     """Any method that is not defined here goes through `changes`, and so reads the whole board."""
 
     __slots__ = ("_variables", "real")
-    _layout, _paints, _turned, values = (  # type: ignore[assignment]
+    _layout, _paints, _turned, values = (
         property(attrgetter(f"real.{name}")) for name in ("_layout", "_paints", "_turned", "values")
     )
     put, replace, turn_to, turn_by = map(_at_cells, ("put", "replace", "turn_to", "turn_by"))

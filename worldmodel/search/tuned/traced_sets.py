@@ -75,6 +75,9 @@ class Traced:
     def __repr__(self) -> str:
         return repr(self.whole())
 
+    def __deepcopy__(self, memo: object) -> "Traced":
+        return self
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self.whole(), name)
 

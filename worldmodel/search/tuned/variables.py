@@ -12,7 +12,8 @@ from worldmodel.search.tuned.space import WORD, Full, Unfit, Untunable
 from worldmodel.search.tuned.traced_sets import Bits, Members, Piece, Traced
 
 # One builds a part of a state from the values of the leaves, and one collects those from it.
-_Build, _Collect = Callable[[list[Any]], Any], Callable[[Any, list[Any]], None]
+_Build = Callable[[list[Any]], Any]
+_Collect = Callable[[Any, list[Any]], None]
 READS_ALL = "each step reads nearly all of the state"
 
 
