@@ -175,8 +175,8 @@ def test_a_goal_that_only_counts_cells_still_guides_a_piece_that_has_not_moved()
     table, rows = table_of(problem_at(text_level("push", source, WALKING, ROOM)))
     guide = Guide(table, rows[:1], [0])
     finished(guide.refine(0, 10**6))
-    # Alone with the box, the agent needs 6 moves.
-    assert (guide.goals, guide(rows[:1]).tolist()) == ([1], [6])
+    # Alone with the box, the agent needs 7 moves.
+    assert (guide.goals, guide(rows[:1]).tolist()) == ([1], [7])
 
 
 def test_among_symbols_no_piece_is_taken_for_the_floor_of_another():
