@@ -17,9 +17,11 @@ from worldmodel.search.tuned.checking import Checker
 from worldmodel.search.tuned.guide import Guide, along
 from worldmodel.search.tuned.space import MOVED, Array, Pausable, Progress, Rows, Space
 
-_SCOUT_WIDTH, _FIRST_WIDTH, _GROWTH, _VARIETIES = 200, 1000, 1.4, (15, 40, 100)
-# Sub-problems of three variables may have this many states, and then a share of the edges.
-_FREE_STATES, _SHARE_ALONE, _SHARE_IN_A_TEAM = 500_000, 0.25, 0.5
+_SCOUT_WIDTH, _FIRST_WIDTH, _VARIETIES = 200, 1500, (15, 40, 100)
+# How fast beams widen, and the share of the edges that sub-problems of three variables may take.
+# Some levels yield to many narrow beams and others to large tables, so processes take one each.
+_ALONE, _IN_A_TEAM = (1.25, 0.25), ((1.15, 0.0), (1.4, 0.5))
+_FREE_STATES = 500_000
 _BYTES_FOR_WIDTH, _BYTES_FOR_EDGE, _WIDEST = 1200, 20, 2**30
 _CHECKED_STATES, _MOST_PAIRS = 100, 64
 # A variable that this share of the steps change is in every sub-problem.
@@ -51,13 +53,12 @@ class Attempts:
         # A narrow beam with no guidance meets most states that do not fit, before any work is lost.
         yield from self._attempt(guide, _SCOUT_WIDTH, 1, 0)
         for turn in count():
-            # Large sub-problems help on some levels and waste time on others, so half go without.
-            share = _SHARE_IN_A_TEAM * (progress.number % 2) if progress.count > 1 else _SHARE_ALONE
+            growth, share = _IN_A_TEAM[progress.number % 2] if progress.count > 1 else _ALONE
             allowance = turn and _FREE_STATES + share * space.edges / space.actions
             yield from guide.refine(allowance, progress.memory / _BYTES_FOR_EDGE / space.actions)
             # A layer's candidates are held all at once, and so are the digests of all layers.
             room = progress.memory / space.actions / (_BYTES_FOR_WIDTH + 6 * rows.shape[1])
-            width = min(_FIRST_WIDTH * _GROWTH ** min(turn, 99), room, _WIDEST / space.actions)
+            width = min(_FIRST_WIDTH * growth ** min(turn, 99), room, _WIDEST / space.actions)
             setting = turn + 2 * progress.number
             if (yield from self._attempt(guide, width, _VARIETIES[setting % 3], setting)):
                 return
