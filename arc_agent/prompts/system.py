@@ -16,7 +16,7 @@ _WITH_NO_CODE = (
 _WITH_A_PROGRAM = "Write the game's rules as a program, and play the plans that write_code finds."
 _STEERING = (
     "- A board, or a state with each piece as a frozenset of cells, gets a compiled search of "
-    "millions of moves a second from run_bfs (method auto). Steer it before writing a solver."
+    "millions of moves a second from run_bfs (method auto). Guide it before writing a solver."
 )
 _GATES = {
     "certified": "One action is always allowed, as is a `probe` of up to 6 different actions, "

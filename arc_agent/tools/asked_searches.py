@@ -60,6 +60,8 @@ async def _told(
 ) -> ToolResult:
     text, events = await told_search(context, episode, result, request.goal, request.subgoals)
     at_limit = result.outcome == "budget" and result.stopped in ("time", "edges", "memory")
+    if at_limit and request.method != "auto":
+        text += '\nOnly the method "auto" is compiled.'
     if at_limit and result.untuned and not episode.by_rules:
         text += f"\nThis search was not compiled, as {result.untuned}."
         if _form_would_help(episode, request):

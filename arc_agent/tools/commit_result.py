@@ -70,7 +70,8 @@ def commit_result(
     lines += [*_lessons(checks), queue.commit.warnings]
     if queue.rest and queue.stop not in ("level", "death", "time") and not limit:
         rest = searches.written(queue.rest[:_UNPLAYED_TOLD], episode.world)
-        lines.append(f'Unplayed (plan "rest"): {rest}')
+        cut = f" … ({len(queue.rest)} in all)" * (len(queue.rest) > _UNPLAYED_TOLD)
+        lines.append(f'Unplayed (plan "rest"): {rest}{cut}')
     ending, with_image = outcome(episode, numbers, readings, board, index)
     lines += [*ending, *_unchecked(episode, numbers)]
     lines += [code_error(check.error) for check in checks if check.error][:2]
