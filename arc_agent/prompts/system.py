@@ -14,7 +14,7 @@ _WITH_NO_CODE = (
     "its step may return learned(b, action) for what they get right."
 )
 _WITH_A_PROGRAM = "Write the game's rules as a program, and play the plans that write_code finds."
-_STEERING = (
+_COMPILED = (
     "- A board, or a state with each piece as a frozenset of cells, gets a compiled search of "
     "millions of moves a second from run_bfs (method auto). Guide it before writing a solver."
 )
@@ -46,7 +46,7 @@ def _shipped(policy: Policy, world: World) -> str:
         "free": "Thinking, looking and searching" if policy.world_model else "Thinking and looking",
         "rules": _rules(policy),
         "start": _WITH_NO_CODE if policy.gate == "learned" else _WITH_A_PROGRAM,
-        "steering": _STEERING * (policy.planner and "run_bfs" not in policy.removed_tools),
+        "compiled": _COMPILED * (policy.planner and "run_bfs" not in policy.removed_tools),
         "paragraph": world.prompt,
         "actions": _actions(world),
         "board": _board(world),
