@@ -196,7 +196,8 @@ def test_among_symbols_no_piece_is_taken_for_the_floor_of_another():
 
 @slow
 def test_it_says_when_there_is_no_plan():
-    _, outcome = tuned(replace(lamps(), is_goal=lambda state: len(state["lit"]) > 12))
+    search, outcome = tuned(replace(lamps(), is_goal=lambda state: len(state["lit"]) > 12))
+    assert len({state["at"] for state in search.sampled_states()}) == 12
     assert (outcome.best.plan, outcome.exhausted, outcome.errors) == (None, True, [])
 
 

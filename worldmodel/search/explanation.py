@@ -28,8 +28,12 @@ def explain(portfolio: Portfolio, audit: Audit) -> Json:
         graph = portfolio.local.graph
         unchanged.look_at(graph.states[:: 1 + len(graph.states) // 20_000])
         states += [graph.states[node] for node in graph.most_promising()]
+    states += portfolio.tuned.sampled_states() if portfolio.tuned else []
     unchanged.look_at(states)
     report = {"varied": _varied(states, start, unchanged.names), "sampled": len(states)}
+    if portfolio.tuned and portfolio.tuned.kind == "packed":
+        # A short form's states cannot be turned back into the world model's.
+        report = {}
     return report | _nearest(portfolio, states, unchanged.names, deadline + _SECONDS)
 
 

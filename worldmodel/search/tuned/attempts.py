@@ -85,6 +85,7 @@ class Attempts:
         )
         places = yield from beam.run(guide.samples[0], progress.best.length)
         guide.learn(beam.samples)
+        progress.samples = guide.samples
         if places:
             plan, progress.path = yield from self._checker.plan(places)
             if estimate is guide:

@@ -22,7 +22,7 @@ class Tuned:
         self._progress, self._errors, self._memory = Progress(memory), Errors(), memory
         self._space: Space | None = None
         self._work, self._earlier_edges = self._search(), 0
-        self.kind = self.obstacle = ""
+        self.kind = self.obstacle = self._assumption = ""
 
     @property
     def ready(self) -> bool:
@@ -32,6 +32,13 @@ class Tuned:
     @property
     def _edges(self) -> int:
         return self._earlier_edges + (self._space.edges if self._space else 0)
+
+    def sampled_states(self) -> list[State]:
+        """Return states that show each value which a table's beams have met."""
+        space = self._space
+        return (
+            [*map(space.unpack, self._progress.samples)] if space and self.kind == "table" else []
+        )
 
     def become_one_of(self, number: int, count: int) -> None:
         progress = self._progress
@@ -53,7 +60,7 @@ class Tuned:
             deepest=progress.deepest,
             active=active,
             errors=errors,
-            assumption=_SOUND_FORM * (self.kind == "packed" and not active and bool(progress.path)),
+            assumption=self._assumption,
             depth=progress.depth * exact,
             exhausted=progress.exhausted and exact,
             first_unknown=progress.first_unknown,
@@ -78,6 +85,7 @@ class Tuned:
         for _ in range(_MOST_REFITS):
             try:
                 space = self._new_space(kind, samples, room)
+                self._progress.samples = ()
                 self._earlier_edges, self._space, self.kind = self._edges, space, kind
                 from worldmodel.search.tuned.attempts import Attempts
 
@@ -85,6 +93,7 @@ class Tuned:
                 yield from attempts.run()
                 if kind == "packed" and not self._progress.path:
                     raise Untunable("no state that it reaches has a distance of 0")
+                self._assumption = _SOUND_FORM * (kind == "packed")
                 return
             except Unfit as unfit:
                 if kind == "packed":

@@ -91,6 +91,7 @@ class Progress:
     best: Best = field(default_factory=Best)
     # The states along the best plan.
     path: list[State] = field(default_factory=list)
+    samples: Iterable[Rows] = ()
     states: int = 0
     unknown_edges: int = 0
     first_unknown: float = inf
