@@ -65,11 +65,13 @@ def may_queue(gate: Gate, loaded: bool, unrefuted: bool, expectations: bool) -> 
     return gate in ("learned", "open", "none") or loaded or expectations
 
 
-def may_probe(actions: Sequence[Action]) -> bool:
-    """A probe needs no world model. It tries each action once, or one action a few times.
+def may_probe(gate: Gate, actions: Sequence[Action]) -> bool:
+    """A probe is not checked, so under a gate that asks for a program it may not be a plan.
 
-    Neither can stand in for a plan.
+    There it tries each action once, or one action a few times.
     """
+    if may_queue(gate, loaded=False, unrefuted=False, expectations=False):
+        return True
     kinds = len(set(actions))
     return kinds == len(actions) <= MOST_PROBED or (kinds == 1 and len(actions) <= MOST_REPEATED)
 

@@ -59,7 +59,7 @@ class CommitActions(Arguments):
     expect: list[Expect] = Field(
         [], max_length=MAX_QUEUE, description="Your own predictions, to check."
     )
-    probe: bool | None = Field(None, description="Try each action, with no prediction.")
+    probe: bool | None = Field(None, description="Play on, whatever is predicted.")
     dry_run: bool | None = Field(None, description="Only simulate, and warn of waste.")
     no_search: bool | None = None
     note: Text = Field("", description="Why, in a line.")
@@ -81,10 +81,12 @@ async def commit_actions(
         else stored_plan(episode, arguments.plan)
     )
     if arguments.probe:
-        if arguments.expect or not may_probe(draft.actions):
+        if arguments.expect:
+            raise ToolError("a probe has no prediction, so it takes no `expect`")
+        if not may_probe(episode.policy.gate, draft.actions):
             raise ToolError(
                 f"a probe has at most {MOST_PROBED} different actions, or one action "
-                f"{MOST_REPEATED} times, and no `expect`"
+                f"{MOST_REPEATED} times"
             )
         draft = draft.model_copy(update={"probe": True})
     actions = draft.actions[: arguments.first]

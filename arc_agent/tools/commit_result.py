@@ -72,6 +72,8 @@ def commit_result(
         rest = searches.written(queue.rest[:_UNPLAYED_TOLD], episode.world)
         cut = f" … ({len(queue.rest)} in all)" * (len(queue.rest) > _UNPLAYED_TOLD)
         lines.append(f'Unplayed (plan "rest"): {rest}{cut}')
+        if queue.stop in ("miss", "unclaimed") and episode.policy.gate == "learned":
+            lines.append("If that stop is harmless, commit the rest with `probe`, and it plays on.")
     ending, with_image = outcome(episode, numbers, readings, board, index)
     lines += [*ending, *_unchecked(episode, numbers)]
     lines += [code_error(check.error) for check in checks if check.error][:2]

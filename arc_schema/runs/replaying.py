@@ -96,7 +96,7 @@ def _breach(episode: Episode, event: e.Event) -> str | None:
     """How an event breaks the policy in force before it."""
     match event:
         case e.ActionsCommitted(probe=True):
-            if not may_probe(event.actions):
+            if not may_probe(episode.policy.gate, event.actions):
                 return "a probe was committed that is too long or repeats an action"
         case e.ActionsCommitted() if len(event.actions) > 1:
             gate, expecting = episode.policy.gate, bool(event.expectations)

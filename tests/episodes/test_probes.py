@@ -1,4 +1,4 @@
-"""A probe tries a few actions without a world model, and cannot replace a plan."""
+"""A probe is played with no prediction, and cannot replace a plan where a gate asks for one."""
 
 import pytest
 
@@ -37,3 +37,13 @@ def test_a_probe_may_try_one_action_three_times(certified):
 def test_a_probe_that_could_be_a_plan_is_refused(certified, actions):
     episode, (answer,) = certified(commit(*actions, probe=True))
     assert episode.steps == 0 and "at most 6 different actions" in answer.text
+
+
+def test_under_the_default_gate_a_probe_plays_on_past_a_miss(script, tmp_path):
+    there_and_back = ["2", "4", "3", "1"] * 2
+    episode, (_, stopped, probed) = script(
+        code(STILL), commit(*there_and_back), commit(plan="rest", probe=True)
+    )
+    assert "stopped: a misprediction" in stopped.text and "with `probe`" in stopped.text
+    assert episode.steps == 8 and "stopped" not in probed.text
+    assert replay(tmp_path / "run").ok

@@ -105,3 +105,15 @@ def test_a_slippery_lake_is_told_to_be_random_and_is_certified_with_chance(play,
     assert (report.certified, report.exact, report.by_chance) == (True, 12, 12)
     assert report.unseen.exact == report.unseen.checked == 10
     assert cli("plan", "model.py", history, "--workers", 1)[0] == 1
+
+
+def test_a_piece_that_looks_the_same_on_a_second_floor_is_no_miss(play):
+    write_puzzle("Row", "A M1 G2 . G1\n. . M2 . .\n. . . . .")
+    play(model=playback("Row", ["right"] * 3), environment="pushworld", games_dir="puzzles")
+    source = """\
+USE_BOARD = True
+def step(b, action):
+    cells = b.all("@a")
+    return b.move(cells, MOVES[action.id])
+"""
+    assert arc_schema.backtest(written(source), "run:Row").wrong == ()

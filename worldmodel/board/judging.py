@@ -152,6 +152,9 @@ def _is_first_sight(board: Board, cell: Cell, look: Look, learned: Learned) -> b
     if is_another_thing and look in looks.variants.get(looks.step, ()):
         return False
     stacked = len(board._stack(cell)) > 1 and beneath not in looks.floors.get(top, ())
+    # A thing may look the same on two floors, as on any of several targets.
+    if stacked and any(known is look for pile, known in learned.items() if pile[1] == top):
+        return True
     return look.born == looks.step and (stacked or not looks.of(top, shape))
 
 
