@@ -26,7 +26,7 @@ _LEAD_WITH_SLOW_STEP = 0.7
 _WITHOUT_PLAN, _FOR_PROOF, _FOR_BOUND = 0.4, 0.9, 0.1
 _LONGEST_SLICE_SECONDS, _FORK_AFTER_SECONDS = 1.0, 1.0
 _MEMORY_MARGIN = 1.03
-# Compiling takes seconds and memory, so a search that is small or has little of either goes without.
+# Compiling takes seconds and memory, so a search that is small or short of either goes without.
 _TUNE_AFTER_SECONDS, _TUNING_SECONDS, _TUNING_BYTES = 0.5, 2.0, 600 << 20
 _SLOWEST_TUNED_STEP = 0.002
 

@@ -30,8 +30,8 @@ _KEPT_FROM_A_LAYER, _EXPECTED_DEPTH = 64, 64
 class Beam:
     """Look-alikes would fill a beam that went by the `estimate` alone.
 
-    So a state also has a rank among those that share its values in one of the `pairs` of words, and each
-    doubling of its best rank costs it `variety` moves. `look_into` is given a state that FAILED.
+    So a state also has a rank among those with the same values in one of the `pairs` of words.
+    Each doubling of its best rank costs it `variety` moves. `look_into` gets a state that FAILED.
     """
 
     space: Space
@@ -46,11 +46,8 @@ class Beam:
 
     def run(self, start: Rows, shorter_than: float) -> Pausable[list[int] | None]:
         """Return a plan, as the place of each action among those that its state offers."""
-        space, progress, seen = (
-            self.space,
-            self.progress,
-            kernels.Seen(_EXPECTED_DEPTH * self.width),
-        )
+        space, progress = self.space, self.progress
+        seen = kernels.Seen(_EXPECTED_DEPTH * self.width)
         layer, links, chunk = start[None], list[Array](), max(CHUNK_EDGES // space.actions, 1)
         seen.add(layer, np.full(1, MOVED, np.uint8))
         chance, nearest, last_depth = np.random.default_rng(self.width), inf, inf
@@ -92,17 +89,11 @@ class Beam:
         return None
 
     def _choose(self, layer: Rows, scores: Array) -> Array:
-        order = np.argsort(
-            (4 * (scores - scores.min())).clip(max=30_000).astype(np.int16), kind="stable"
-        )
+        # numpy sorts 16-bit numbers in linear time.
+        coarse = (4 * (scores - scores.min())).clip(max=30_000).astype(np.int16)
+        counts = np.zeros(1 << min(len(layer).bit_length() + 2, 18), np.int32)
         ranks = np.empty(len(layer), np.float32)
-        kernels.rank(
-            np.zeros(1 << min(len(layer).bit_length() + 2, 18), np.int32),
-            self.pairs,
-            layer,
-            order,
-            ranks,
-        )
+        kernels.rank(counts, self.pairs, layer, np.argsort(coarse, kind="stable"), ranks)
         scores += np.float32(self.variety) * np.log2(8 + ranks)
         return np.flatnonzero(scores <= np.partition(scores, self.width)[self.width])
 

@@ -13,7 +13,7 @@ from worldmodel.search.tuned.subproblems import UNSEEN, Distances, solved
 
 # The variables of a sub-problem, beside the movers. The goal cares about the first.
 _Name = tuple[int, ...]
-_MOST_STATES_ALONE, _SAMPLES = 1_000_000, 2000
+_MOST_STATES_ALONE, _MOST_TABLES, _SAMPLES = 1_000_000, 128, 2000
 # A large sub-problem is solved again only when it lacks this share of the samples.
 _TOLERANCE = 0.1
 
@@ -34,7 +34,7 @@ class Guide:
         return list(self._shortfalls.of_variables)
 
     def __call__(self, rows: Rows) -> Array:
-        """Add up the goals' distances, what each third variable adds, and the most that one saves."""
+        """Sum the goals' distances, what each third variable adds, and the most that one saves."""
         columns, total = rows.T.astype(np.intp), np.zeros(len(rows), np.float32)
         for word, costs in self._shortfalls.of_cells.items():
             total += costs.take(columns[word])
@@ -76,7 +76,8 @@ class Guide:
             (g, k) for g in goals for k in thirds if k not in goals or k > g or g in self.movers
         ]
         for name in sorted(pairs, key=lambda name: (name in self._tables, self._size(name))):
-            limit = min(allowance - self._spent, most_states)
+            has_room = name in self._tables or len(self._tables) < _MOST_TABLES
+            limit = min(allowance - self._spent, most_states) * has_room
             self._spent += yield from self._solve(name, limit, _TOLERANCE)
 
     def _size(self, name: _Name) -> int:

@@ -17,7 +17,7 @@ _MOST_STATES, _TRACED_STATES, _MOST_ROOM = 600, 50, 8
 
 
 def sample(problem: Problem) -> Pausable[list[State]]:
-    """Return the start and other states. Going on from a recent state, as it mostly does, gets far."""
+    """Return the start and other states. It mostly goes on from the latest, and so gets far."""
     chance, states, waiting = random.Random(0), [problem.start], [problem.start]
     seen: set[Hashable] = {problem.key(problem.start)}
     for turn in range(_EXPANDED):

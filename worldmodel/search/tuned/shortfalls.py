@@ -15,7 +15,7 @@ _FEW = 4
 
 
 class Shortfalls:
-    """Both tables go by a word and then by its value, and hold only the words that the goal needs."""
+    """Both tables go by a word and then by its value, and hold only words that the goal needs."""
 
     def __init__(self, space: Space, start: Rows) -> None:
         self._space, self._start, self._at_start = space, start, space.distance(start)
@@ -29,7 +29,7 @@ class Shortfalls:
         return sum(wanted, np.zeros(len(rows), np.int16))
 
     def update(self, samples: Rows) -> Pausable[set[int]]:
-        """Weigh the samples' values. Return the variables for which a better value has been found."""
+        """Weigh the samples' values. Return the variables that have a new best value."""
         space, moved = self._space, set[int]()
         for word in space.variables:
             further = space.possible(word, samples) if word in space.pieces else ()

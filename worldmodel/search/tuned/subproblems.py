@@ -14,7 +14,7 @@ _MOST_PLACES = 1 << 27
 
 
 class Distances:
-    """A table with an axis for each of the `words`. The first place on an axis is for values unmet."""
+    """A table with an axis for each of the `words`. Its first place is for all unmet values."""
 
     def __init__(self, words: Sequence[int], axes: Array, table: Array) -> None:
         self.words, self._table = words, np.ascontiguousarray(table).ravel()
@@ -42,9 +42,9 @@ def solved(
 ) -> Pausable[Distances | None]:
     """Explore from the `seeds`, without the other pieces. Return None if that is too much.
 
-    `counts` guesses how many values each word takes, and is corrected. A piece that is left out may be needed as a
-    tool, so no state is a dead end: its distance is the least sum of the moves to some state and
-    the `shortfall` there.
+    `counts` guesses how many values each word takes, and is corrected. A piece that is left out may
+    be needed as a tool, so no state is a dead end: its distance is the least sum of the moves to
+    some state and the `shortfall` there.
     """
     blank = seeds[0].copy()
     blank[list(space.pieces)] = 0

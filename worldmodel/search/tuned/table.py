@@ -110,7 +110,7 @@ class Table:
         except Unfit:
             outcome, after = FAILED, row
         except Exception:
-            # The stand-in may be to blame, so the real state is tried, and all of it counts as read.
+            # The stand-in may be to blame, so the real state is tried, and counts as read whole.
             reads.read_all(range(len(row)))
             try:
                 outcome, after = self._ask(row, question, False)
