@@ -67,11 +67,16 @@ def reference(row):
     return row["shortest"] or row["human"]
 
 
+def holds_its_states(row):
+    """The compiled search lets go of each beam's states. `benchmarks.tuned` measures its memory."""
+    return row["states"] >= MANY_STATES and row["method"] != "compiled beam"
+
+
 def line(row):
     length = "WRONG" if row["wrong"] else row["length"] or "-"
     against = f"{'shortest' if row['shortest'] else 'human'} {reference(row)}"
     ratio = f"{row['length'] / reference(row):.2f}×" if row["solved"] and reference(row) else ""
-    size = f"{row['memory_bytes'] / row['states']:,.0f}" if row["states"] >= MANY_STATES else "-"
+    size = f"{row['memory_bytes'] / row['states']:,.0f}" if holds_its_states(row) else "-"
     text = (
         f"{row['name'][:38]:38} {length:>5} {against if reference(row) else '':12} {ratio:5} "
         f"{'proved' * row['proved']:6} {row['seconds']:6.2f} s "
@@ -95,8 +100,7 @@ def totals(rows):
         yield f"Against the human's or the shortest: {_lengths(pairs)}, {near} within {NEAR}×"
     if large := [row for row in rows if row["states"] >= MANY_STATES]:
         speed = median(row["edges"] / row["seconds"] for row in large)
-        size = median(row["memory_bytes"] / row["states"] for row in large)
-        yield f"Medians of {len(large)} large searches: {speed:,.0f} edges/s, {size:,.0f} B/state"
+        yield f"Median of {len(large)} large searches: {speed:,.0f} edges/s"
     if raced := [row for row in rows if row["rival"]]:
         won = [row for row in raced if row["rival"]["solved"]]
         yield f"N+RGD solved {len(won)} of {len(raced)}"
