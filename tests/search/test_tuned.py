@@ -10,10 +10,14 @@ import pytest
 from arc_games.pushworld.rules import Puzzle
 from tests.kit.puzzles.levels import WALKING, families, pushworld_level, text_level
 from tests.kit.puzzles.problems import finished, problem_at, table_of
+from tests.learner.small_worlds import Play, World
+from tests.search.test_learned_rules import logged
 from worldmodel.board.rules import UNKNOWN
+from worldmodel.sandbox.held import holding
 from worldmodel.search.goal_distance import GoalDistance
 from worldmodel.search.planning import aimed, solve
 from worldmodel.search.problem import Budget, reaches
+from worldmodel.search.steering import restricted
 from worldmodel.search.tuned.group import Tuned
 from worldmodel.search.tuned.guide import Guide
 from worldmodel.search.tuned.space import ending_of
@@ -281,6 +285,31 @@ def test_a_large_search_is_compiled_in_the_sandbox(search, workers):
     found = search(level.timeline, level.code.source, level.code.world, seconds=25, workers=workers)
     assert (found.tuned, found.untuned, found.workers) == ("table", "", workers)
     assert (len(found.plan), found.errors) == (level.shortest, ())
+
+
+@slow
+def test_the_learned_rules_are_compiled(search):
+    rows = ["#" * 12, *["#" + "." * 10 + "#"] * 10, "#" * 12]
+    rows[3], rows[8] = "#..b...b...#", "#..b...b.@.#"
+    play = Play(World("#######", "#@....#", "#.b.b.#", "#..b..#", "#.....#", "#######"))
+    play.wander(150)
+    play.restart(World(*rows))
+    wanted = [(2, 2), (11, 2), (2, 11), (11, 11)]
+    goal = " and ".join(f"state[{x}, {y}] == {play.letter('b')!r}" for x, y in wanted)
+    found = search(logged(play), goal=goal, seconds=25)
+    assert (found.tuned, found.errors) == ("table", ())
+    for action in found.plan:
+        play.act(action)
+    assert sorted(play.world.boxes) == sorted(wanted)
+
+
+@slow
+def test_a_search_with_pieces_held_still_is_compiled():
+    problem = problem_at(text_level("push", PUSH_ON_BOARD, WALKING, ROOM))
+    held = restricted(problem, holding(["@B"], problem.start))
+    search, outcome = tuned(held)
+    assert (search.kind, outcome.best.length) == ("table", shortest(held))
+    assert problem.after(outcome.best.plan).all("C") == problem.start.all("C")
 
 
 def test_a_small_search_is_not_compiled(search):

@@ -96,9 +96,11 @@ class Mechanics:
             if how == "push":
                 if len(moving) > 200:
                     raise LookupError("meet", pair)
-                group = next(group for group in b.groups(b[to]) if to in group)
-                whole = len(group) > 1 and self.ask(b, "whole", b[to], to, way) == "yes"
-                moving += [part for part in (group if whole else [to]) if part not in moving]
+                # Only a piece of several cells is looked for, which keeps most pushes local.
+                joined = any(b[to + Cell(0, 1).turned(n)] == b[to] for n in range(4))
+                whole = joined and self.ask(b, "whole", b[to], to, way) == "yes"
+                group = next(group for group in b.groups(b[to]) if to in group) if whole else [to]
+                moving += [part for part in group if part not in moving]
                 events.append("push")
         if "take" in self.tables:
             for to in (cell + way for cell in piece):
