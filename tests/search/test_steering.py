@@ -123,6 +123,16 @@ def test_parts_are_compared_by_value_whatever_they_are():
             holding([name], start)
 
 
+@pytest.mark.slow
+def test_a_repeated_call_goes_on_with_the_leg_that_failed(sandboxed):
+    model, goals = sandboxed(PIECES, START), ("state.pieces[2] == 1", "state.pieces[1] == 5")
+    first = model.search(subgoals=goals, max_edges=12, method="bfs")
+    second = model.search(subgoals=goals, max_edges=1000, method="bfs", resume=True)
+    assert (first.outcome, first.subgoals_reached, first.can_go_on) == ("budget", 1, True)
+    assert second.continued and written(second.plan).startswith("3") and second.edges > first.edges
+
+
+@pytest.mark.slow
 def test_a_script_steers_its_search(sandboxed):
     printout = sandboxed(PIECES, START).python(
         "print(search(subgoals=[lambda s: s.pieces[2] == 1], after=[4]))\n"
