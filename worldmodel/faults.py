@@ -77,3 +77,8 @@ class Errors:
 
     def reports(self) -> list[Json]:
         return list(self.kinds.values())
+
+    def take(self) -> list[Json]:
+        """Return the reports, and begin to count anew."""
+        reports, self.kinds = self.reports(), {}
+        return reports

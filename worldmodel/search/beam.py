@@ -6,7 +6,8 @@ from itertools import count
 from worldmodel.search.best import Best
 from worldmodel.search.best_first import Estimate
 from worldmodel.search.facts import Novelty
-from worldmodel.search.graph import GOAL, START, Graph, Path, Pausable
+from worldmodel.search.graph import GOAL, START, Graph, Path
+from worldmodel.search.problem import Pausable
 
 _FIRST_WIDTH, _FIRST_DEPTH = 8, 100
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from worldmodel.search.best import Best
 from worldmodel.search.facts import NOTHING_NEW, Novelty
-from worldmodel.search.graph import GOAL, START, Graph, Path, Pausable
+from worldmodel.search.graph import GOAL, START, Graph, Path
+from worldmodel.search.problem import Pausable
 
 Estimate = Callable[[int], float]
 # Gives a node at a depth its place in the queue, or None to leave it out.

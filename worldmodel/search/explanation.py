@@ -30,10 +30,10 @@ def explain(portfolio: Portfolio, audit: Audit) -> Json:
         states += [graph.states[node] for node in graph.most_promising()]
     states += portfolio.tuned.sampled_states() if portfolio.tuned else []
     unchanged.look_at(states)
-    report = {"varied": _varied(states, start, unchanged.names), "sampled": len(states)}
-    if portfolio.tuned and portfolio.tuned.kind == "packed":
-        # A short form's states cannot be turned back into the world model's.
-        report = {}
+    report: Json = {}
+    # A short form's states cannot be turned back into the world model's.
+    if not (portfolio.tuned and portfolio.tuned.kind == "packed"):
+        report = {"varied": _varied(states, start, unchanged.names), "sampled": len(states)}
     return report | _nearest(portfolio, states, unchanged.names, deadline + _SECONDS)
 
 

@@ -3,7 +3,7 @@
 Running the world model is what takes the time, so each edge is computed once and then looked up.
 """
 
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from math import inf
 from time import monotonic
@@ -17,13 +17,11 @@ from worldmodel.keys import StateKey
 from worldmodel.parts import named_parts
 from worldmodel.search.clicks import MANY_CLICKS, ClickGroups, is_click
 from worldmodel.search.facts import Facts, FactSet
-from worldmodel.search.problem import Budget, Problem, note
+from worldmodel.search.problem import Budget, Pausable, Problem, note
 
 START, GOAL, NOWHERE = 0, -1, -2
 # A node, and the path to its parent.
 Path = tuple[int, "Path | None"]
-# Work that yields whenever it may be paused.
-type Pausable[Result] = Generator[None, None, Result]
 _CONFIRMATIONS = 4
 # Beyond the first states, trying every click may take this share of the edges.
 _SHARE_FOR_ALL_CLICKS, _SHARE_FOR_NEW_FACTS = 0.1, 0.5

@@ -10,8 +10,8 @@ from worldmodel.search.beam import widening_beams
 from worldmodel.search.best import Best, Outcome
 from worldmodel.search.clocks import find_clocks
 from worldmodel.search.goal_distance import GoalDistance
-from worldmodel.search.graph import Graph, Pausable
-from worldmodel.search.problem import Budget, Problem
+from worldmodel.search.graph import Graph
+from worldmodel.search.problem import Budget, Pausable, Problem
 from worldmodel.search.shortening import shorten_best
 
 MOST_GROUPS = 3
@@ -62,8 +62,6 @@ class Guided:
         while active and not budget.spent(graph.edges - edges):
             work = self._leading() if lead_alone else self._rounds
             active = any(graph.is_spent() or looks == _TURN for looks, _ in enumerate(work))
-        errors = graph.errors.reports()
-        graph.errors.kinds.clear()
         unknown_edges, graph.unknown_edges = graph.unknown_edges, 0
         if not active and not lead_alone and self._may_have_missed_something():
             self._new_graph(takes_risks=False)
@@ -78,7 +76,7 @@ class Guided:
             assumption=self._assumption,
             skipped_clicks=graph.skipped_clicks - skipped,
             unknown_edges=unknown_edges,
-            errors=errors,
+            errors=graph.errors.take(),
         )
 
     def _new_graph(self, takes_risks: bool) -> None:

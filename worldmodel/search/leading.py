@@ -10,8 +10,8 @@ from worldmodel.faults import ContractError
 from worldmodel.search import best_first
 from worldmodel.search.best import Best
 from worldmodel.search.clicks import MANY_CLICKS, is_click
-from worldmodel.search.graph import GOAL, Graph, Pausable
-from worldmodel.search.problem import Problem
+from worldmodel.search.graph import GOAL, Graph
+from worldmodel.search.problem import Pausable, Problem
 
 _SOUND_HEURISTIC = "the heuristic never overestimates"
 _LIKE_CLICKS = "clicks that had the same effect wherever they were tried always do"

@@ -3,7 +3,7 @@
 import resource
 import time
 from array import array
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Generator, Hashable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
@@ -22,6 +22,8 @@ from worldmodel.perception import objects
 PLACE_BITS = 20
 _PLACE_MASK = (1 << PLACE_BITS) - 1
 _CHECK_EVERY_EDGES = 1024
+# Work that yields whenever it may be paused.
+type Pausable[Result] = Generator[None, None, Result]
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from worldmodel.board.rules import Unknown
 from worldmodel.contract import State, as_action
 from worldmodel.search.best import Best
 from worldmodel.search.clocks import find_clocks
-from worldmodel.search.graph import GOAL, START, Graph, Pausable
-from worldmodel.search.problem import Budget, Problem, reaches
+from worldmodel.search.graph import GOAL, START, Graph
+from worldmodel.search.problem import Budget, Pausable, Problem, reaches
 
 _NARROWEST, _WIDEST = 4, 256
 

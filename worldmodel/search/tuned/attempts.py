@@ -11,11 +11,11 @@ import numpy as np
 
 from worldmodel.contract import State
 from worldmodel.faults import Errors
-from worldmodel.search.problem import Problem
+from worldmodel.search.problem import Pausable, Problem
 from worldmodel.search.tuned.beam import Beam
 from worldmodel.search.tuned.checking import Checker
 from worldmodel.search.tuned.guide import Guide, along
-from worldmodel.search.tuned.space import MOVED, Array, Pausable, Progress, Rows, Space
+from worldmodel.search.tuned.space import MOVED, Array, Progress, Rows, Space
 
 _SCOUT_WIDTH, _FIRST_WIDTH, _VARIETIES = 200, 1500, (15, 40, 100)
 # How fast beams widen, and the share of the edges that sub-problems of three variables may take.

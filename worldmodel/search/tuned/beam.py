@@ -6,6 +6,7 @@ from math import inf
 
 import numpy as np
 
+from worldmodel.search.problem import Pausable
 from worldmodel.search.tuned import kernels
 from worldmodel.search.tuned.space import (
     CHUNK_EDGES,
@@ -15,7 +16,6 @@ from worldmodel.search.tuned.space import (
     OPEN,
     WON,
     Array,
-    Pausable,
     Progress,
     Rows,
     Space,

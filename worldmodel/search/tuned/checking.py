@@ -6,7 +6,7 @@ from events.actions import Action
 from worldmodel.board.rules import Unknown
 from worldmodel.contract import State
 from worldmodel.faults import Errors
-from worldmodel.search.problem import Problem, note
+from worldmodel.search.problem import Pausable, Problem, note
 from worldmodel.search.tuned.space import (
     FAILED,
     NOT_KNOWN,
@@ -14,7 +14,6 @@ from worldmodel.search.tuned.space import (
     STAYED,
     WON,
     Full,
-    Pausable,
     Space,
     Unfit,
     Untunable,

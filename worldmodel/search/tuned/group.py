@@ -6,9 +6,9 @@ from dataclasses import replace
 from worldmodel.contract import State
 from worldmodel.faults import Errors, describe
 from worldmodel.search.best import Outcome
-from worldmodel.search.problem import Budget, Problem
+from worldmodel.search.problem import Budget, Pausable, Problem
 from worldmodel.search.tuned.sampling import require_local_steps, sample, variables_of
-from worldmodel.search.tuned.space import Full, Pausable, Progress, Space, Unfit, Untunable
+from worldmodel.search.tuned.space import Full, Progress, Space, Unfit, Untunable
 
 _MOST_REFITS = 30
 _SOUND_FORM = "`packed` agrees with `step` everywhere"
@@ -26,7 +26,7 @@ class Tuned:
 
     @property
     def ready(self) -> bool:
-        """Whether the code has been compiled, so that forks need not each do that."""
+        """Whether a first beam has run, so that forks inherit its code, cases and tables."""
         return self._progress.ready
 
     @property
@@ -48,8 +48,6 @@ class Tuned:
         progress, before, active, edges = self._progress, replace(self._progress), True, self._edges
         while active and progress.ready == before.ready and not budget.spent(0):
             active = next(self._work, False) is None
-        errors = self._errors.reports()
-        self._errors.kinds.clear()
         # A short form may take two states for one, so it proves nothing.
         exact = self.kind == "table"
         return Outcome(
@@ -59,7 +57,7 @@ class Tuned:
             unknown_edges=progress.unknown_edges - before.unknown_edges,
             deepest=progress.deepest,
             active=active,
-            errors=errors,
+            errors=self._errors.take(),
             assumption=self._assumption,
             depth=progress.depth * exact,
             exhausted=progress.exhausted and exact,

@@ -6,9 +6,10 @@ from math import prod
 
 import numpy as np
 
+from worldmodel.search.problem import Pausable
 from worldmodel.search.tuned import kernels
 from worldmodel.search.tuned.shortfalls import Shortfalls
-from worldmodel.search.tuned.space import Array, Pausable, Rows, Space
+from worldmodel.search.tuned.space import Array, Rows, Space
 from worldmodel.search.tuned.subproblems import UNSEEN, Distances, solved
 
 # The variables of a sub-problem, beside the movers. The goal cares about the first.

@@ -11,8 +11,10 @@ import numpy as np
 from numba.core.types import float32, int32, int64, uint8, uint16
 
 from worldmodel.search.tuned.reads import EDIT, END, MASK_WORDS, READ
-from worldmodel.search.tuned.space import MACHINE_CODE, MISSING, MOVED, WORD, Array, Rows
+from worldmodel.search.tuned.space import MISSING, MOVED, WORD, Array, Rows
 
+# Where numba keeps what a process that is not confined has compiled.
+_MACHINE_CODE = Path(__file__).with_name("__pycache__")
 _ROWS, _TABLE, _LIST, _BYTES = uint16[:, ::1], int64[:, ::1], int64[::1], uint8[::1]
 _ODD, _AHEAD = -7046029254386353131, 32
 # numba tests a signed index for being negative, which costs as much as the rest of a look-up.
@@ -28,7 +30,7 @@ def compiled[Function: Callable[..., Any]](*kinds: Any) -> Callable[[Function], 
         with suppress(RuntimeError, OSError):
             dispatcher.enable_caching()
             # numba reads only where it can write, so a sandbox copies what the host has compiled.
-            for file in MACHINE_CODE.glob(f"kernels.{function.__name__}-*.nb[ic]"):
+            for file in _MACHINE_CODE.glob(f"kernels.{function.__name__}-*.nb[ic]"):
                 if not (copy := Path(dispatcher.stats.cache_path, file.name)).exists():
                     shutil.copyfile(file, copy)
         dispatcher.compile(kinds)

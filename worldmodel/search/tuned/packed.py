@@ -9,7 +9,7 @@ import numba
 import numpy as np
 
 from worldmodel.contract import State, as_action
-from worldmodel.search.problem import Problem
+from worldmodel.search.problem import Pausable, Problem
 from worldmodel.search.tuned.space import (
     MOST_GUESSES,
     MOVED,
@@ -18,7 +18,6 @@ from worldmodel.search.tuned.space import (
     WON,
     WORD,
     Array,
-    Pausable,
     Rows,
     Untunable,
 )

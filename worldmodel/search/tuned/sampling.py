@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from worldmodel.board import Board
 from worldmodel.contract import State
-from worldmodel.search.problem import Problem
-from worldmodel.search.tuned.space import Full, Pausable, Unfit, Untunable
+from worldmodel.search.problem import Pausable, Problem
+from worldmodel.search.tuned.space import Full, Unfit, Untunable
 from worldmodel.search.tuned.traced_board import BoardVariables
 from worldmodel.search.tuned.variables import READS_ALL, PlainVariables
 

@@ -6,7 +6,8 @@ from math import isfinite
 
 import numpy as np
 
-from worldmodel.search.tuned.space import WORD, Array, Pausable, Rows, Space
+from worldmodel.search.problem import Pausable
+from worldmodel.search.tuned.space import WORD, Array, Rows, Space
 
 # In moves: what it costs that a variable is not where the goal wants it, how much more at its
 # farthest, and one unit of the goal's distance for a cell. The first has to exceed most real paths.

@@ -1,9 +1,8 @@
 """What the compiled searches need from a world, and how it is held to the plain world model."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,15 +10,11 @@ from numpy.typing import NDArray
 
 from worldmodel.contract import State
 from worldmodel.search.best import Best
-from worldmodel.search.problem import Problem
+from worldmodel.search.problem import Pausable, Problem
 
 # One state to a row, and one variable, or several cells, to each of its 16-bit words.
 Rows = NDArray[np.uint16]
 Array = NDArray[Any]
-# Work that yields whenever it may be paused.
-type Pausable[Result] = Generator[None, None, Result]
-# Where numba keeps what a process that is not confined has compiled.
-MACHINE_CODE = Path(__file__).with_name("__pycache__")
 # Compiled code cannot be paused, so it is given this much at a time.
 CHUNK_EDGES = 1 << 15
 WORD, MOST_GUESSES = 0xFFFF, 5000
@@ -62,7 +57,7 @@ class Space(Protocol):
     def pack(self, state: State) -> list[int]: ...
 
     def unpack(self, row: Rows) -> State:
-        """It is asked only of a space in which something has FAILED."""
+        """Only a table can do this, and only in a table can something have FAILED."""
 
     def step(self, rows: Rows) -> Pausable[tuple[Rows, Array]]:
         """Return where each edge leads, and what became of it."""

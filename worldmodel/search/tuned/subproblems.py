@@ -6,8 +6,9 @@ from math import prod
 
 import numpy as np
 
+from worldmodel.search.problem import Pausable
 from worldmodel.search.tuned import kernels
-from worldmodel.search.tuned.space import CHUNK_EDGES, WORD, Array, Pausable, Rows, Space
+from worldmodel.search.tuned.space import CHUNK_EDGES, WORD, Array, Rows, Space
 
 UNSEEN, _FARTHEST = 255, 250
 _MOST_PLACES = 1 << 27

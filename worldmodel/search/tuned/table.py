@@ -12,7 +12,7 @@ import numpy as np
 from worldmodel.board.rules import Unknown
 from worldmodel.contract import State
 from worldmodel.search.distances import gap
-from worldmodel.search.problem import Problem
+from worldmodel.search.problem import Pausable, Problem
 from worldmodel.search.tuned import kernels
 from worldmodel.search.tuned.reads import EDIT, END, instruction, shifted
 from worldmodel.search.tuned.sampling import Variables
@@ -23,7 +23,6 @@ from worldmodel.search.tuned.space import (
     NOT_KNOWN,
     STAYED,
     Array,
-    Pausable,
     Rows,
     Unfit,
     Untunable,
